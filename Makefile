@@ -1,0 +1,120 @@
+# Sources, tests and benchmarks are found by folder: a new file needs no line here.
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g1
+DATA ?= $(wildcard ../shared/data)
+export SORTIE := $(abspath $(BUILD))/sortie
+export SORTIE_TEST_DATA := $(abspath $(DATA))
+
+PACKAGES := libmicrohttpd libuv jansson sqlite3 libpq proj geos openblas libsodium libzstd zlib libxml-2.0 libzip
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) gdal))
+LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+# No fused multiply-add unless asked for, so that x86-64 and ARM64 round alike.
+LANGUAGE := -std=c17 -D_GNU_SOURCE -DSORTIE_VERSION='"$(VERSION)"' -I. $(PACKAGE_FLAGS) -pthread \
+	-ffp-contract=off -fno-math-errno
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	-Wno-format-nonliteral -Wno-missing-field-initializers -Werror $(if $(findstring clang,$(CC)),,-Wno-format-truncation)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)))
+
+RASTER_SOURCES := $(call find,api/formats/raster,*.c)
+LIBRARY_SOURCES := $(call find,models planners,*.c)
+SERVICE_SOURCES := $(filter-out service/main.c $(RASTER_SOURCES),$(call find,api storage service,*.c))
+EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.o,page migrations openapi models)
+ARCHIVES := $(BUILD)/libservice.a $(BUILD)/libsortie.a
+TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
+UNIT_TESTS := $(call programs,tests/unit/*.c)
+FUZZERS := $(call programs,tests/fuzz/*.c)
+BENCHMARKS := $(call programs,tests/bench/*.c)
+STUDIES := $(call programs,tests/bench/reproduce/*.c)
+
+.PHONY: all install clean test test-unit test-api test-browser fuzzers bench reproduce format lint-flags
+.SECONDARY:
+.DELETE_ON_ERROR:
+all: $(BUILD)/sortie $(BUILD)/libsortie.a $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/libsortie.a: $(call objects,$(LIBRARY_SOURCES))
+$(BUILD)/libservice.a: $(call objects,$(SERVICE_SOURCES)) $(EMBEDDED)
+$(BUILD)/libsupport.a: $(TEST_SUPPORT)
+$(ARCHIVES) $(BUILD)/libsupport.a:
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/sortie: $(call objects,service/main.c) $(ARCHIVES)
+	$(LINK)
+
+# The only program that loads GDAL. It is installed beside sortie.
+$(BUILD)/sortie-raster: $(call objects,$(RASTER_SOURCES)) $(BUILD)/libsortie.a
+	$(LINK) $(shell pkg-config --libs gdal)
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci
+
+# Files inside the binary, as NAME=PATH. The page's own list is in web/files.mk.
+-include web/files.mk
+under = $(foreach file,$(call find,$(1),$(2)),$(file:$(1)/%=%)=$(file))
+FILES_migrations := $(call under,migrations,*.sql)
+FILES_openapi := $(call under,api/openapi,*.json)
+FILES_models := $(call under,models/trained,*.safetensors)
+
+.SECONDEXPANSION:
+$(BUILD)/embedded/%.c: deploy/embed.sh $$(foreach pair,$$(FILES_$$*),$$(lastword $$(subst =, ,$$(pair))))
+	@mkdir -p $(@D)
+	@sh deploy/embed.sh $* $(FILES_$*) > $@
+$(BUILD)/embedded/%.o: $(BUILD)/embedded/%.c
+	$(CC) -I. -c -o $@ $<
+
+install: all
+	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/sortie $(BUILD)/sortie-raster
+
+clean:
+	rm -rf $(BUILD)
+
+$(UNIT_TESTS) $(BENCHMARKS) $(STUDIES): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libsupport.a $(ARCHIVES)
+	@mkdir -p $(@D)
+	@$(LINK) -lcmocka
+
+$(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libsupport.a $(ARCHIVES)
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer
+
+fuzzers: $(FUZZERS)
+
+test: test-unit test-api test-browser
+
+test-unit: $(UNIT_TESTS:%=%.run)
+%.run: % $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
+	@$<
+
+test-api: all node_modules/.package-lock.json
+	node --test tests/api/*.test.js
+
+test-browser: all node_modules/.package-lock.json
+	node --test tests/browser/*.test.js
+
+# ONLY=NAME picks one program. DATA=FOLDER adds real maps to the generated ones.
+chosen = $(if $(ONLY),$(filter %/$(ONLY) %/$(ONLY).js,$(1)),$(1))
+run_each = @set -e; for program in $(call chosen,$(1)); do \
+	case $$program in *.js) node $$program;; *) $$program;; esac; done
+
+bench: all $(call chosen,$(BENCHMARKS))
+	$(call run_each,$(BENCHMARKS) $(wildcard tests/bench/*.js))
+
+reproduce: all $(call chosen,$(STUDIES))
+	$(call run_each,$(STUDIES) $(wildcard tests/bench/reproduce/*.js))
+
+format:
+	clang-format -i $(call find,api models planners service storage tests,*.[ch])
+
+lint-flags:
+	@echo $(LANGUAGE)
+
+-include $(call find,$(BUILD)/obj,*.d)

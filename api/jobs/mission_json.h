@@ -1,0 +1,35 @@
+/* Missions and routes to and from JSON, for every job kind and view that has them. */
+#pragma once
+
+#include "api/jobs/job.h"
+#include "models/world/verify.h"
+
+/* Reads a Position. The fault's pointer is relative to it. Over a void, agl gives FAULT_NO_TERRAIN_DATA. */
+bool position_from_json(const struct world *world, const json_t *position, struct vec3 *out,
+                        struct fault *fault);
+/* x, y, z, and where they exist agl, lat, lon and amsl. */
+json_t *position_to_json(const struct world *world, struct vec3 point);
+
+/* Reads whichever of start, via, goal, return, straight, vehicle, limits, radars and zones a checked request
+ * has, and fills in the defaults of vehicle and limits. The caller clears the mission either way. */
+bool mission_from_json(const struct world *world, json_t *request, struct mission *mission,
+                       struct fault *fault);
+/* The same reading, for a kind's accept: it lets through what only the map's contents refuse. */
+bool mission_accept(const struct world *world, json_t *request, struct mission *mission, struct fault *fault);
+
+/* id may be NULL. */
+json_t *route_to_json(const struct world *world, const struct route *route, const char *id);
+json_t *violations_to_json(const struct world *world, const struct violations *violations);
+
+/* A stored route with all that it was judged by. */
+struct stored_route {
+    const struct world *world;
+    struct mission mission;
+    struct route route;
+    json_t *json, *job; /* as load_route gives them */
+};
+
+/* The caller closes it either way. */
+bool stored_route_open(const struct job_context *context, const char *id, struct stored_route *stored,
+                       struct fault *fault);
+void stored_route_close(const struct job_context *context, struct stored_route *stored);

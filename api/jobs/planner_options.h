@@ -1,0 +1,16 @@
+/* How each planner's options are read from a mission request. */
+#pragma once
+
+#include "api/jobs/job.h"
+#include "planners/planner.h"
+
+struct planner_options {
+    const struct planner *planner;
+    const char *schema; /* of the options, in api/openapi/; voxel planners list cells, learners fallback */
+    /* Optional. Turns checked options into the planner's struct, and fills in the defaults that they lack.
+     * Pointers in faults are relative to the options. */
+    void *(*read)(const struct job_context *context, json_t *options, struct fault *fault);
+    void (*release)(const struct job_context *context, void *options);
+};
+
+extern const struct planner_options search_options, qlearning_options, dqn_options, rnsga2_options;

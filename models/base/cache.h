@@ -1,0 +1,27 @@
+/* Read-only values that threads share, each built once and dropped, least recently used first, when the
+ * total passes a bound. A value that is held is never dropped. Any thread may call. */
+#pragma once
+
+#include <stddef.h>
+
+#include "models/base/fault.h"
+
+struct cache;
+
+struct cache_recipe {
+    /* Returns the value and sets its size, or NULL and the fault. It may use the cache under other keys. */
+    void *(*build)(const void *argument, size_t *bytes, struct fault *fault);
+    void (*destroy)(void *value);
+};
+
+struct cache *cache_new(size_t bound_bytes);
+void cache_free(struct cache *cache);
+
+/* Returns the value under key, to be released later. A caller that finds it being built waits for it. */
+const void *cache_hold(struct cache *cache, const char *key, const struct cache_recipe *recipe,
+                       const void *argument, struct fault *fault);
+void cache_release(struct cache *cache, const void *value); /* NULL is ignored */
+
+/* Drops each value whose key has this prefix, once nobody holds it. */
+void cache_forget(struct cache *cache, const char *prefix);
+size_t cache_bytes(struct cache *cache);

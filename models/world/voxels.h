@@ -1,0 +1,49 @@
+/* A voxel map. Voxel (i, j, k) is the closed box from origin + (i, j, k) * resolution; outside is blocked. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "models/base/fault.h"
+#include "models/base/vec.h"
+
+struct cell {
+    int x, y, z;
+};
+
+struct cell_path {
+    struct cell *items;
+    size_t count, capacity;
+};
+
+enum voxel_state { VOXEL_FREE, VOXEL_OCCUPIED, VOXEL_UNKNOWN };
+
+struct voxel_map {
+    struct cell size;
+    struct vec3 resolution, origin;
+};
+
+/* All free. FAULT_TOO_LARGE past the limit on voxels. */
+struct voxel_map *voxel_map_new(struct cell size, struct vec3 resolution, struct vec3 origin,
+                                struct fault *fault);
+void voxel_map_free(struct voxel_map *map);
+size_t voxel_map_bytes(const struct voxel_map *map);
+
+/* Unknown voxels block like occupied ones. Boxes include both corners and are clipped to the map. */
+void voxel_map_set(struct voxel_map *map, struct cell cell, enum voxel_state state);
+void voxel_map_fill(struct voxel_map *map, struct cell low, struct cell high, enum voxel_state state);
+enum voxel_state voxel_map_state(const struct voxel_map *map, struct cell cell);
+bool voxel_map_blocked(const struct voxel_map *map, struct cell cell);
+size_t voxel_map_count(const struct voxel_map *map, enum voxel_state state);
+
+/* The row at (y, z) as (size.x + 63) / 64 words, with bit x set where the voxel is in that state, which is
+ * not VOXEL_FREE. Adding leaves the voxels of clear bits as they are. */
+void voxel_map_get_row(const struct voxel_map *map, int y, int z, enum voxel_state state, uint64_t *bits);
+void voxel_map_add_row(struct voxel_map *map, int y, int z, enum voxel_state state, const uint64_t *bits);
+
+struct vec3 voxel_map_centre(const struct voxel_map *map, struct cell cell);
+struct cell voxel_map_cell_at(const struct voxel_map *map, struct vec3 point);
+
+/* Exact: no point of the leg is within radius_m of a blocked voxel, and none touches one. */
+bool voxel_leg_clear(const struct voxel_map *map, struct vec3 a, struct vec3 b, double radius_m);

@@ -1,0 +1,95 @@
+#include "models/world/world.h"
+
+#include <stdio.h>
+
+#include "models/base/bytes.h"
+#include "models/base/memory.h"
+
+#define PRIVATE_CACHE_BYTES ((size_t)1 << 30)
+#define KEY_PREFIX "prepared %p "
+
+static struct world *world_new(struct world parts)
+{
+    parts.cache = cache_new(PRIVATE_CACHE_BYTES);
+    parts.owns_cache = true;
+    return memory_copy(&parts, 1, sizeof parts);
+}
+
+struct world *world_of_voxels(struct voxel_map *voxels, struct frame *frame)
+{
+    struct vec3 extent = {voxels->size.x * voxels->resolution.x, voxels->size.y * voxels->resolution.y,
+                          voxels->size.z * voxels->resolution.z};
+    return world_new((struct world){.kind = WORLD_VOXELS,
+                                    .voxels = voxels,
+                                    .frame = frame,
+                                    .low = voxels->origin,
+                                    .high = vec3_add(voxels->origin, extent)});
+}
+
+struct world *world_of_terrain(struct terrain *terrain, struct frame *frame)
+{
+    return world_new((struct world){.kind = WORLD_TERRAIN,
+                                    .terrain = terrain,
+                                    .frame = frame,
+                                    .low = terrain->low,
+                                    .high = terrain->high});
+}
+
+void world_free(struct world *world)
+{
+    if (!world)
+        return;
+    char prefix[48];
+    snprintf(prefix, sizeof prefix, KEY_PREFIX, (const void *)world);
+    cache_forget(world->cache, prefix);
+    if (world->owns_cache)
+        cache_free(world->cache);
+    if (world->voxels)
+        voxel_map_free(world->voxels);
+    if (world->terrain)
+        terrain_free(world->terrain);
+    if (world->frame)
+        frame_free(world->frame);
+    free(world);
+}
+
+size_t world_bytes(const struct world *world)
+{
+    return world->voxels ? voxel_map_bytes(world->voxels) : terrain_bytes(world->terrain);
+}
+
+const char *world_kind_name(enum world_kind kind)
+{
+    return kind == WORLD_VOXELS ? "voxels" : "terrain";
+}
+
+void world_share_cache(struct world *world, struct cache *cache)
+{
+    if (world->owns_cache)
+        cache_free(world->cache);
+    world->cache = cache;
+    world->owns_cache = false;
+}
+
+const void *world_prepared(const struct world *world, const char *key, const struct cache_recipe *recipe,
+                           const void *argument, struct fault *fault)
+{
+    struct bytes whole_key = {0};
+    bytes_printf(&whole_key, KEY_PREFIX "%s", (const void *)world, key);
+    const void *prepared = cache_hold(world->cache, whole_key.data, recipe, argument, fault);
+    bytes_clear(&whole_key);
+    return prepared;
+}
+
+void world_release(const struct world *world, const void *prepared)
+{
+    cache_release(world->cache, prepared);
+}
+
+bool world_contains(const struct world *world, struct vec3 point)
+{
+    if (world->terrain)
+        return terrain_contains(world->terrain, vec3_xy(point));
+    return point.x >= world->low.x && point.x <= world->high.x && point.y >= world->low.y &&
+           point.y <= world->high.y && point.z >= world->low.z && point.z <= world->high.z;
+}

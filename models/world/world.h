@@ -1,0 +1,38 @@
+/* A map ready for planning. It never changes, so any number of threads may use it. */
+#pragma once
+
+#include "models/base/cache.h"
+#include "models/world/frame.h"
+#include "models/world/terrain.h"
+#include "models/world/voxels.h"
+
+enum world_kind { WORLD_VOXELS, WORLD_TERRAIN };
+
+struct world {
+    enum world_kind kind;
+    struct voxel_map *voxels; /* one of these two */
+    struct terrain *terrain;
+    struct frame *frame; /* NULL when the map is not on the Earth */
+    struct vec3 low, high;
+    struct cache *cache;
+    bool owns_cache;
+};
+
+/* These take over their arguments. */
+struct world *world_of_voxels(struct voxel_map *voxels, struct frame *frame);
+struct world *world_of_terrain(struct terrain *terrain, struct frame *frame);
+void world_free(struct world *world);
+size_t world_bytes(const struct world *world);
+const char *world_kind_name(enum world_kind kind);
+
+/* Keeps what is prepared in a cache that other worlds use too. Call it before any other use. */
+void world_share_cache(struct world *world, struct cache *cache);
+
+/* Work derived from this world alone and named by key, such as an inflated grid or a viewshed: it is done
+ * once and shared. Release it before the world. */
+const void *world_prepared(const struct world *world, const char *key, const struct cache_recipe *recipe,
+                           const void *argument, struct fault *fault);
+void world_release(const struct world *world, const void *prepared);
+
+/* On terrain only x and y count. */
+bool world_contains(const struct world *world, struct vec3 point);

@@ -1,0 +1,52 @@
+/* Planning a mission. No JSON, HTTP or SQL; any thread may call; a world is never modified. */
+#pragma once
+
+#include <stdint.h>
+
+#include "models/base/figures.h"
+#include "models/world/verify.h"
+
+struct planner;
+struct grid_query;
+
+struct plan_request {
+    const struct world *world;
+    const struct mission *mission;
+    const struct planner *planner;
+    const void *options; /* the planner's own struct; NULL for its defaults */
+    bool fallback;       /* exact search finishes what a learner cannot */
+    uint64_t seed;
+    const struct watch *watch; /* holds the time limit */
+    /* Optional: given the best routes so far, a few times a second. Their measures are estimates. */
+    void (*on_front)(void *listener, const struct routes *front);
+    void *listener;
+};
+
+struct plan_result {
+    const struct planner *planner; /* search, after a fallback */
+    struct routes routes;
+    size_t recommended;
+    struct figures stats;
+};
+
+struct planner {
+    const char *name; /* as spelled in the API */
+    enum world_kind world;
+    /* Fills result->routes with routes that have each been through route_verify(). */
+    bool (*plan)(const struct plan_request *request, struct plan_result *result, struct fault *fault);
+    /* Optional: work that is done once, when a map is added or loaded. */
+    void (*prepare)(const struct world *world);
+    /* A generous estimate of the memory that one mission needs beside its map. */
+    size_t (*working_bytes)(const struct plan_request *request);
+    /* Voxel planners differ in this alone: they join two cells by legal moves. See planners/voxel/. */
+    bool (*find_cells)(const struct grid_query *query, struct cell_path *path, struct figures *stats,
+                       struct fault *fault);
+};
+
+extern const struct planner search_planner, qlearning_planner, dqn_planner, rnsga2_planner;
+
+void planners_prepare(const struct world *world);
+
+/* On success every route is valid, and stats holds planning_ms. The caller clears the result either way. */
+bool plan_mission(const struct plan_request *request, struct plan_result *result, struct fault *fault);
+void plan_result_clear(struct plan_result *result);
