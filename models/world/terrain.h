@@ -14,12 +14,17 @@ struct terrain_layout {
     struct vec2 first, column_step, row_step;
 };
 
+struct terrain_grid;
+struct terrain_pyramid;
+
 struct terrain {
     struct terrain_layout layout;
     float *heights;        /* metres above sea level, row after row; NAN is a void */
     struct vec2 cell_m;    /* a cell's size on the ground, at the map's middle */
     struct vec3 low, high; /* the box around the map, in x, y and height */
     size_t void_count;
+    struct terrain_grid *grid;
+    struct terrain_pyramid *pyramid;
 };
 
 /* Takes over heights, also on failure. frame is NULL for a map that is not on the Earth, and otherwise must
@@ -29,8 +34,13 @@ struct terrain *terrain_new(struct terrain_layout layout, float *heights, const 
 void terrain_free(struct terrain *terrain);
 size_t terrain_bytes(const struct terrain *terrain);
 
+/* Between x, y and the file's grid, where the centre of a cell is at (column, row). */
+struct vec2 terrain_to_grid(const struct terrain *terrain, struct vec2 point);
+struct vec2 terrain_from_grid(const struct terrain *terrain, struct vec2 place);
+
 bool terrain_contains(const struct terrain *terrain, struct vec2 point);
 double terrain_ground(const struct terrain *terrain, struct vec2 point); /* NAN outside, or by a void */
+double terrain_ground_in_grid(const struct terrain *terrain, struct vec2 place); /* that is on the map */
 
 /* Heights above ground along a leg, exactly, with the fractions of the leg where the extremes are. */
 struct leg_heights {
