@@ -1,23 +1,217 @@
+/* A network's matrices are small. A BLAS spends much of its time there on packing both operands and on
+ * separate passes for bias and ReLU. This kernel packs only a narrow panel of the right operand, and finishes
+ * each tile while it is in registers. Every sum runs over the depth in order, so a row's result is the same
+ * in any batch. */
 #include "models/learning/matrix.h"
 
-#include <cblas.h>
+#ifdef __clang__
+#pragma STDC FP_CONTRACT ON
+#define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
+#else
+#pragma GCC optimize("fp-contract=fast")
+#define UNROLLED(index, count) _Pragma("GCC unroll 12") for (int index = 0; index < (count); index++)
+#endif
 
-void matrix_multiply(const struct product *p)
+#include "models/learning/simd.h"
+
+enum {
+    TILE_ROWS = 6,
+    PANEL = 2 * LANES,
+    DEPTH_BLOCK = 256,          /* a panel stays in the first cache */
+    ROW_BLOCK = 32 * TILE_ROWS, /* and a block of the left operand in the second */
+    STRIP = 8,                  /* vectors of a single row's result that are summed at once */
+};
+
+INLINED int least(int a, int b)
 {
-    cblas_sgemm(CblasRowMajor, p->left_is_transposed ? CblasTrans : CblasNoTrans, CblasNoTrans, p->rows,
-                p->columns, p->depth, 1, p->left, p->left_is_transposed ? p->rows : p->depth, p->right,
-                p->columns, 0, p->out, p->columns);
-    for (int row = 0, at = 0; row < p->rows; row++)
-        for (int column = 0; column < p->columns; column++, at++) {
-            float value = p->out[at] + (p->bias ? p->bias[column] : 0);
-            bool is_off = (p->rectify && value < 0) || (p->gate && p->gate[at] <= 0);
-            p->out[at] = is_off ? 0 : value;
+    return a < b ? a : b;
+}
+
+struct panel {
+    int column, columns, step, steps; /* the part of the right operand that it holds */
+    float bias[PANEL];
+    _Alignas(64) float values[DEPTH_BLOCK][PANEL];
+};
+
+INLINED void copy_floats(float *to, const float *from, int count)
+{
+    if (count == PANEL) {
+        UNROLLED(v, 2)
+        FLOATS_AT(to + v * LANES) = FLOATS_AT(from + v * LANES);
+    } else {
+        for (int i = 0; i < PANEL; i++)
+            if (i < count)
+                to[i] = from[i];
+    }
+}
+
+INLINED void pack(const struct product *p, struct panel *panel)
+{
+    memset(panel->bias, 0, sizeof panel->bias);
+    if (p->bias)
+        copy_floats(panel->bias, p->bias + panel->column, panel->columns);
+    if (panel->columns < PANEL)
+        memset(panel->values, 0, panel->steps * sizeof *panel->values);
+    for (int k = 0; k < panel->steps; k++)
+        copy_floats(panel->values[k], p->right + (size_t)(panel->step + k) * p->columns + panel->column,
+                    panel->columns);
+}
+
+/* Fills TILE_ROWS by vectors * LANES of out. Rows past the last one repeat it. */
+INLINED void multiply_tile(const struct product *p, const struct panel *panel, int row, int vectors,
+                           float *out, const float *gate, size_t stride)
+{
+    size_t row_stride = p->left_is_transposed ? 1 : p->depth,
+           step_stride = p->left_is_transposed ? p->rows : 1;
+    const float *left[TILE_ROWS];
+    floats sums[TILE_ROWS][2];
+    UNROLLED(r, TILE_ROWS)
+    {
+        left[r] = p->left + least(row + r, p->rows - 1) * row_stride + panel->step * step_stride;
+        UNROLLED(v, vectors)
+        sums[r][v] = FLOATS_AT((panel->step ? out + r * stride : panel->bias) + v * LANES);
+    }
+    for (size_t k = 0, at = 0; k < (size_t)panel->steps; k++, at += step_stride)
+        UNROLLED(r, TILE_ROWS)
+    UNROLLED(v, vectors)
+    sums[r][v] += left[r][at] * FLOATS_AT(panel->values[k] + v * LANES);
+    bool is_last = panel->step + panel->steps == p->depth, rectify = is_last && p->rectify;
+    UNROLLED(r, TILE_ROWS)
+    UNROLLED(v, vectors)
+    {
+        floats sum = rectify ? WHERE_POSITIVE(sums[r][v], sums[r][v]) : sums[r][v];
+        if (is_last && gate)
+            sum = WHERE_POSITIVE(FLOATS_AT(gate + r * stride + v * LANES), sum);
+        FLOATS_AT(out + r * stride + v * LANES) = sum;
+    }
+}
+
+/* A tile that overhangs the result goes through a buffer. */
+INLINED void multiply_edge(const struct product *p, const struct panel *panel, int row)
+{
+    float out[TILE_ROWS * PANEL], gate[TILE_ROWS * PANEL];
+    int rows = least(TILE_ROWS, p->rows - row);
+    size_t first = (size_t)row * p->columns + panel->column;
+    if (panel->step || p->gate) {
+        UNROLLED(v, 2 * TILE_ROWS)
+        FLOATS_AT(out + v * LANES) = FLOATS_AT(gate + v * LANES) = (floats){0};
+        for (int r = 0; r < rows; r++) {
+            copy_floats(out + r * PANEL, p->out + first + r * p->columns, panel->columns);
+            if (p->gate)
+                copy_floats(gate + r * PANEL, p->gate + first + r * p->columns, panel->columns);
         }
+    }
+    if (panel->columns > LANES)
+        multiply_tile(p, panel, row, 2, out, p->gate ? gate : NULL, PANEL);
+    else
+        multiply_tile(p, panel, row, 1, out, p->gate ? gate : NULL, PANEL);
+    for (int r = 0; r < rows; r++)
+        copy_floats(p->out + first + r * p->columns, out + r * PANEL, panel->columns);
+}
+
+INLINED void multiply_block(const struct product *p, struct panel *panel, int first_row)
+{
+    int end = least(first_row + ROW_BLOCK, p->rows);
+    for (panel->column = 0; panel->column < p->columns; panel->column += PANEL) {
+        panel->columns = least(PANEL, p->columns - panel->column);
+        pack(p, panel);
+        for (int row = first_row; row < end; row += TILE_ROWS) {
+            size_t at = (size_t)row * p->columns + panel->column;
+            if (panel->columns == PANEL && row + TILE_ROWS <= end)
+                multiply_tile(p, panel, row, 2, p->out + at, p->gate ? p->gate + at : NULL, p->columns);
+            else
+                multiply_edge(p, panel, row);
+        }
+    }
+}
+
+INLINED void multiply_batch_body(const struct product *p)
+{
+    struct panel panel;
+    for (panel.step = 0; panel.step < p->depth; panel.step += DEPTH_BLOCK) {
+        panel.steps = least(DEPTH_BLOCK, p->depth - panel.step);
+        for (int row = 0; row < p->rows; row += ROW_BLOCK)
+            multiply_block(p, &panel, row);
+    }
+}
+
+VECTORIZED(multiply_batch, (const struct product *p), (p))
+
+INLINED void add_strip(const struct product *p, const int *steps, int count, int column, int vectors)
+{
+    floats sums[STRIP];
+    UNROLLED(v, vectors)
+    sums[v] = FLOATS_AT(p->out + column + v * LANES);
+    for (int i = 0; i < count; i++)
+        UNROLLED(v, vectors)
+    sums[v] += p->left[steps[i]] * FLOATS_AT(p->right + (size_t)steps[i] * p->columns + column + v * LANES);
+    UNROLLED(v, vectors)
+    FLOATS_AT(p->out + column + v * LANES) = sums[v];
+}
+
+/* One row is bound by reading the weights, so those of inputs that are zero are skipped. */
+INLINED void multiply_row_body(const struct product *p)
+{
+    for (int column = 0; column < p->columns; column++)
+        p->out[column] = p->bias ? p->bias[column] : 0;
+    for (int first = 0; first < p->depth; first += DEPTH_BLOCK) {
+        int steps[DEPTH_BLOCK], count = 0, column = 0;
+        for (int k = first; k < least(first + DEPTH_BLOCK, p->depth); k++) {
+            steps[count] = k;
+            count += p->left[k] != 0;
+        }
+        for (; column + STRIP * LANES <= p->columns; column += STRIP * LANES)
+            add_strip(p, steps, count, column, STRIP);
+        for (; column + LANES <= p->columns; column += LANES)
+            add_strip(p, steps, count, column, 1);
+        for (; column < p->columns; column++) {
+            float sum = p->out[column];
+            for (int i = 0; i < count; i++)
+                sum += p->left[steps[i]] * p->right[(size_t)steps[i] * p->columns + column];
+            p->out[column] = sum;
+        }
+    }
+    for (int column = 0; p->rectify && column < p->columns; column++)
+        p->out[column] = p->out[column] > 0 ? p->out[column] : 0;
+}
+
+VECTORIZED(multiply_row, (const struct product *p), (p))
+
+void matrix_multiply(const struct product *product)
+{
+    if (product->rows == 1 && !product->gate)
+        multiply_row(product);
+    else
+        multiply_batch(product);
+}
+
+typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
+
+static void transpose_four(const float *from, size_t from_stride, float *to, size_t to_stride)
+{
+    quad rows[4], pairs[4];
+    UNROLLED(r, 4)
+    rows[r] = *(const quad *)(from + r * from_stride);
+    UNROLLED(half, 2)
+    {
+        pairs[half] = __builtin_shufflevector(rows[2 * half], rows[2 * half + 1], 0, 4, 1, 5);
+        pairs[half + 2] = __builtin_shufflevector(rows[2 * half], rows[2 * half + 1], 2, 6, 3, 7);
+    }
+    UNROLLED(half, 2)
+    {
+        quad upper = pairs[2 * half], lower = pairs[2 * half + 1];
+        *(quad *)(to + 2 * half * to_stride) = __builtin_shufflevector(upper, lower, 0, 1, 4, 5);
+        *(quad *)(to + (2 * half + 1) * to_stride) = __builtin_shufflevector(upper, lower, 2, 3, 6, 7);
+    }
 }
 
 void matrix_transpose(const float *matrix, int rows, int columns, float *out)
 {
-    for (int row = 0; row < rows; row++)
-        for (int column = 0; column < columns; column++)
+    size_t whole_rows = rows & ~3, whole_columns = columns & ~3;
+    for (size_t row = 0; row < whole_rows; row += 4)
+        for (size_t column = 0; column < whole_columns; column += 4)
+            transpose_four(matrix + row * columns + column, columns, out + column * rows + row, rows);
+    for (size_t row = 0; row < (size_t)rows; row++)
+        for (size_t column = row < whole_rows ? whole_columns : 0; column < (size_t)columns; column++)
             out[column * rows + row] = matrix[row * columns + column];
 }

@@ -4,6 +4,7 @@
 
 #include "models/base/memory.h"
 #include "models/learning/matrix.h"
+#include "models/learning/simd.h"
 
 void network_init(struct network *network, const int *widths, int layer_count)
 {
@@ -13,7 +14,7 @@ void network_init(struct network *network, const int *widths, int layer_count)
         network->offsets[layer] = network->parameter_count;
         network->parameter_count += (size_t)(widths[layer] + 1) * widths[layer + 1];
     }
-    network->parameters = NEW(float, network->parameter_count);
+    network->parameters = NEW(float, network->parameter_count + LANES); /* loops run in whole vectors */
 }
 
 void network_init_copy(struct network *network, const struct network *original)
@@ -41,14 +42,21 @@ void network_randomize(struct network *network, struct rng *rng, float output_sc
     }
 }
 
+INLINED void blend_body(float *target, const float *source, size_t count, float share)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        FLOATS_AT(target + i) += share * (FLOATS_AT(source + i) - FLOATS_AT(target + i));
+}
+
+VECTORIZED(blend, (float *target, const float *source, size_t count, float share),
+           (target, source, count, share))
+
 void network_blend(struct network *target, const struct network *source, float share)
 {
-    if (share == 1) {
+    if (share == 1)
         memcpy(target->parameters, source->parameters, source->parameter_count * sizeof(float));
-        return;
-    }
-    for (size_t i = 0; i < source->parameter_count; i++)
-        target->parameters[i] += share * (source->parameters[i] - target->parameters[i]);
+    else
+        blend(target->parameters, source->parameters, source->parameter_count, share);
 }
 
 void network_pass_init(struct network_pass *pass, const struct network *network, int max_rows)
@@ -65,6 +73,7 @@ void network_pass_close(struct network_pass *pass)
     free(pass->deltas[0]);
     free(pass->deltas[1]);
     free(pass->transposed);
+    free(pass->ones);
     *pass = (struct network_pass){0};
 }
 
@@ -98,6 +107,9 @@ static void prepare_backward(const struct network *network, struct network_pass 
     pass->deltas[0] = NEW(float, pass->max_rows *widest);
     pass->deltas[1] = NEW(float, pass->max_rows *widest);
     pass->transposed = NEW(float, network->parameter_count);
+    pass->ones = NEW(float, pass->max_rows);
+    for (int row = 0; row < pass->max_rows; row++)
+        pass->ones[row] = 1;
 }
 
 static void layer_gradient(const struct network *network, const struct network_pass *pass, int layer,
@@ -111,10 +123,12 @@ static void layer_gradient(const struct network *network, const struct network_p
                                       .left_is_transposed = true,
                                       .right = delta,
                                       .out = gradient});
-    float *biases = memset(gradient + inputs * outputs, 0, outputs * sizeof(float));
-    for (int row = 0; row < pass->rows; row++)
-        for (int output = 0; output < outputs; output++)
-            biases[output] += delta[row * outputs + output];
+    matrix_multiply(&(struct product){.rows = 1,
+                                      .depth = pass->rows,
+                                      .columns = outputs,
+                                      .left = pass->ones,
+                                      .right = delta,
+                                      .out = gradient + inputs * outputs});
 }
 
 void network_backward(const struct network *network, struct network_pass *pass, const float *output_gradient,

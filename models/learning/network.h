@@ -46,7 +46,7 @@ struct network_pass {
     int max_rows, rows;
     const float *input;
     float *activations[NETWORK_MAX_LAYERS];
-    float *deltas[2], *transposed; /* made by the first backward pass */
+    float *deltas[2], *transposed, *ones; /* made by the first backward pass */
 };
 
 void network_pass_init(struct network_pass *pass, const struct network *network, int max_rows);
