@@ -17,5 +17,5 @@ const json_t *openapi_document(void);
 bool schema_check(const char *name, json_t *value, struct fault *fault);
 
 /* Checks a query string, given as an object of strings, against the parameters of the operation with this
- * operationId. Numbers and booleans are converted in place, and defaults added. */
+ * operationId. Numbers, booleans and arrays (between commas) are converted in place, and defaults added. */
 bool schema_check_query(const char *operation_id, json_t *query, struct fault *fault);

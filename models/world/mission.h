@@ -43,6 +43,12 @@ void mission_clear(struct mission *mission);
 __attribute__((format(printf, 4, 5))) bool mission_stop_blocked(const struct mission *mission, size_t stop,
                                                                 struct fault *fault, const char *reason, ...);
 
-/* Whether the leg respects every zone, by margin on terrain and by the vehicle's radius on voxels. */
+struct zone_margin {
+    double sideways_m, vertical_m;
+};
+
+/* What is kept from zones: the margin on terrain, and the vehicle's radius on voxels. */
+struct zone_margin mission_zone_margin(const struct mission *mission, const struct world *world);
+/* Whether the leg respects every zone by that much. */
 bool mission_zones_clear(const struct mission *mission, const struct world *world, struct vec3 a,
                          struct vec3 b);

@@ -15,7 +15,8 @@ struct violation {
     struct vec3 position; /* the worst place */
     double amount;        /* by how much, in the rule's unit */
     int index;            /* of the zone, radar or stop; otherwise -1 */
-    double from_m, to_m;  /* along the leg, for a zone */
+    bool is_at_zone;
+    double from_m, to_m; /* the stretch of the leg that is in or too near that zone */
 };
 
 struct violations {

@@ -16,7 +16,7 @@ struct zone_height {
     double height_m;
 };
 
-struct zone_edges;
+struct outline;
 
 struct zone {
     bool keep_in;
@@ -25,11 +25,11 @@ struct zone {
     size_t ring_count;
     struct vec2 centre;
     double radius_m;
-    struct vec2 low, high;    /* the box around it, from zone_finish() */
-    struct zone_edges *edges; /* from zone_finish() */
+    struct vec2 low, high;   /* the box around it, from zone_finish() */
+    struct outline *outline; /* from zone_finish() */
 };
 
-/* Call once the shape is set. Refuses rings that cross themselves or each other. */
+/* Call once the shape is set. Refuses a ring that crosses itself, and a hole that leaves its shell. */
 bool zone_finish(struct zone *zone, struct fault *fault);
 void zone_clear(struct zone *zone);
 

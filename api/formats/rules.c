@@ -1,0 +1,194 @@
+/* Merges the embedded parts of the OpenAPI document and compiles its schemas, once. */
+#include "api/formats/rules.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "api/formats/schema.h"
+#include "models/base/embedded.h"
+#include "models/base/memory.h"
+
+struct named_rule {
+    const char *name;
+    struct rule *rule;
+};
+
+struct named_rules {
+    struct named_rule *items;
+    size_t count, capacity;
+};
+
+static json_t *document;
+static struct named_rules schemas, queries;
+static pthread_once_t compiled = PTHREAD_ONCE_INIT;
+
+static struct rule *find(const struct named_rules *rules, const char *name)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (strcmp(rules->items[i].name, name) == 0)
+            return rules->items[i].rule;
+    return NULL;
+}
+
+static json_t *components(const char *group)
+{
+    return json_object_get(json_object_get(document, "components"), group);
+}
+
+static const char *referred_name(const json_t *value)
+{
+    const char *reference = json_get_text(value, "$ref");
+    return reference ? strrchr(reference, '/') + 1 : NULL;
+}
+
+static json_t *resolve(json_t *value, const char *group)
+{
+    const char *name = referred_name(value);
+    return name ? json_object_get(components(group), name) : value;
+}
+
+static unsigned types_of(const json_t *type)
+{
+    static const struct {
+        const char *name;
+        unsigned types;
+    } names[] = {{"object", TYPE_OBJECT},   {"array", TYPE_ARRAY},   {"string", TYPE_STRING},
+                 {"integer", TYPE_INTEGER}, {"number", TYPE_NUMBER}, {"boolean", TYPE_BOOLEAN},
+                 {"null", TYPE_NULL}};
+    unsigned types = 0;
+    for (size_t i = 0; i < json_array_size(type); i++)
+        types |= types_of(json_array_get(type, i));
+    for (size_t i = 0; json_is_string(type) && i < COUNT(names); i++)
+        if (strcmp(names[i].name, json_string_value(type)) == 0)
+            types = names[i].types;
+    return types ? types : TYPE_ANY;
+}
+
+static const struct rule *compile(json_t *schema);
+
+static struct member compile_member(const char *name, json_t *schema, bool required)
+{
+    json_t *default_value = json_object_get(schema, "default");
+    if (!default_value)
+        default_value = json_object_get(resolve(schema, "schemas"), "default");
+    return (struct member){name, compile(schema), default_value, required};
+}
+
+static bool lists(const json_t *names, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (strcmp(json_string_value(json_array_get(names, i)), name) == 0)
+            return true;
+    return false;
+}
+
+static void compile_into(struct rule *rule, json_t *schema)
+{
+    json_t *properties = json_object_get(schema, "properties"), *items = json_object_get(schema, "items");
+    json_t *branches = json_object_get(schema, "oneOf");
+    *rule = (struct rule){
+        .types = types_of(json_object_get(schema, "type")),
+        .constant = json_object_get(schema, "const"),
+        .choices = json_object_get(schema, "enum"),
+        .minimum = json_get_number(schema, "minimum", -INFINITY),
+        .maximum = json_get_number(schema, "maximum", INFINITY),
+        .exclusive_minimum = json_get_number(schema, "exclusiveMinimum", -INFINITY),
+        .min_length = json_get_number(schema, "minLength", 0),
+        .max_length = json_get_number(schema, "maxLength", INFINITY),
+        .min_items = json_get_number(schema, "minItems", 0),
+        .max_items = json_get_number(schema, "maxItems", INFINITY),
+        .items = items ? compile(items) : NULL,
+        .members = NEW(struct member, json_object_size(properties)),
+        .takes_other_members = !properties || json_get_flag(schema, "additionalProperties"),
+        .branches = NEW(const struct rule *, json_array_size(branches)),
+    };
+    const char *name;
+    json_t *property;
+    json_object_foreach (properties, name, property)
+        rule->members[rule->member_count++] =
+            compile_member(name, property, lists(json_object_get(schema, "required"), name));
+    for (; rule->branch_count < json_array_size(branches); rule->branch_count++)
+        rule->branches[rule->branch_count] = compile(json_array_get(branches, rule->branch_count));
+}
+
+static const struct rule *compile_named(const char *name)
+{
+    struct rule *rule = find(&schemas, name);
+    if (rule)
+        return rule;
+    json_t *schema = json_object_get(components("schemas"), name);
+    if (referred_name(schema))
+        rule = (struct rule *)compile(schema);
+    /* Listed before it is filled, since a schema may refer to itself. */
+    PUSH(&schemas, (struct named_rule){name, rule ? rule : NEW(struct rule, 1)});
+    if (!rule)
+        compile_into(rule = schemas.items[schemas.count - 1].rule, schema);
+    return rule;
+}
+
+static const struct rule *compile(json_t *schema)
+{
+    if (referred_name(schema))
+        return compile_named(referred_name(schema));
+    struct rule *rule = NEW(struct rule, 1);
+    compile_into(rule, schema);
+    return rule;
+}
+
+static void compile_query(const char *operation_id, const json_t *parameters)
+{
+    struct rule *rule = NEW(struct rule, 1);
+    *rule = (struct rule){.types = TYPE_OBJECT, .members = NEW(struct member, json_array_size(parameters))};
+    for (size_t i = 0; i < json_array_size(parameters); i++) {
+        json_t *parameter = resolve(json_array_get(parameters, i), "parameters");
+        if (json_text_is(parameter, "in", "query"))
+            rule->members[rule->member_count++] =
+                compile_member(json_get_text(parameter, "name"), json_object_get(parameter, "schema"),
+                               json_get_flag(parameter, "required"));
+    }
+    PUSH(&queries, (struct named_rule){operation_id, rule});
+}
+
+static void compile_document(void)
+{
+    document =
+        json_pack("{ss s{ss ss}}", "openapi", "3.1.0", "info", "title", "Sortie", "version", SORTIE_VERSION);
+    for (const struct embedded_file *file = embedded_openapi; file->name; file++) {
+        json_t *part = json_loadb(file->data, file->size, JSON_REJECT_DUPLICATES, NULL);
+        if (json_object_update_recursive(document, part) != 0) {
+            fprintf(stderr, "sortie: api/openapi/%s is not a JSON object\n", file->name);
+            abort();
+        }
+        json_decref(part);
+    }
+    const char *name, *method;
+    json_t *value, *operation;
+    json_object_foreach (components("schemas"), name, value)
+        compile_named(name);
+    json_object_foreach (json_object_get(document, "paths"), name, value) {
+        json_object_foreach (value, method, operation) {
+            if (json_get_text(operation, "operationId"))
+                compile_query(json_get_text(operation, "operationId"),
+                              json_object_get(operation, "parameters"));
+        }
+    }
+}
+
+const json_t *openapi_document(void)
+{
+    pthread_once(&compiled, compile_document);
+    return document;
+}
+
+const struct rule *rule_of_schema(const char *name)
+{
+    pthread_once(&compiled, compile_document);
+    return find(&schemas, name);
+}
+
+const struct rule *rule_of_query(const char *operation_id)
+{
+    pthread_once(&compiled, compile_document);
+    return find(&queries, operation_id);
+}
