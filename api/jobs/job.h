@@ -80,6 +80,9 @@ const struct job_kind *job_kind_named(const char *name);
 /* Finds the request's kind, checks it against that kind's schema, and accepts it. */
 const struct job_kind *job_accept(const struct job_context *context, json_t *request,
                                   struct job_ticket *ticket, struct fault *fault);
+/* Opens request["map"], for context->close_map(). */
+const struct world *job_open_map(const struct job_context *context, const json_t *request,
+                                 struct fault *fault);
 void job_ticket_add_map(struct job_ticket *ticket, const char *id);
 void job_ticket_clear(struct job_ticket *ticket);
 

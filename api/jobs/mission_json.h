@@ -4,10 +4,19 @@
 #include "api/jobs/job.h"
 #include "models/world/verify.h"
 
-/* Reads a Position. The fault's pointer is relative to it. Over a void, agl gives FAULT_NO_TERRAIN_DATA. */
+/* Reads a Position that must be on the map and not over a void. Pointers in faults are relative to it. */
 bool position_from_json(const struct world *world, const json_t *position, struct vec3 *out,
                         struct fault *fault);
-/* x, y, z, and where they exist agl, lat, lon and amsl. */
+/* Only its x and y, for a position that needs no height. It may lie outside the map. */
+bool place_from_json(const struct world *world, const json_t *position, struct vec2 *out,
+                     struct fault *fault);
+/* Reads the one of z, agl and amsl that an object has. */
+bool height_from_json(const struct world *world, const json_t *object, struct zone_height *out,
+                      struct fault *fault);
+/* Reads an array of positions, which may lie outside the map or over voids if their height allows. */
+bool path_from_json(const struct world *world, const json_t *positions, struct path *out,
+                    struct fault *fault);
+/* x, y, z, and with a world, where they exist, agl, lat, lon and amsl. */
 json_t *position_to_json(const struct world *world, struct vec3 point);
 
 /* Reads whichever of start, via, goal, return, straight, vehicle, limits, radars and zones a checked request
@@ -17,6 +26,11 @@ bool mission_from_json(const struct world *world, json_t *request, struct missio
 /* The same reading, for a kind's accept: it lets through what only the map's contents refuse. */
 bool mission_accept(const struct world *world, json_t *request, struct mission *mission, struct fault *fault);
 
+/* Replaces each file and collection in request["zones"] by its zones, and reads them into the mission. */
+bool zones_from_json(const struct world *world, json_t *request, struct mission *mission,
+                     struct fault *fault);
+
+json_t *path_to_json(const struct world *world, const struct path *path);
 /* id may be NULL. */
 json_t *route_to_json(const struct world *world, const struct route *route, const char *id);
 json_t *violations_to_json(const struct world *world, const struct violations *violations);

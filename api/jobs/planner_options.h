@@ -10,7 +10,7 @@ struct planner_options {
     /* Optional. Turns checked options into the planner's struct, and fills in the defaults that they lack.
      * Pointers in faults are relative to the options. */
     void *(*read)(const struct job_context *context, json_t *options, struct fault *fault);
-    void (*release)(const struct job_context *context, void *options);
+    void (*release)(const struct job_context *context, void *options); /* free() by default */
 };
 
 extern const struct planner_options search_options, qlearning_options, dqn_options, rnsga2_options;

@@ -1,0 +1,126 @@
+#include "api/jobs/job.h"
+
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "api/formats/schema.h"
+#include "api/jobs/mission_json.h"
+#include "models/base/memory.h"
+
+static const struct job_kind *const kinds[] = {&mission_job, &check_job,   &training_job,
+                                               &flight_job,  &landing_job, &upload_job};
+
+const struct job_kind *job_kind_named(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT(kinds); i++)
+        if (kinds[i] && strcmp(kinds[i]->name, name) == 0)
+            return kinds[i];
+    return NULL;
+}
+
+static bool find_kind(const json_t *request, const struct job_kind **kind, struct fault *fault)
+{
+    if (!json_is_object(request))
+        return fault_set(fault, FAULT_INVALID_REQUEST, "A request is a JSON object.");
+    *kind = json_object_get(request, "kind") ? job_kind_named(json_get_text(request, "kind")) : &mission_job;
+    if (*kind)
+        return true;
+    struct bytes names = {0};
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        if (kinds[i])
+            bytes_printf(&names, "%s%s", i ? ", " : "", kinds[i]->name);
+    fault_fill(fault, FAULT_INVALID_REQUEST, "/kind", "kind must be one of %s.", names.data);
+    bytes_clear(&names);
+    return false;
+}
+
+const struct job_kind *job_accept(const struct job_context *context, json_t *request,
+                                  struct job_ticket *ticket, struct fault *fault)
+{
+    const struct job_kind *kind;
+    bool accepted = find_kind(request, &kind, fault) && schema_check(kind->schema, request, fault) &&
+                    kind->accept(context, request, ticket, fault);
+    return accepted ? kind : NULL;
+}
+
+const struct world *job_open_map(const struct job_context *context, const json_t *request,
+                                 struct fault *fault)
+{
+    const struct world *world = context->open_map(context, json_get_text(request, "map"), fault);
+    if (!world && fault->code == FAULT_NOT_FOUND)
+        fault_nest(fault, "/map");
+    return world;
+}
+
+void job_ticket_add_map(struct job_ticket *ticket, const char *id)
+{
+    for (size_t i = 0; i < ticket->maps.count; i++)
+        if (strcmp(ticket->maps.items[i], id) == 0)
+            return;
+    ticket->maps.capacity = ticket->maps.count + 1;
+    ticket->maps.items = memory_resize(ticket->maps.items, ticket->maps.capacity, ID_SIZE);
+    snprintf(ticket->maps.items[ticket->maps.count++], ID_SIZE, "%s", id);
+}
+
+void job_ticket_clear(struct job_ticket *ticket)
+{
+    free(ticket->maps.items);
+    *ticket = (struct job_ticket){0};
+}
+
+bool job_run(const struct job_kind *kind, const struct job_context *context, json_t *request,
+             struct job_output *output, struct fault *fault)
+{
+    if (kind->run(context, request, output, fault))
+        return true;
+    if (!json_text_is(output->result, "code", fault_name(fault->code))) {
+        job_output_clear(output);
+        output->result = job_problem(fault, NULL);
+    }
+    return false;
+}
+
+void job_output_clear(struct job_output *output)
+{
+    json_decref(output->result);
+    json_decref(output->summary);
+    bytes_clear(&output->model_file);
+    *output = (struct job_output){0};
+}
+
+void job_route_id(const char *job_id, size_t number, char id[ID_SIZE])
+{
+    snprintf(id, ID_SIZE, "%s.%zu", job_id, number);
+}
+
+static void add_nearest_free(json_t *problem, const struct world *world, struct vec3 point)
+{
+    json_object_set_new(problem, "nearest_free", position_to_json(NULL, point));
+    if (!world || !world->frame)
+        return;
+    struct geodetic place;
+    frame_to_geodetic(world->frame, &(struct vec2){point.x, point.y}, 1, &place);
+    json_object_set_new(problem, "nearest_free_geodetic",
+                        json_pack("{so so so}", "lat", json_of_number(place.lat_deg), "lon",
+                                  json_of_number(place.lon_deg), "amsl",
+                                  json_of_number(point.z + frame_zero_amsl_m(world->frame))));
+}
+
+json_t *job_problem(const struct fault *fault, const struct world *world)
+{
+    const char *code = fault_name(fault->code);
+    json_t *problem = json_pack("{ss+ ss si ss so}", "type", "urn:sortie:problem:", code, "title",
+                                fault_title(fault->code), "status", fault_http_status(fault->code), "code",
+                                code, "detail", json_of_text(fault->detail));
+    if (*fault->pointer)
+        json_object_set_new(problem, "pointer", json_of_text(fault->pointer));
+    if (*fault->cause)
+        json_object_set_new(problem, "cause", json_of_text(fault->cause));
+    if (fault->has_position)
+        json_object_set_new(problem, "position", position_to_json(world, fault->position));
+    if (fault->has_nearest_free)
+        add_nearest_free(problem, world, fault->nearest_free);
+    if (fault->has_passing_radius)
+        json_object_set_new(problem, "passing_radius", json_of_number(fault->passing_radius_m));
+    return problem;
+}

@@ -1,0 +1,182 @@
+/* The mission job: from a request to a planner, and from its routes to the result. */
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "api/formats/schema.h"
+#include "api/jobs/mission_json.h"
+#include "api/jobs/planner_options.h"
+#include "models/base/memory.h"
+
+#define LONGEST_TIME_LIMIT_S 3600
+
+/* The first of each kind of map is what "auto" means there. */
+static const struct planner_options *const planners[] = {&search_options, &qlearning_options, &dqn_options,
+                                                         &rnsga2_options};
+
+struct opened_mission {
+    const struct job_context *context;
+    const struct planner_options *binding;
+    void *options;
+    struct mission mission;
+    struct watch watch;
+    struct plan_request plan;
+};
+
+static bool choose_planner(struct opened_mission *opened, const json_t *request, struct fault *fault)
+{
+    const char *name = json_get_text(request, "planner");
+    enum world_kind kind = opened->plan.world->kind;
+    for (size_t i = 0; i < COUNT(planners); i++) {
+        const struct planner *planner = planners[i] ? planners[i]->planner : NULL;
+        if (planner && planner->world == kind &&
+            (strcmp(name, "auto") == 0 || strcmp(name, planner->name) == 0)) {
+            opened->binding = planners[i];
+            opened->plan.planner = planner;
+            return true;
+        }
+    }
+    return fault_at(fault, FAULT_INVALID_REQUEST, "/planner", "The planner %s does not plan on %s. Use auto.",
+                    name, world_kind_name(kind));
+}
+
+static bool read_options(struct opened_mission *opened, json_t *options, struct fault *fault)
+{
+    const struct planner_options *binding = opened->binding;
+    if (!schema_check(binding->schema, options, fault) ||
+        (binding->read && !(opened->options = binding->read(opened->context, options, fault)))) {
+        fault_nest(fault, "/options");
+        return false;
+    }
+    const json_t *fallback = json_object_get(options, "fallback");
+    opened->plan.options = opened->options;
+    opened->plan.fallback = !json_is_false(fallback);
+    return true;
+}
+
+typedef bool mission_reader(const struct world *, json_t *, struct mission *, struct fault *);
+
+/* The caller closes it either way. */
+static bool open_mission(const struct job_context *context, json_t *request, mission_reader *read,
+                         struct opened_mission *opened, struct fault *fault)
+{
+    *opened = (struct opened_mission){.context = context, .watch = context->watch};
+    opened->plan = (struct plan_request){
+        .world = job_open_map(context, request, fault),
+        .mission = &opened->mission,
+        .seed = (uint64_t)json_integer_value(json_object_get(request, "seed")),
+        .watch = &opened->watch,
+    };
+    return opened->plan.world && choose_planner(opened, request, fault) &&
+           read(opened->plan.world, request, &opened->mission, fault) &&
+           read_options(opened, json_object_get(request, "options"), fault);
+}
+
+static void close_mission(struct opened_mission *opened)
+{
+    if (opened->options && opened->binding->release)
+        opened->binding->release(opened->context, opened->options);
+    else
+        free(opened->options);
+    mission_clear(&opened->mission);
+    if (opened->plan.world)
+        opened->context->close_map(opened->context, opened->plan.world);
+}
+
+static bool accept_mission(const struct job_context *context, json_t *request, struct job_ticket *ticket,
+                           struct fault *fault)
+{
+    struct opened_mission opened;
+    bool accepted = open_mission(context, request, mission_accept, &opened, fault);
+    if (accepted) {
+        job_ticket_add_map(ticket, json_get_text(request, "map"));
+        ticket->working_bytes = opened.plan.planner->working_bytes(&opened.plan);
+    }
+    if (accepted && opened.plan.world->terrain) {
+        json_t *defaults = json_pack("{sb s[]}", "straight", false, "radars");
+        json_object_update_missing(request, defaults);
+        json_decref(defaults);
+    }
+    close_mission(&opened);
+    return accepted;
+}
+
+static json_t *sketch_of(const struct route *route)
+{
+    json_t *waypoints = json_array();
+    for (size_t i = 0; i < route->waypoints.count; i++) {
+        struct vec3 point = route->waypoints.items[i];
+        json_array_append_new(
+            waypoints, position_to_json(NULL, (struct vec3){round(point.x), round(point.y), round(point.z)}));
+    }
+    return json_pack("{so so so so}", "length", json_of_rounded(route->length_m, 1), "exposure",
+                     json_of_rounded(route->exposure, 2), "mean_agl", json_of_rounded(route->mean_agl_m, 2),
+                     "waypoints", waypoints);
+}
+
+static void send_front(void *listener, const struct routes *front)
+{
+    const struct job_context *context = ((struct opened_mission *)listener)->context;
+    if (!context->listened(context))
+        return;
+    json_t *routes = json_array();
+    for (size_t i = 0; i < front->count; i++)
+        json_array_append_new(routes, sketch_of(&front->items[i]));
+    context->emit(context, "front", json_pack("{so}", "routes", routes));
+}
+
+static json_t *cells_to_json(const struct cell_path *cells)
+{
+    json_t *array = json_array();
+    for (const struct cell *cell = cells->items; cell < cells->items + cells->count; cell++)
+        json_array_append_new(array, json_pack("[iii]", cell->x, cell->y, cell->z));
+    return array;
+}
+
+static void report(const struct opened_mission *opened, const json_t *options,
+                   const struct plan_result *result, struct job_output *output)
+{
+    json_t *routes = json_array();
+    for (size_t i = 0; i < result->routes.count; i++) {
+        char id[ID_SIZE];
+        job_route_id(opened->context->job_id, i, id);
+        json_t *route = route_to_json(opened->plan.world, &result->routes.items[i], id);
+        if (json_get_flag(options, "cells"))
+            json_object_set_new(route, "cells", cells_to_json(&result->routes.items[i].cells));
+        json_array_append_new(routes, route);
+    }
+    json_t *stats = json_of_figures(&result->stats);
+    if (json_object_get(options, "model"))
+        json_object_set(stats, "model", json_object_get(options, "model"));
+    output->result = json_pack("{ss sI so so}", "planner", result->planner->name, "recommended",
+                               (json_int_t)result->recommended, "stats", stats, "routes", routes);
+    const struct route *recommended = &result->routes.items[result->recommended];
+    output->summary = json_pack(
+        "{ss sb sI so so}", "planner", result->planner->name, "fallback",
+        result->planner != opened->plan.planner, "route_count", (json_int_t)result->routes.count, "length",
+        json_of_rounded(recommended->length_m, 2), "duration", json_of_rounded(recommended->duration_s, 1));
+}
+
+static bool run_mission(const struct job_context *context, json_t *request, struct job_output *output,
+                        struct fault *fault)
+{
+    struct opened_mission opened;
+    struct plan_result result = {0};
+    bool planned = open_mission(context, request, mission_from_json, &opened, fault);
+    if (planned) {
+        opened.plan.on_front = send_front;
+        opened.plan.listener = &opened;
+        opened.watch.deadline_s =
+            clock_seconds() + json_get_number(request, "time_limit", LONGEST_TIME_LIMIT_S);
+        planned = plan_mission(&opened.plan, &result, fault);
+    }
+    if (planned)
+        report(&opened, json_object_get(request, "options"), &result, output);
+    else
+        output->result = job_problem(fault, opened.plan.world);
+    plan_result_clear(&result);
+    close_mission(&opened);
+    return planned;
+}
+
+const struct job_kind mission_job = {
+    .name = "mission", .schema = "MissionRequest", .accept = accept_mission, .run = run_mission};

@@ -1,0 +1,189 @@
+#include "api/jobs/mission_json.h"
+
+#include <stdint.h>
+
+#include "api/formats/json.h"
+#include "models/base/memory.h"
+
+struct bound {
+    const char *name;
+    size_t offset;
+    double lifted; /* what null stands for */
+    bool terrain_only;
+};
+
+#define VEHICLE(member) offsetof(struct mission, vehicle.member)
+#define LIMIT(member) offsetof(struct mission, limits.member)
+
+static const struct bound vehicle_bounds[] = {
+    {"radius", VEHICLE(radius_m), 0},
+    {"speed", VEHICLE(speed_mps), INFINITY},
+    {"climb_rate", VEHICLE(climb_rate_mps), INFINITY},
+    {"descent_rate", VEHICLE(descent_rate_mps), INFINITY},
+    {"max_turn", VEHICLE(max_turn_deg), 180},
+    {"max_climb", VEHICLE(max_climb_deg), 90},
+    {"max_descent", VEHICLE(max_descent_deg), 90},
+    {"min_leg", VEHICLE(min_leg_m), 0},
+    {0},
+};
+
+static const struct bound limit_bounds[] = {
+    {"min_agl", LIMIT(min_agl_m), 0, true},
+    {"max_agl", LIMIT(max_agl_m), INFINITY, true},
+    {"max_amsl", LIMIT(max_amsl_m), INFINITY, true},
+    {"margin", LIMIT(margin_m), 0, true},
+    {"max_length", LIMIT(max_length_m), INFINITY},
+    {"max_duration", LIMIT(max_duration_s), INFINITY},
+    {0},
+};
+
+struct reader {
+    const struct world *world;
+    json_t *request;
+    struct mission *mission;
+    bool allows_voids;
+    struct fault *fault;
+};
+
+static bool terrain_only(struct fault *fault, const char *group, const char *name)
+{
+    fault_fill(fault, FAULT_INVALID_REQUEST, "",
+               "%s is for terrain, and this map is voxels. Leave it out: on voxels vehicle.radius and zones "
+               "bound a route.",
+               name);
+    fault_nest(fault, "%s%s/%s", *group ? "/" : "", group, name);
+    return false;
+}
+
+static bool read_bounds(const struct reader *reader, const char *group, const struct bound *bounds)
+{
+    json_t *object = json_object_get(reader->request, group);
+    for (const struct bound *bound = bounds; object && bound->name; bound++) {
+        double *target = (double *)((char *)reader->mission + bound->offset);
+        const json_t *given = json_object_get(object, bound->name);
+        if (bound->terrain_only && !reader->world->terrain) {
+            if (json_is_number(given))
+                return terrain_only(reader->fault, group, bound->name);
+        } else if (given) {
+            *target = json_is_null(given) ? bound->lifted : json_number_value(given);
+        } else {
+            json_object_set_new_nocheck(object, bound->name, json_of_number(*target));
+        }
+    }
+    return true;
+}
+
+static bool read_limits(const struct reader *reader)
+{
+    struct limits *limits = &reader->mission->limits;
+    if (!read_bounds(reader, "vehicle", vehicle_bounds) || !read_bounds(reader, "limits", limit_bounds))
+        return false;
+    json_t *object = json_object_get(reader->request, "limits");
+    const json_t *most = json_object_get(object, "max_waypoints");
+    if (most)
+        limits->max_waypoints = json_is_null(most) ? SIZE_MAX : (size_t)json_integer_value(most);
+    else if (object)
+        json_object_set_new_nocheck(object, "max_waypoints", json_integer((json_int_t)limits->max_waypoints));
+    if (limits->min_agl_m > limits->max_agl_m)
+        return fault_at(reader->fault, FAULT_INVALID_REQUEST, "/limits/max_agl",
+                        "min_agl, %g m, is above max_agl, %g m. Raise max_agl, or lift it with null.",
+                        limits->min_agl_m, limits->max_agl_m);
+    return true;
+}
+
+static bool read_stop(const struct reader *reader, const json_t *position, const char *pointer, size_t index)
+{
+    struct mission *mission = reader->mission;
+    if (position_from_json(reader->world, position, &mission->stops[mission->stop_count++], reader->fault) ||
+        (reader->allows_voids && reader->fault->code == FAULT_NO_TERRAIN_DATA))
+        return true;
+    fault_nest(reader->fault, pointer, index);
+    return false;
+}
+
+static bool read_stops(const struct reader *reader)
+{
+    struct mission *mission = reader->mission;
+    const json_t *start = json_object_get(reader->request, "start"),
+                 *goal = json_object_get(reader->request, "goal");
+    const json_t *via = json_object_get(reader->request, "via");
+    if (!start || !goal)
+        return true;
+    mission->returns = json_get_flag(reader->request, "return");
+    mission->straight = json_get_flag(reader->request, "straight");
+    if (mission->straight && !reader->world->terrain)
+        return terrain_only(reader->fault, "", "straight");
+    mission->stops = NEW(struct vec3, json_array_size(via) + 3);
+    if (!read_stop(reader, start, "/start", 0))
+        return false;
+    for (size_t i = 0; i < json_array_size(via); i++)
+        if (!read_stop(reader, json_array_get(via, i), "/via/%zu", i))
+            return false;
+    if (!read_stop(reader, goal, "/goal", 0))
+        return false;
+    if (mission->returns)
+        mission->stops[mission->stop_count++] = mission->stops[0];
+    return true;
+}
+
+static bool read_radar(const struct reader *reader, const json_t *object, struct radar *radar)
+{
+    *radar = (struct radar){
+        .inner_radius_m = json_get_number(object, "inner_radius", 0),
+        .outer_radius_m = json_get_number(object, "outer_radius", 0),
+        .min_elevation_deg = json_get_number(object, "min_elevation", -90),
+        .earth_curvature = json_get_flag(object, "earth_curvature"),
+    };
+    if (radar->outer_radius_m < radar->inner_radius_m)
+        return fault_at(reader->fault, FAULT_INVALID_REQUEST, "/outer_radius",
+                        "outer_radius must be at least inner_radius.");
+    /* An antenna whose height does not depend on the ground may stand on a void. */
+    const json_t *position = json_object_get(object, "position");
+    if (!position_from_json(reader->world, position, &radar->antenna, reader->fault)) {
+        fault_nest(reader->fault, "/position");
+        return reader->fault->code == FAULT_NO_TERRAIN_DATA &&
+               (reader->allows_voids || !json_object_get(position, "agl"));
+    }
+    /* A buried antenna would see nothing, and every route would be called unexposed. */
+    double depth_m = terrain_ground(reader->world->terrain, vec3_xy(radar->antenna)) - radar->antenna.z;
+    if (depth_m > VERIFY_SLACK)
+        return fault_at(reader->fault, FAULT_INVALID_REQUEST, "/position",
+                        "The radar's antenna is %.1f m below the ground. Give its height as agl.", depth_m);
+    return true;
+}
+
+static bool read_radars(const struct reader *reader)
+{
+    struct mission *mission = reader->mission;
+    const json_t *radars = json_object_get(reader->request, "radars");
+    if (!json_array_size(radars))
+        return true;
+    if (!reader->world->terrain)
+        return terrain_only(reader->fault, "", "radars");
+    mission->radars = NEW(struct radar, json_array_size(radars));
+    for (size_t i = 0; i < json_array_size(radars); i++) {
+        if (!read_radar(reader, json_array_get(radars, i), &mission->radars[mission->radar_count++])) {
+            fault_nest(reader->fault, "/radars/%zu", i);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_mission(const struct reader *reader)
+{
+    *reader->mission = mission_defaults(reader->world->kind);
+    return read_limits(reader) && read_stops(reader) && read_radars(reader) &&
+           zones_from_json(reader->world, reader->request, reader->mission, reader->fault);
+}
+
+bool mission_from_json(const struct world *world, json_t *request, struct mission *mission,
+                       struct fault *fault)
+{
+    return read_mission(&(struct reader){world, request, mission, false, fault});
+}
+
+bool mission_accept(const struct world *world, json_t *request, struct mission *mission, struct fault *fault)
+{
+    return read_mission(&(struct reader){world, request, mission, true, fault});
+}
