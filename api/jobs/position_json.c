@@ -159,8 +159,11 @@ static bool read_point(const struct world *world, const json_t *position, struct
         return true;
     if (!covers(world, place))
         return outside_map(world, position, fault);
-    out->z += terrain_ground(world->terrain, place);
-    return !isnan(out->z) || no_ground(*out, fault);
+    double ground_m = terrain_ground(world->terrain, place);
+    if (isnan(ground_m))
+        return no_ground(*out, fault);
+    out->z += ground_m;
+    return true;
 }
 
 bool position_from_json(const struct world *world, const json_t *position, struct vec3 *out,
