@@ -57,9 +57,7 @@ static bool find_place(const struct terrain *terrain, struct vec2 point, struct 
                                       point.y > terrain->low.y - bow_m && point.y < terrain->high.y + bow_m))
         return false;
     *place = terrain_to_grid(terrain, point);
-    double edge = terrain->grid->edge_cells;
-    return place->x >= -edge && place->x <= terrain->layout.columns - 1 + edge && place->y >= -edge &&
-           place->y <= terrain->layout.rows - 1 + edge;
+    return terrain_grid_contains(terrain, *place);
 }
 
 bool terrain_contains(const struct terrain *terrain, struct vec2 point)

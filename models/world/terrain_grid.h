@@ -37,6 +37,13 @@ static inline struct vec2 affine_apply(const struct affine *map, struct vec2 at)
                          map->origin.y + map->per_x.y * at.x + map->per_y.y * at.y};
 }
 
+static inline bool terrain_grid_contains(const struct terrain *terrain, struct vec2 place)
+{
+    double edge = terrain->grid->edge_cells;
+    return place.x >= -edge && place.x <= terrain->layout.columns - 1 + edge && place.y >= -edge &&
+           place.y <= terrain->layout.rows - 1 + edge;
+}
+
 /* The metres that a step of one column and of one row make near a place in the grid. Its origin is zero. */
 struct affine terrain_cell_at(const struct terrain *terrain, struct vec2 place);
 

@@ -268,39 +268,27 @@ void terrain_visit_beside(const struct terrain *terrain, struct vec2 a, struct v
     }
 }
 
-struct sides_search {
-    double first_z, last_z;
-    struct leg_sides *found;
+struct side_search {
+    double first_z, rise_m;
+    struct side_hit hit;
 };
 
-static bool seek_worst_side(void *context, const struct ground_block *block)
+static bool seek_side_hit(void *context, const struct ground_block *block)
 {
-    const struct sides_search *search = context;
-    struct leg_sides *found = search->found;
-    double lowest_at = search->last_z < search->first_z ? block->to : block->from;
-    double rise_m = block->top_m - (search->first_z + (search->last_z - search->first_z) * lowest_at);
-    /* Once a breach is known, only a clearly worse one is worth the search. */
-    bool worse = rise_m >= (found->near_ground ? 1.01 * found->rise_m + 0.05 : 0);
-    bool first_void = block->has_void && !found->near_void;
+    struct side_search *search = context;
+    double lowest_at = search->rise_m < 0 ? block->to : block->from;
+    if (search->hit.found ||
+        (!block->has_void && block->top_m < search->first_z + search->rise_m * lowest_at))
+        return false;
     if (block->radius_m > FINEST_RADIUS_M)
-        return worse || first_void;
-    if (first_void) {
-        found->near_void = true;
-        found->void_at = (block->from + block->to) / 2;
-    }
-    if (worse) {
-        found->near_ground = true;
-        found->ground_at = search->last_z == search->first_z ? (block->from + block->to) / 2 : lowest_at;
-        found->rise_m = rise_m;
-    }
+        return true;
+    search->hit = (struct side_hit){true, block->has_void, (block->from + block->to) / 2};
     return false;
 }
 
-bool terrain_leg_sides_clear(const struct terrain *terrain, struct vec3 a, struct vec3 b, double margin_m,
-                             struct leg_sides *out)
+struct side_hit terrain_side_hit(const struct terrain *terrain, struct vec3 a, struct vec3 b, double margin_m)
 {
-    *out = (struct leg_sides){0};
-    terrain_visit_beside(terrain, vec3_xy(a), vec3_xy(b), margin_m, seek_worst_side,
-                         &(struct sides_search){a.z, b.z, out});
-    return !out->near_void && !out->near_ground;
+    struct side_search search = {a.z, b.z - a.z};
+    terrain_visit_beside(terrain, vec3_xy(a), vec3_xy(b), margin_m, seek_side_hit, &search);
+    return search.hit;
 }

@@ -26,13 +26,12 @@ typedef bool block_visitor(void *context, const struct ground_block *block);
 void terrain_visit_beside(const struct terrain *terrain, struct vec2 a, struct vec2 b, double reach_m,
                           block_visitor *visit, void *context);
 
-struct leg_sides {
-    bool near_void, near_ground;
-    double void_at, ground_at; /* fractions of the leg */
-    double rise_m;             /* of that ground over the aircraft */
+struct side_hit {
+    bool found, is_void;
+    double at; /* a fraction of the leg */
 };
 
-/* Whether there is no void within margin_m sideways, and no ground as high as the aircraft. It errs by at
- * most 1 cm, on the safe side. */
-bool terrain_leg_sides_clear(const struct terrain *terrain, struct vec3 a, struct vec3 b, double margin_m,
-                             struct leg_sides *out);
+/* A void within margin_m sideways, or ground there as high as the aircraft. It errs by at most 1 cm, on the
+ * safe side. */
+struct side_hit terrain_side_hit(const struct terrain *terrain, struct vec3 a, struct vec3 b,
+                                 double margin_m);
