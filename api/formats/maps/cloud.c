@@ -1,0 +1,192 @@
+#include "api/formats/maps/cloud.h"
+
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "models/base/memory.h"
+
+/* In voxels. Points on a voxel's face stay on one side of it, whichever way their last digit was rounded. */
+#define FACE_TOLERANCE 1e-3
+#define MESH_DEFAULT_VOXELS 200
+#define MAX_MESH_SAMPLES 3e8
+
+bool scalar_is_known(struct scalar scalar)
+{
+    bool is_wide = scalar.size == 4 || scalar.size == 8;
+    if (scalar.kind == 'F')
+        return is_wide;
+    return (scalar.kind == 'I' || scalar.kind == 'U') && (is_wide || scalar.size == 1 || scalar.size == 2);
+}
+
+double scalar_read(struct scalar scalar, const char *data, bool is_big_endian)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < scalar.size; i++)
+        bits = bits << 8 | (uint8_t)data[is_big_endian ? i : scalar.size - 1 - i];
+    union {
+        uint64_t bits;
+        float narrow;
+        double wide;
+    } number = {bits};
+    if (scalar.kind == 'F')
+        return scalar.size == 4 ? number.narrow : number.wide;
+    bool is_negative = scalar.kind == 'I' && (data[is_big_endian ? 0 : scalar.size - 1] & 0x80);
+    if (is_negative && scalar.size < 8)
+        bits |= UINT64_MAX << 8 * scalar.size;
+    return is_negative ? (double)(int64_t)bits : (double)bits;
+}
+
+bool cloud_count_fits(size_t count, struct fault *fault)
+{
+    return count <= MAX_CLOUD_POINTS ||
+           fault_set(fault, FAULT_TOO_LARGE, "The file has more than %d points or faces. Thin it out first.",
+                     MAX_CLOUD_POINTS);
+}
+
+bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault)
+{
+    struct vec3 at = vec3_scale(turned(cloud->turn, point), cloud->unit_m);
+    if (!isfinite(point[0]) || !isfinite(point[1]) || !isfinite(point[2]))
+        return true;
+    if (greater(fabs(at.x), greater(fabs(at.y), fabs(at.z))) > MAX_COORDINATE_M)
+        return fault_set(fault, FAULT_UNSUPPORTED_MAP,
+                         "The point %g, %g, %g is more than 100000 km from zero. Check unit and the file.",
+                         point[0], point[1], point[2]);
+    PUSH(&cloud->points, at);
+    return cloud_count_fits(cloud->points.count, fault);
+}
+
+static double round_up_nicely(double length_m)
+{
+    static const double tenths[] = {10, 15, 20, 25, 30, 40, 50, 60, 80, 100};
+    double per_metre = pow(10, 1 - floor(log10(length_m)));
+    size_t i = 0;
+    while (i + 1 < COUNT(tenths) && tenths[i] < length_m * per_metre * 0.999)
+        i++;
+    return tenths[i] / per_metre;
+}
+
+static double spacing_m_of(struct cloud *cloud)
+{
+    if (cloud->triangles.count == 0)
+        return cloud_spacing_m(cloud->points.items, cloud->points.count);
+    struct vec3 *copy = memory_copy(cloud->points.items, cloud->points.count, sizeof *copy);
+    double spacing_m = cloud_spacing_m(copy, cloud->points.count);
+    free(copy);
+    return spacing_m;
+}
+
+/* resolution is zero unless it was given. A mesh has no gaps, however far apart its corners are. */
+static bool choose_resolution(struct cloud *cloud, struct vec3 extent, struct vec3 *resolution,
+                              struct fault *fault)
+{
+    bool is_mesh = 2 * cloud->triangles.count >= cloud->points.count;
+    double spacing_m = is_mesh ? 0 : spacing_m_of(cloud);
+    if (resolution->x > 0)
+        return lesser(resolution->x, lesser(resolution->y, resolution->z)) >= 0.999 * spacing_m ||
+               fault_at(fault, FAULT_UNSUPPORTED_MAP, "/resolution",
+                        "The points leave gaps of about %.2g m, so walls would leak at this resolution. Use "
+                        "%g or more, or leave resolution out.",
+                        spacing_m, round_up_nicely(spacing_m));
+    double side_m = is_mesh ? vec3_length(extent) / MESH_DEFAULT_VOXELS : 1.5 * spacing_m;
+    if (side_m == 0)
+        return fault_at(fault, FAULT_UNSUPPORTED_MAP, "/resolution",
+                        "There are too few points to tell their spacing. Give resolution.");
+    side_m = round_up_nicely(greater(side_m, 0.01));
+    *resolution = (struct vec3){side_m, side_m, side_m};
+    return true;
+}
+
+static struct vec3 voxel_index(struct vec3 point, struct vec3 origin, struct vec3 resolution)
+{
+    return (struct vec3){floor((point.x - origin.x) / resolution.x + FACE_TOLERANCE),
+                         floor((point.y - origin.y) / resolution.y + FACE_TOLERANCE),
+                         floor((point.z - origin.z) / resolution.z + FACE_TOLERANCE)};
+}
+
+/* What lies below a given origin is outside the map, where all is blocked. */
+static void mark(struct voxel_map *map, struct vec3 point)
+{
+    struct vec3 at = voxel_index(point, map->origin, map->resolution);
+    if (at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x < map->size.x && at.y < map->size.y && at.z < map->size.z)
+        voxel_map_set(map, (struct cell){(int)at.x, (int)at.y, (int)at.z}, VOXEL_OCCUPIED);
+}
+
+/* Lines across the triangle are marked at a third of a voxel, which leaves no way through. */
+static bool mark_triangles(struct voxel_map *map, const struct cloud *cloud, struct fault *fault)
+{
+    double step_m = lesser(map->resolution.x, lesser(map->resolution.y, map->resolution.z)) / 3, samples = 0;
+    for (size_t t = 0; t < cloud->triangles.count; t++) {
+        const uint32_t *corners = cloud->triangles.items[t].corners;
+        struct vec3 a = cloud->points.items[corners[0]], b = cloud->points.items[corners[1]],
+                    c = cloud->points.items[corners[2]];
+        double lines = floor(greater(vec3_distance(a, b), vec3_distance(a, c)) / step_m) + 1;
+        double widest = floor(vec3_distance(b, c) / step_m) + 1;
+        if ((samples += lines * (widest / 2 + 2)) > MAX_MESH_SAMPLES)
+            return fault_at(fault, FAULT_TOO_LARGE, "/resolution",
+                            "The mesh has too much surface for voxels this small. Use a coarser resolution.");
+        for (int line = 1; line <= lines; line++) {
+            struct vec3 from = vec3_lerp(a, b, line / lines), to = vec3_lerp(a, c, line / lines);
+            int steps = (int)ceil(widest * line / lines);
+            for (int step = 0; step <= steps; step++)
+                mark(map, vec3_lerp(from, to, (double)step / steps));
+        }
+    }
+    return true;
+}
+
+/* origin is NAN unless it was given. */
+static struct voxel_map *voxelise(struct cloud *cloud, struct vec3 resolution, struct vec3 origin,
+                                  struct fault *fault)
+{
+    if (cloud->points.count == 0) {
+        fault_fill(fault, FAULT_UNSUPPORTED_MAP, "", "The file holds no points.");
+        return NULL;
+    }
+    struct vec3 low, high;
+    cloud_bounds(cloud->points.items, cloud->points.count, &low, &high);
+    if (!choose_resolution(cloud, vec3_sub(high, low), &resolution, fault))
+        return NULL;
+    if (isnan(origin.x)) {
+        struct vec3 first = voxel_index(low, (struct vec3){0}, resolution);
+        origin = (struct vec3){first.x * resolution.x, first.y * resolution.y, first.z * resolution.z};
+    }
+    struct vec3 size = vec3_add(voxel_index(high, origin, resolution), (struct vec3){1, 1, 1});
+    if (lesser(size.x, lesser(size.y, size.z)) < 1) {
+        fault_fill(fault, FAULT_INVALID_REQUEST, "/origin",
+                   "The origin is the map's lowest corner, and is past the points, which begin at %g,%g,%g.",
+                   low.x, low.y, low.z);
+        return NULL;
+    }
+    struct voxel_map *map = voxels_checked(size, resolution, origin, fault);
+    if (!map) {
+        strcpy(fault->pointer, "/resolution");
+        return NULL;
+    }
+    for (size_t i = 0; i < cloud->points.count; i++)
+        mark(map, cloud->points.items[i]);
+    if (mark_triangles(map, cloud, fault))
+        return map;
+    voxel_map_free(map);
+    return NULL;
+}
+
+struct voxel_map *read_cloud(const struct map_source *source, cloud_parser *parse, struct fault *fault)
+{
+    const json_t *options = source->options;
+    if (!json_text_is(options, "unknown", "free")) {
+        fault_fill(fault, FAULT_UNSUPPORTED_MAP, "/unknown",
+                   "A point cloud shows surfaces, and does not say which space was seen to be empty. Add it "
+                   "with unknown=free to treat all space without points as free, or use an OctoMap.");
+        return NULL;
+    }
+    struct cloud cloud = {.turn = option_up(options), .unit_m = option_unit_m(options, "unit", 1)};
+    struct vec3 resolution = {0}, origin = {NAN, NAN, NAN};
+    struct voxel_map *map = NULL;
+    if (option_resolution(options, &resolution, fault) && option_origin(options, &origin, fault) &&
+        parse(source, &cloud, fault))
+        map = voxelise(&cloud, resolution, origin, fault);
+    free(cloud.points.items);
+    free(cloud.triangles.items);
+    return map;
+}

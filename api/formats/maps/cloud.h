@@ -1,0 +1,47 @@
+/* A point cloud on its way to voxels. */
+#pragma once
+
+#include <stdint.h>
+
+#include "api/formats/maps/options.h"
+#include "api/formats/maps/reader.h"
+
+#define MAX_CLOUD_POINTS 40000000
+
+struct triangle {
+    uint32_t corners[3];
+};
+
+struct cloud {
+    struct {
+        struct vec3 *items; /* in metres, with z up */
+        size_t count, capacity;
+    } points;
+    struct {
+        struct triangle *items;
+        size_t count, capacity;
+    } triangles;
+    struct turn turn;
+    double unit_m;
+};
+
+typedef bool cloud_parser(const struct map_source *source, struct cloud *cloud, struct fault *fault);
+/* Checks the options, has the parser add the file's points, and marks the voxel of each. */
+struct voxel_map *read_cloud(const struct map_source *source, cloud_parser *parse, struct fault *fault);
+
+/* point is as the file has it. One with a NaN is a beam that met nothing, and is passed over. */
+bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault);
+bool cloud_count_fits(size_t count, struct fault *fault);
+
+/* The finest voxel that the scanned surfaces fill without holes, or 0 if there are too few points to tell.
+ * Reorders the points. */
+double cloud_spacing_m(struct vec3 *points, size_t count);
+void cloud_bounds(const struct vec3 *points, size_t count, struct vec3 *low, struct vec3 *high);
+
+/* A binary number: kind is 'I', 'U' or 'F', as in PCD. */
+struct scalar {
+    char kind;
+    size_t size;
+};
+bool scalar_is_known(struct scalar scalar);
+double scalar_read(struct scalar scalar, const char *data, bool is_big_endian);

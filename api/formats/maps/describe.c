@@ -1,0 +1,101 @@
+/* The map resource. */
+#include "api/formats/json.h"
+#include "api/formats/map.h"
+
+#define EDGE_SAMPLES 16
+
+static json_t *json_of_pair(double x, double y)
+{
+    return json_pack("[oo]", json_of_number(x), json_of_number(y));
+}
+
+static json_t *describe_voxels(const struct voxel_map *map)
+{
+    struct vec3 side = map->resolution;
+    return json_pack(
+        "{s:[iii], s:o, s:o, s:I, s:I}", "size", map->size.x, map->size.y, map->size.z, "resolution",
+        side.x == side.y && side.x == side.z ? json_of_number(side.x) : json_of_vec3(side), "origin",
+        json_of_vec3(map->origin), "blocked_count", (json_int_t)voxel_map_count(map, VOXEL_OCCUPIED),
+        "unknown_count", (json_int_t)voxel_map_count(map, VOXEL_UNKNOWN));
+}
+
+static json_t *describe_terrain(const struct terrain *terrain)
+{
+    double x_m = round(terrain->cell_m.x * 1e6) / 1e6, y_m = round(terrain->cell_m.y * 1e6) / 1e6;
+    return json_pack("{s:[ii], s:o, s:o, s:I}", "size", terrain->layout.columns, terrain->layout.rows,
+                     "resolution", x_m == y_m ? json_of_number(x_m) : json_of_pair(x_m, y_m), "origin",
+                     json_of_pair(terrain->low.x, terrain->low.y), "void_count",
+                     (json_int_t)terrain->void_count);
+}
+
+/* A point of the map itself, which for a reprojected raster does not fill the box round it. */
+static struct geodetic place_in_map(const struct world *world, double across, double along)
+{
+    struct vec2 point = {world->low.x + across * (world->high.x - world->low.x),
+                         world->low.y + along * (world->high.y - world->low.y)};
+    if (world->terrain) {
+        struct terrain_layout grid = world->terrain->layout;
+        point = vec2_add(grid.first, vec2_add(vec2_scale(grid.column_step, across * (grid.columns - 1)),
+                                              vec2_scale(grid.row_step, along * (grid.rows - 1))));
+        frame_from_raster_crs(world->frame, &point, 1);
+    }
+    struct geodetic place;
+    frame_to_geodetic(world->frame, &point, 1, &place);
+    return place;
+}
+
+static json_t *geographic_bounds(const struct world *world, struct geodetic middle)
+{
+    double west = 0, east = 0, south = middle.lat_deg, north = middle.lat_deg;
+    for (int i = 0; i < 4 * (EDGE_SAMPLES + 1); i++) {
+        int sample = i / 4;
+        double share = (double)sample / EDGE_SAMPLES, side = i & 1;
+        struct geodetic place = i & 2 ? place_in_map(world, share, side) : place_in_map(world, side, share);
+        double eastward = remainder(place.lon_deg - middle.lon_deg, 360);
+        west = lesser(west, eastward);
+        east = greater(east, eastward);
+        south = lesser(south, place.lat_deg);
+        north = greater(north, place.lat_deg);
+    }
+    return json_pack(
+        "{s:o, s:o, s:o, s:o}", "west", json_of_rounded(remainder(middle.lon_deg + west, 360), 7), "south",
+        json_of_rounded(south, 7), "east", json_of_rounded(remainder(middle.lon_deg + east, 360), 7), "north",
+        json_of_rounded(north, 7));
+}
+
+static double north_deg(const struct frame *frame, struct geodetic middle)
+{
+    struct geodetic meridian[] = {{greater(middle.lat_deg - 1e-4, -90), middle.lon_deg},
+                                  {lesser(middle.lat_deg + 1e-4, 90), middle.lon_deg}};
+    struct vec2 ends[2];
+    frame_from_geodetic(frame, meridian, 2, ends);
+    return degrees(atan2(ends[1].x - ends[0].x, ends[1].y - ends[0].y));
+}
+
+static void describe_place(const struct world *world, json_t *map)
+{
+    struct geodetic middle = place_in_map(world, 0.5, 0.5);
+    json_object_set_new(map, "geographic_bounds", geographic_bounds(world, middle));
+    json_object_set_new(map, "north", json_of_rounded(north_deg(world->frame, middle), 3));
+    const struct frame_definition *frame = frame_definition(world->frame);
+    if (!frame->raster_crs)
+        json_object_set_new(map, "anchor",
+                            json_pack("{s:o, s:o, s:o, s:o}", "lat", json_of_number(frame->centre.lat_deg),
+                                      "lon", json_of_number(frame->centre.lon_deg), "amsl",
+                                      json_of_number(frame->zero_amsl_m), "heading",
+                                      json_of_number(frame->heading_deg)));
+}
+
+json_t *map_describe(const struct world *world)
+{
+    json_t *map = json_pack("{s:s}", "kind", world_kind_name(world->kind));
+    json_object_update_new(map,
+                           world->voxels ? describe_voxels(world->voxels) : describe_terrain(world->terrain));
+    json_object_set_new(
+        map, "bounds",
+        json_pack("{s:o, s:o}", "min", json_of_vec3(world->low), "max", json_of_vec3(world->high)));
+    json_object_set_new(map, "crs", world->frame ? json_of_text(frame_crs(world->frame)) : json_null());
+    if (world->frame)
+        describe_place(world, map);
+    return map;
+}

@@ -1,0 +1,28 @@
+/* The options of an upload. Each getter leaves its result alone when the option is absent. */
+#pragma once
+
+#include <jansson.h>
+
+#include "models/world/frame.h"
+
+/* Refuses any option that is not among the words of allowed. what is the kind of file, as in "a raster". */
+bool options_apply(const json_t *options, const char *allowed, const char *what, struct fault *fault);
+
+/* Numbers between commas. Returns their count, or 0 unless the text is exactly that, and most or fewer. */
+int numbers_in_text(const char *text, double *numbers, int most);
+
+bool option_resolution(const json_t *options, struct vec3 *resolution, struct fault *fault);
+bool option_origin(const json_t *options, struct vec3 *origin, struct fault *fault);
+bool option_anchor(const json_t *options, struct frame **frame, struct fault *fault);
+/* Only a code or "local" passes: other CRS text can name files and addresses. */
+bool option_crs(const json_t *options, const char **crs, struct fault *fault);
+/* Metres in the unit that the option names, or otherwise. */
+double option_unit_m(const json_t *options, const char *name, double otherwise);
+
+/* A turn that brings the axis named by `up` to +z: new axis i is the file's axis[i], times sign[i]. */
+struct turn {
+    int axis[3];
+    int sign[3];
+};
+struct turn option_up(const json_t *options);
+struct vec3 turned(struct turn turn, const double point[3]);

@@ -1,0 +1,161 @@
+/* The table of map formats. A file's contents choose its reader; its name counts only where they cannot. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "api/formats/json.h"
+#include "api/formats/map.h"
+#include "api/formats/maps/options.h"
+#include "api/formats/maps/reader.h"
+#include "models/base/memory.h"
+
+/* Parsed JSON takes some thirty times the room of its text. */
+#define MAX_JSON_BYTES (16 << 20)
+#define CLOUD_OPTIONS "unknown, resolution, origin, up, unit, anchor"
+
+bool source_starts_with(const struct map_source *source, const char *magic)
+{
+    return source->size >= strlen(magic) && memcmp(source->data, magic, strlen(magic)) == 0;
+}
+
+static bool is_json(const struct map_source *source)
+{
+    size_t at = 0;
+    while (at < source->size && source->data[at] && strchr(" \t\r\n", source->data[at]))
+        at++;
+    return at < source->size && (source->data[at] == '{' || source->data[at] == '[');
+}
+
+static struct world *read_json(const struct map_source *source, struct fault *fault)
+{
+    if (source->size > MAX_JSON_BYTES) {
+        fault_fill(fault, FAULT_TOO_LARGE, "",
+                   "An inline map is at most %d MB. Send a larger one as a GeoTIFF or a .3dmap file.",
+                   MAX_JSON_BYTES >> 20);
+        return NULL;
+    }
+    json_t *inline_map = json_parse(source->data, source->size, fault);
+    struct world *world = inline_map ? map_from_json(inline_map, source->options, fault) : NULL;
+    json_decref(inline_map);
+    return world;
+}
+
+static const struct reader {
+    const char *what, *options;
+    bool (*recognises)(const struct map_source *source);
+    struct voxel_map *(*read_voxels)(const struct map_source *source, struct fault *fault); /* or: */
+    struct world *(*read_world)(const struct map_source *source, struct fault *fault);
+} readers[] = {
+    {"a .3dmap file", "resolution, origin, up, anchor", is_movingai, read_movingai},
+    {"an OctoMap", "unknown, anchor", is_octomap, read_octomap},
+    {"a PLY file", CLOUD_OPTIONS, is_ply, read_ply},
+    {"a PCD file", CLOUD_OPTIONS, is_pcd, read_pcd},
+    {"a raster", "crs, height_unit, height_reference", is_raster, NULL, read_raster},
+    {"an inline map", "anchor, crs", is_json, NULL, read_json},
+    {"an XYZ file", CLOUD_OPTIONS, is_xyz, read_xyz},
+};
+
+static void refuse_format(const struct map_source *source, struct fault *fault)
+{
+    static const struct {
+        const char *magic, *advice;
+    } relatives[] = {
+        {"LASF", "The file is LAS or LAZ. Convert it to PLY, PCD or XYZ."},
+        {"ASTM-E57", "The file is E57. Convert it to PLY, PCD or XYZ."},
+        {"# Octomap OcTree file", "The file is an OctoMap .ot. Convert it to .bt with convert_octree."},
+        {"\x1f\x8b", "The file is compressed with gzip. Unpack it first."},
+        {"\x89PNG", "The file is a picture, not an elevation model."},
+        {"\xff\xd8\xff", "The file is a picture, not an elevation model."},
+        {"\xff\xfe", "The file is UTF-16 text. Save it as UTF-8."},
+        {"\xfe\xff", "The file is UTF-16 text. Save it as UTF-8."},
+    };
+    const char *advice = source->size ? "The file's format is not recognised." : "The file is empty.";
+    for (size_t i = 0; i < COUNT(relatives); i++)
+        if (source_starts_with(source, relatives[i].magic))
+            advice = relatives[i].advice;
+    fault_fill(
+        fault, FAULT_UNSUPPORTED_MAP, "",
+        "%s Terrain may be GeoTIFF, SRTM .hgt under its own name, DTED, Esri ASCII grid, USGS DEM or a "
+        "zip of those. Voxels may be .3dmap, OctoMap .bt, PLY, PCD or XYZ.",
+        advice);
+}
+
+static struct world *read_with(const struct reader *reader, const struct map_source *source,
+                               struct fault *fault)
+{
+    if (!options_apply(source->options, reader->options, reader->what, fault))
+        return NULL;
+    if (reader->read_world)
+        return reader->read_world(source, fault);
+    struct frame *frame = NULL;
+    if (!option_anchor(source->options, &frame, fault))
+        return NULL;
+    struct voxel_map *voxels = reader->read_voxels(source, fault);
+    if (voxels)
+        return world_of_voxels(voxels, frame);
+    frame_free(frame);
+    return NULL;
+}
+
+struct world *map_from_source(struct map_source source, struct fault *fault)
+{
+    if (source_starts_with(&source, "\xef\xbb\xbf")) {
+        source.data += 3;
+        source.size -= 3;
+    }
+    for (size_t i = 0; i < COUNT(readers); i++)
+        if (readers[i].recognises(&source))
+            return read_with(&readers[i], &source, fault);
+    refuse_format(&source, fault);
+    return NULL;
+}
+
+struct world *map_from_file(const char *path, const char *filename, const json_t *options,
+                            struct fault *fault)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status = {0};
+    void *data = MAP_FAILED;
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        data = mmap(NULL, (size_t)status.st_size + 1, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    struct world *world = NULL;
+    if (data == MAP_FAILED) {
+        fault_fill(fault, FAULT_UNSUPPORTED_MAP, "", "The map's file cannot be read: %s.",
+                   descriptor >= 0 && !S_ISREG(status.st_mode) ? "it is not a plain file" : strerror(errno));
+    } else {
+        world = map_from_source(
+            (struct map_source){data, (size_t)status.st_size, descriptor, filename ? filename : "", options},
+            fault);
+        munmap(data, (size_t)status.st_size + 1);
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return world;
+}
+
+struct voxel_map *voxels_checked(struct vec3 size, struct vec3 resolution, struct vec3 origin,
+                                 struct fault *fault)
+{
+    const double counts[] = {size.x, size.y, size.z}, sides[] = {resolution.x, resolution.y, resolution.z},
+                 corner[] = {origin.x, origin.y, origin.z};
+    for (int axis = 0; axis < 3; axis++) {
+        if (counts[axis] > 1e6) {
+            fault_fill(fault, FAULT_TOO_LARGE, "",
+                       "The map would be %.0f x %.0f x %.0f voxels, which is past the limit. Use a coarser "
+                       "resolution or a smaller area.",
+                       size.x, size.y, size.z);
+            return NULL;
+        }
+        if (!(counts[axis] >= 1 && sides[axis] >= 1e-4 && sides[axis] <= 1e5 &&
+              fabs(corner[axis]) <= MAX_COORDINATE_M)) {
+            fault_fill(fault, FAULT_UNSUPPORTED_MAP, "",
+                       "A map needs at least one voxel each way, a resolution from 0.0001 to 100000 m and an "
+                       "origin within 100000 km of zero.");
+            return NULL;
+        }
+    }
+    return voxel_map_new((struct cell){(int)size.x, (int)size.y, (int)size.z}, resolution, origin, fault);
+}

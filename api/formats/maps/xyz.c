@@ -1,0 +1,79 @@
+/* A cloud as text: a point a line, with x, y and z in the first three columns or under those headings. */
+#include <string.h>
+
+#include "api/formats/maps/cloud.h"
+#include "api/formats/maps/lines.h"
+
+#define MAX_TITLE_LINES 30
+
+static bool find_headings(const struct lines *lines, int columns[3])
+{
+    int found[3] = {-1, -1, -1};
+    for (int i = lines->count - 1; i >= 0; i--) {
+        if (field_is(lines, i, "x") || field_is(lines, i, "//x") || field_is(lines, i, "easting"))
+            found[0] = i;
+        if (field_is(lines, i, "y") || field_is(lines, i, "northing"))
+            found[1] = i;
+        if (field_is(lines, i, "z") || field_is(lines, i, "elevation") || field_is(lines, i, "height"))
+            found[2] = i;
+    }
+    /* Units after the headings, as in "x (m) y (m) z (m)", are no columns. */
+    for (int i = lines->count - 1; i >= 0; i--)
+        if (lines->fields[i].size && strchr("([/", lines->fields[i].text[0]))
+            for (int axis = 0; axis < 3; axis++)
+                found[axis] -= found[axis] > i;
+    if (found[0] < 0 || found[1] < 0 || found[2] < 0)
+        return false;
+    memcpy(columns, found, sizeof found);
+    return true;
+}
+
+static bool is_title(const struct lines *lines)
+{
+    double number;
+    return lines->count == 1 || (!field_number(lines, 0, &number) && !field_number(lines, 1, &number)) ||
+           (!field_number(lines, 0, &number) && !field_number(lines, 2, &number));
+}
+
+/* Moves past titles, headings, and the count that begins a .pts file. */
+static bool find_first_point(struct lines *lines, const struct map_source *source, int columns[3])
+{
+    lines_open(lines, source);
+    for (int i = 0; i < MAX_TITLE_LINES && lines_next(lines); i++) {
+        if (find_headings(lines, columns))
+            return lines_next(lines);
+        if (!is_title(lines))
+            return true;
+    }
+    return false;
+}
+
+bool is_xyz(const struct map_source *source)
+{
+    struct lines lines;
+    int columns[3] = {0, 1, 2};
+    double number;
+    return !memchr(source->data, 0, source->size < 1024 ? source->size : 1024) &&
+           find_first_point(&lines, source, columns) && lines.count >= 3 &&
+           field_number(&lines, columns[1], &number);
+}
+
+static bool parse_xyz(const struct map_source *source, struct cloud *cloud, struct fault *fault)
+{
+    struct lines lines;
+    int columns[3] = {0, 1, 2};
+    for (bool more = find_first_point(&lines, source, columns); more; more = lines_next(&lines)) {
+        double point[3];
+        for (int axis = 0; axis < 3; axis++)
+            if (lines.mixes_separators || !field_number(&lines, columns[axis], &point[axis]))
+                return lines_refuse(&lines, "a point's x, y and z as numbers", fault);
+        if (!cloud_add(cloud, point, fault))
+            return false;
+    }
+    return true;
+}
+
+struct voxel_map *read_xyz(const struct map_source *source, struct fault *fault)
+{
+    return read_cloud(source, parse_xyz, fault);
+}

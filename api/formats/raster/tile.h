@@ -1,0 +1,35 @@
+/* One raster of an upload, open in GDAL. */
+#pragma once
+
+#include <gdal.h>
+#include <ogr_srs_api.h>
+
+#include "api/formats/raster/protocol.h"
+
+struct request {
+    const char *crs;      /* empty when not given */
+    double height_unit_m; /* 0 when not given */
+};
+
+struct tile {
+    char name[80]; /* as messages show it */
+    GDALDatasetH dataset;
+    struct terrain_layout layout;
+    OGRSpatialReferenceH crs; /* horizontal; NULL for local metres */
+    double height_unit_m;
+    bool above_ellipsoid;
+    int column, row; /* of its first cell in the whole map */
+};
+
+void tile_register_drivers(void);
+/* False if no allowed driver reads the file. */
+bool tile_open(struct tile *tile, const char *path, const char *name);
+bool tile_is_picture(const struct tile *tile);
+/* Finds where the tile lies and what its heights mean, or refuses it. */
+void tile_interpret(struct tile *tile, const struct request *request);
+void tile_send_rows(const struct tile *tile);
+
+void send_message(struct raster_message message, const void *data);
+/* Tells the parent why, and ends the program. option is the one that would cure it, or "". */
+__attribute__((noreturn, format(printf, 3, 4))) void refuse(enum raster_message_type type, const char *option,
+                                                            const char *format, ...);
