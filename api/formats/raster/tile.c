@@ -1,6 +1,7 @@
 #include "api/formats/raster/tile.h"
 
 #include <cpl_conv.h>
+#include <cpl_string.h>
 #include <gdal_frmts.h>
 
 #include "models/base/memory.h"
