@@ -32,7 +32,7 @@ FUZZERS := $(call programs,tests/fuzz/*.c)
 BENCHMARKS := $(call programs,tests/bench/*.c)
 STUDIES := $(call programs,tests/bench/reproduce/*.c)
 
-.PHONY: all install clean test test-unit test-api test-browser fuzzers bench reproduce format lint-flags
+.PHONY: all install clean test test-unit test-api test-browser fuzzers bench reproduce format tidy lint-flags
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/sortie $(BUILD)/libsortie.a $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
@@ -113,6 +113,9 @@ reproduce: all $(call chosen,$(STUDIES))
 
 format:
 	clang-format -i $(call find,api models planners service storage tests,*.[ch])
+
+tidy:
+	clang-tidy --quiet $(FILES) -- $(LANGUAGE) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang mode=shallow
 
 lint-flags:
 	@echo $(LANGUAGE)
