@@ -25,6 +25,7 @@ struct job_context {
     /* One of the links that this process was started with. */
     struct link *(*find_link)(const struct job_context *context, const char *name, struct fault *fault);
     struct cache *cache; /* the process's own, for decoded models and the like */
+    void *owner;         /* the service's own */
 
     const char *job_id;
     struct watch watch; /* without a deadline */

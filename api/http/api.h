@@ -1,0 +1,61 @@
+/* The API without a transport: what it needs from the service, and the steps that `sortie run` and the demo
+ * share with its handlers. Every function here may block. */
+#pragma once
+
+#include "api/jobs/job.h"
+#include "models/base/embedded.h"
+#include "storage/store.h"
+
+#define MODEL_EXTENSION "safetensors"
+#define LANE_PLANNING "planning"
+#define LANE_BACKGROUND "background"
+
+enum { LANE_SIZE = 128, TIME_TEXT_SIZE = 32, MOST_JSON_BYTES = 32 << 20, MOST_MODEL_BYTES = 64 << 20 };
+
+struct api {
+    struct job_context context; /* with no job */
+    struct store *store;
+    bool keeps_maps;      /* false where the process ends with its one job */
+    size_t memory_budget; /* for the jobs that run at once */
+    struct link **links;
+    size_t link_count;
+    char process_tag[JOB_ID_SIZE];
+
+    /* Takes the world over, prepares it and opens it as context.open_map would. */
+    const struct world *(*adopt_map)(const struct api *api, const char *id, struct world *world);
+    void (*forget_map)(const struct api *api, const char *id);
+    void (*add_metrics)(const struct api *api, struct bytes *out);
+};
+
+/* Jobs for a link wait in a lane that no other process serves. */
+void api_link_lane(const struct api *api, const char *link, char lane[LANE_SIZE]);
+
+/* Takes the world over, stores it, and returns it as the API shows it. */
+json_t *api_add_map(const struct api *api, const char *id, const char *name, struct world *world,
+                    struct fault *fault);
+json_t *api_add_model(const struct api *api, const char *id, const char *name, const char *file, size_t size,
+                      struct fault *fault);
+
+struct submission {
+    json_t *request;                   /* is completed with its defaults */
+    const char *retry_key, *body_hash; /* optional */
+    _Atomic int64_t *id;               /* becomes the job's */
+    struct bytes *job;                 /* optional: becomes the job as the API shows it */
+};
+bool api_submit(const struct api *api, const struct submission *submission, struct fault *fault);
+
+/* Whole if the record has its request, and otherwise as lists show it. */
+void job_print(const struct job_record *job, struct bytes *out);
+bool job_has_ended(const struct job_record *job);
+
+/* NULL unless the id is that of a model inside the binary. */
+const struct embedded_file *shipped_model(const char *id);
+/* Checks a model's file, and writes the description that is stored with it. */
+bool model_pack(const char *file, size_t size, bool shipped, struct bytes *description, struct fault *fault);
+
+/* Reads a route by the id that job_route_id() gave it. *job becomes the id of its job. */
+bool api_read_route(const struct api *api, const char *id, int64_t *job, struct bytes *route,
+                    struct fault *fault);
+
+/* RFC 3339, in UTC. */
+void time_format(int64_t time_us, char text[TIME_TEXT_SIZE]);

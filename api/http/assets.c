@@ -1,0 +1,289 @@
+/* Handlers for maps and models. */
+#include <malloc.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "api/http/call.h"
+#include "api/jobs/views.h"
+
+static const char *const plurals[] = {[SHELF_MAPS] = "maps", [SHELF_MODELS] = "models"};
+
+static void new_id(char id[DIGEST_TEXT_SIZE])
+{
+    unsigned char bits[8];
+    randombytes_buf(bits, sizeof bits);
+    sodium_bin2hex(id, DIGEST_TEXT_SIZE, bits, sizeof bits);
+}
+
+static json_t *asset_to_json(const struct asset *asset)
+{
+    char created[TIME_TEXT_SIZE];
+    time_format(asset->created_us, created);
+    json_t *json = json_pack("{ss so so}", "id", asset->id, "name", json_of_text(asset->name), "created",
+                             asset->created_us ? json_string(created) : json_null());
+    json_object_update_new(json, json_loads(asset->description, 0, NULL));
+    return json;
+}
+
+static void keep_asset(void *json, const struct asset *asset)
+{
+    *(json_t **)json = asset_to_json(asset);
+}
+
+static void append_asset(void *array, const struct asset *asset)
+{
+    json_array_append_new(array, asset_to_json(asset));
+}
+
+static bool get_asset(struct call *call, enum shelf shelf, struct fault *fault)
+{
+    json_t *json = NULL;
+    return store_read_asset(call->api->store, shelf, call->id, keep_asset, &json, fault) &&
+           call_answer(call, json);
+}
+
+static bool answer_created(struct call *call, enum shelf shelf, json_t *json)
+{
+    if (!json)
+        return false;
+    call->status = 201;
+    snprintf(call->location, sizeof call->location, "/v1/%s/%s", plurals[shelf], json_get_text(json, "id"));
+    return call_answer(call, json);
+}
+
+/* last_items, if given, adds to the last page. */
+static bool list_assets(struct call *call, enum shelf shelf,
+                        void (*last_items)(json_t *array, const char *search), struct fault *fault)
+{
+    struct page page;
+    json_t *items = json_array();
+    bool listed = call_page(call, &page, fault) &&
+                  store_list_assets(call->api->store, shelf, &page, append_asset, items, fault);
+    if (listed) {
+        if (last_items && !page.cursor)
+            last_items(items, page.search);
+        struct bytes *out = &call->document.body;
+        call->document.media_type = "application/json";
+        bytes_printf(out, "{\"%s\":", plurals[shelf]);
+        json_print(items, out);
+        out->size--; /* the bracket is written again with the cursor */
+        page_print_end(&page, out);
+    }
+    json_decref(items);
+    return listed;
+}
+
+static bool rename_asset(struct call *call, enum shelf shelf, struct fault *fault)
+{
+    json_t *body = call_json_body(call, "Rename", fault);
+    bool renamed =
+        body && store_rename_asset(call->api->store, shelf, call->id, json_get_text(body, "name"), fault);
+    json_decref(body);
+    return renamed && get_asset(call, shelf, fault);
+}
+
+static bool delete_asset(struct call *call, enum shelf shelf, struct fault *fault)
+{
+    call->status = 204;
+    return store_delete_asset(call->api->store, shelf, call->id, fault);
+}
+
+/* Maps ------------------------------------------------------------------------------------------------- */
+
+void map_pack(const struct api *api, const char *id, const char *name, const struct world *world,
+              struct packed_map *packed)
+{
+    *packed = (struct packed_map){0};
+    json_t *description = map_describe(world);
+    json_print(description, &packed->description);
+    json_decref(description);
+    if (api->keeps_maps)
+        map_encode(world, &packed->chunks);
+    packed->asset = (struct asset){.id = id,
+                                   .name = name,
+                                   .description = packed->description.data,
+                                   .created_us = wall_clock_us(),
+                                   .chunks = packed->chunks.items,
+                                   .chunk_count = packed->chunks.count};
+}
+
+void packed_map_clear(struct packed_map *packed)
+{
+    bytes_clear(&packed->description);
+    chunks_clear(&packed->chunks);
+}
+
+json_t *api_add_map(const struct api *api, const char *id, const char *name, struct world *world,
+                    struct fault *fault)
+{
+    struct packed_map packed;
+    map_pack(api, id, name, world, &packed);
+    json_t *json =
+        store_add_asset(api->store, SHELF_MAPS, &packed.asset, fault) ? asset_to_json(&packed.asset) : NULL;
+    packed_map_clear(&packed);
+    if (!json) {
+        world_free(world);
+        return NULL;
+    }
+    double began_s = clock_seconds();
+    api->context.close_map(&api->context, api->adopt_map(api, id, world));
+    json_object_set_new(json, "prepare_ms", json_of_rounded(1000 * (clock_seconds() - began_s), 3));
+    return json;
+}
+
+bool add_map(struct call *call, struct fault *fault)
+{
+    const char *filename = json_get_text(call->query, "filename"), *name = json_get_text(call->query, "name");
+    if (!call->body.size)
+        return fault_set(fault, FAULT_MALFORMED, "The body is empty. Send the map file's bytes as the body.");
+    if (!name)
+        name = filename ? filename : call->body_is_json ? "Inline map" : "Map";
+    if (!filename)
+        filename = call->body_is_json ? "map.json" : "";
+    struct world *world = map_from_file(call->body.path, filename, call->query, fault);
+    body_clear(&call->body); /* the store may need its room on the disk */
+    char id[DIGEST_TEXT_SIZE];
+    new_id(id);
+    json_t *json = world ? api_add_map(call->api, id, name, world, fault) : NULL;
+    malloc_trim(0);
+    return answer_created(call, SHELF_MAPS, json);
+}
+
+bool list_maps(struct call *call, struct fault *fault)
+{
+    return list_assets(call, SHELF_MAPS, NULL, fault);
+}
+
+bool get_map(struct call *call, struct fault *fault)
+{
+    return get_asset(call, SHELF_MAPS, fault);
+}
+
+bool rename_map(struct call *call, struct fault *fault)
+{
+    return rename_asset(call, SHELF_MAPS, fault);
+}
+
+bool delete_map(struct call *call, struct fault *fault)
+{
+    return delete_asset(call, SHELF_MAPS, fault);
+}
+
+bool get_map_data(struct call *call, struct fault *fault)
+{
+    const struct job_context *context = &call->api->context;
+    const struct world *world = context->open_map(context, call->id, fault);
+    if (!world)
+        return false;
+    bool written = map_geometry(world, call->query, &call->document, fault);
+    context->close_map(context, world);
+    return written;
+}
+
+/* Models ----------------------------------------------------------------------------------------------- */
+
+const struct embedded_file *shipped_model(const char *id)
+{
+    char name[CALL_ID_SIZE];
+    snprintf(name, sizeof name, "%s." MODEL_EXTENSION, id);
+    return embedded_find(embedded_models, name);
+}
+
+bool model_pack(const char *file, size_t size, bool shipped, struct bytes *description, struct fault *fault)
+{
+    json_t *json = model_describe(file, size, fault);
+    if (!json)
+        return false;
+    json_object_set_new(json, "shipped", json_boolean(shipped));
+    json_object_set_new(json, "bytes", json_integer((json_int_t)size));
+    json_print(json, description);
+    json_decref(json);
+    return true;
+}
+
+static json_t *shipped_to_json(const struct embedded_file *file, struct fault *fault)
+{
+    char id[ID_SIZE];
+    snprintf(id, sizeof id, "%.*s", (int)strcspn(file->name, "."), file->name);
+    struct bytes description = {0};
+    json_t *json = model_pack(file->data, file->size, true, &description, fault)
+                       ? asset_to_json(&(struct asset){.id = id, .name = id, .description = description.data})
+                       : NULL;
+    bytes_clear(&description);
+    return json;
+}
+
+static void append_shipped(json_t *array, const char *search)
+{
+    for (const struct embedded_file *file = embedded_models; file->name; file++) {
+        struct fault unused;
+        json_t *json = shipped_to_json(file, &unused);
+        if (json && (!search || strcasestr(json_get_text(json, "name"), search)))
+            json_array_append(array, json);
+        json_decref(json);
+    }
+}
+
+json_t *api_add_model(const struct api *api, const char *id, const char *name, const char *file, size_t size,
+                      struct fault *fault)
+{
+    struct bytes description = {0};
+    if (!model_pack(file, size, false, &description, fault))
+        return NULL;
+    struct asset model = {.id = id,
+                          .name = name,
+                          .description = description.data,
+                          .created_us = wall_clock_us(),
+                          .chunks = &(struct bytes){.data = (char *)file, .size = size},
+                          .chunk_count = 1};
+    json_t *json = store_add_asset(api->store, SHELF_MODELS, &model, fault) ? asset_to_json(&model) : NULL;
+    bytes_clear(&description);
+    return json;
+}
+
+bool add_model(struct call *call, struct fault *fault)
+{
+    const char *file = body_data(&call->body, fault), *name = json_get_text(call->query, "name");
+    char id[DIGEST_TEXT_SIZE];
+    new_id(id);
+    return file &&
+           answer_created(call, SHELF_MODELS,
+                          api_add_model(call->api, id, name ? name : "Model", file, call->body.size, fault));
+}
+
+bool list_models(struct call *call, struct fault *fault)
+{
+    return list_assets(call, SHELF_MODELS, append_shipped, fault);
+}
+
+bool get_model(struct call *call, struct fault *fault)
+{
+    const struct embedded_file *file = shipped_model(call->id);
+    return file ? call_answer(call, shipped_to_json(file, fault)) : get_asset(call, SHELF_MODELS, fault);
+}
+
+bool get_model_file(struct call *call, struct fault *fault)
+{
+    call->document.media_type = "application/octet-stream";
+    call->document.extension = MODEL_EXTENSION;
+    return call->api->context.load_model(&call->api->context, call->id, &call->document.body, fault);
+}
+
+static bool may_change(const struct call *call, struct fault *fault)
+{
+    return !shipped_model(call->id) ||
+           fault_set(fault, FAULT_CONFLICT, "The model %s is part of the program and cannot change.",
+                     call->id);
+}
+
+bool rename_model(struct call *call, struct fault *fault)
+{
+    return may_change(call, fault) && rename_asset(call, SHELF_MODELS, fault);
+}
+
+bool delete_model(struct call *call, struct fault *fault)
+{
+    return may_change(call, fault) && delete_asset(call, SHELF_MODELS, fault);
+}

@@ -1,0 +1,118 @@
+/* What every call goes through, and what handlers share. */
+#include "api/http/call.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "api/formats/json.h"
+#include "api/formats/schema.h"
+
+static bool authorize(struct call *call, struct fault *fault)
+{
+    const struct operation *operation = call->operation;
+    enum access access = ACCESS_OPEN;
+    if (!operation->is_public &&
+        !store_check_token(call->api->store, call->bearer ? call->bearer : "", &access, &call->token, fault))
+        return false;
+    if (access == ACCESS_REFUSED)
+        return fault_set(fault, FAULT_UNAUTHORIZED, "%s",
+                         call->bearer ? "The token is unknown or revoked. `sortie token add NAME` makes one."
+                                      : "Send the header Authorization: Bearer TOKEN. "
+                                        "`sortie token add NAME` makes a token.");
+    bool writes = strcmp(operation->method, "GET") != 0 && operation->workload != WORK_VIEW;
+    return !writes || !call->token.read_only ||
+           fault_set(fault, FAULT_FORBIDDEN,
+                     "The token is read-only, and this request would change something.");
+}
+
+void call_authorize(struct call *call)
+{
+    call->authorized = authorize(call, &call->fault);
+    call->failed = !call->authorized;
+}
+
+void call_run(struct call *call)
+{
+    const struct operation *operation = call->operation;
+    if (!call->authorized)
+        call_authorize(call);
+    call->status = 200;
+    call->failed = call->failed ||
+                   (operation->id && !schema_check_query(operation->id, call->query, &call->fault)) ||
+                   !operation->handle(call, &call->fault);
+    body_clear(&call->body);
+}
+
+void call_reread_job(struct call *call)
+{
+    bool follows_events = call->operation->following == FOLLOW_EVENTS;
+    struct fault *fault = &call->fault;
+    /* A stream may outlast its token. */
+    bool read =
+        follows_events ? authorize(call, fault) && get_job_summary(call, fault) : get_job(call, fault);
+    call->failed = !read && fault->code != FAULT_UNAVAILABLE;
+}
+
+void call_clear(struct call *call)
+{
+    json_decref(call->query);
+    free(call->bearer);
+    body_clear(&call->body);
+    document_clear(&call->document);
+}
+
+json_t *call_json_body(struct call *call, const char *schema, struct fault *fault)
+{
+    const char *text = body_data(&call->body, fault);
+    json_t *value = text ? json_parse(text, call->body.size, fault) : NULL;
+    if (!value || !schema || schema_check(schema, value, fault))
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+bool call_answer(struct call *call, json_t *value)
+{
+    if (!value)
+        return false;
+    json_to_document(value, &call->document);
+    return true;
+}
+
+bool call_page(const struct call *call, struct page *page, struct fault *fault)
+{
+    const char *cursor = json_get_text(call->query, "cursor");
+    *page = (struct page){.cursor = cursor ? job_id_parse(cursor) : 0,
+                          .limit = (int)json_get_number(call->query, "limit", 1),
+                          .search = json_get_text(call->query, "q")};
+    return !cursor || page->cursor ||
+           fault_at(fault, FAULT_INVALID_REQUEST, "/cursor", "cursor must be the `next` of an earlier page.");
+}
+
+void page_print_end(const struct page *page, struct bytes *out)
+{
+    char cursor[JOB_ID_SIZE];
+    job_id_format(page->cursor, cursor);
+    if (page->cursor)
+        bytes_printf(out, "],\"next\":\"%s\"}", cursor);
+    else
+        bytes_add_text(out, "],\"next\":null}");
+}
+
+void digest_text(const void *data, size_t size, char text[DIGEST_TEXT_SIZE])
+{
+    unsigned char digest[DIGEST_TEXT_SIZE / 2];
+    crypto_generichash(digest, sizeof digest, data, size, NULL, 0);
+    sodium_bin2hex(text, DIGEST_TEXT_SIZE, digest, sizeof digest);
+}
+
+void time_format(int64_t time_us, char text[TIME_TEXT_SIZE])
+{
+    time_t seconds = (time_t)(time_us / 1000000);
+    struct tm parts;
+    size_t length = strftime(text, TIME_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
+    snprintf(text + length, TIME_TEXT_SIZE - length, ".%03dZ", (int)(time_us / 1000 % 1000));
+}

@@ -1,0 +1,88 @@
+/* One request and its answer, as handlers see them. Handlers run off the event loop and may block. */
+#pragma once
+
+#include "api/formats/map.h"
+#include "api/http/api.h"
+#include "api/http/body.h"
+
+enum { CALL_ID_SIZE = 128, DIGEST_TEXT_SIZE = 33 };
+
+struct traffic;
+
+struct call {
+    const struct api *api;
+    const struct operation *operation;
+    const struct traffic *traffic;
+    char id[CALL_ID_SIZE]; /* from the path */
+    json_t *query;
+    char *bearer;
+    const char *retry_key, *known_etag; /* or NULL */
+    bool body_is_json, accepts_gzip;
+    struct body body;
+    bool authorized;
+    struct token token; /* nameless where none is needed */
+
+    /* The job that it is about, and how that stood when it was last read. */
+    _Atomic int64_t job;
+    bool job_is_unfinished;
+    char job_status[16];
+    int job_progress;
+
+    int status;
+    struct document document;
+    char location[96], etag[DIGEST_TEXT_SIZE + 8];
+    bool is_gzipped;
+    bool failed;
+    struct fault fault;
+};
+
+typedef bool handler(struct call *call, struct fault *fault);
+
+/* Each has threads of its own, so that slow work never holds up quick work. */
+enum workload { WORK_READ, WORK_WRITE, WORK_VIEW, WORK_UPLOAD, WORKLOAD_COUNT };
+enum body_kind { BODY_NONE, BODY_JSON, BODY_MAP, BODY_MODEL };
+enum following { FOLLOW_NOTHING, FOLLOW_TO_END /* honours Prefer: wait */, FOLLOW_EVENTS };
+
+struct operation {
+    const char *method, *path, *id; /* as in the OpenAPI document; the page's rows have no id */
+    handler *handle;
+    enum workload workload;
+    enum body_kind body;
+    enum following following;
+    bool is_public;
+};
+
+/* routes.c */
+extern const struct operation operations[]; /* ends with a row whose method is NULL */
+/* On FAULT_METHOD_NOT_ALLOWED, *allowed lists the methods that the path has. */
+const struct operation *operation_find(const char *method, const char *path, char id[CALL_ID_SIZE],
+                                       struct bytes *allowed, struct fault *fault);
+
+/* call.c. These set call->failed and call->fault. */
+void call_authorize(struct call *call);
+void call_run(struct call *call);
+void call_reread_job(struct call *call); /* keeps the last answer while the store is away */
+void call_clear(struct call *call);
+
+/* For handlers. */
+json_t *call_json_body(struct call *call, const char *schema, struct fault *fault); /* schema may be NULL */
+bool call_answer(struct call *call, json_t *value); /* takes it over; false for NULL */
+bool call_page(const struct call *call, struct page *page, struct fault *fault);
+void page_print_end(const struct page *page, struct bytes *out);
+void digest_text(const void *data, size_t size, char text[DIGEST_TEXT_SIZE]);
+
+/* assets.c: a map in the form in which it is stored. */
+struct packed_map {
+    struct asset asset;
+    struct bytes description;
+    struct chunks chunks;
+};
+void map_pack(const struct api *api, const char *id, const char *name, const struct world *world,
+              struct packed_map *packed);
+void packed_map_clear(struct packed_map *packed);
+
+handler add_map, list_maps, get_map, rename_map, delete_map, get_map_data;
+handler add_model, list_models, get_model, get_model_file, rename_model, delete_model;
+handler create_job, list_jobs, get_job, get_job_summary, rename_job, cancel_job, delete_job, advise_job;
+handler get_route, get_route_profile, get_route_trajectory, export_route, get_radar_coverage;
+handler get_health, get_metrics, get_access, list_links, get_openapi, get_page_file;

@@ -1,0 +1,166 @@
+/* The life of a request. libmicrohttpd calls exchange_step() for its head, for each piece of its body, at its
+ * end, and again whenever its connection is resumed. */
+#include "api/http/exchange.h"
+
+#include "models/base/memory.h"
+
+enum { SLOWEST_UPLOAD_BYTES_PER_S = 10000 };
+
+static void work(struct task *task)
+{
+    struct exchange *exchange = (struct exchange *)task;
+    struct call *call = &exchange->call;
+    if (exchange->phase == PHASE_AUTHORIZING) {
+        call_authorize(call);
+    } else if (exchange->phase == PHASE_FOLLOWING) {
+        call_reread_job(call);
+    } else {
+        if (call->operation->body == BODY_MAP && !call->authorized)
+            call_authorize(call);
+        if (call->operation->body == BODY_MAP && !call->failed)
+            call->failed = !body_to_file(&call->body, exchange->server->settings.upload_folder, &call->fault);
+        if (!call->failed)
+            call_run(call);
+    }
+    server_return(exchange);
+}
+
+void exchange_send_to_pool(struct exchange *exchange)
+{
+    /* Parsing takes many times a body's size, so few large ones are parsed at once. */
+    enum workload workload = exchange->phase != PHASE_HANDLING ? WORK_READ
+                             : exchange->call.body.path        ? WORK_UPLOAD
+                                                               : exchange->call.operation->workload;
+    exchange->is_in_pool = true;
+    exchange->server->in_pool_count++;
+    exchange->task.run = work;
+    pool_add(exchange->server->pools[workload], &exchange->task);
+}
+
+static void free_exchange(struct exchange *exchange)
+{
+    exchange->server->exchange_count--;
+    exchange->server->large_count -= exchange->is_large;
+    follow_end(exchange);
+    call_clear(&exchange->call);
+    bytes_clear(&exchange->allowed_methods);
+    free(exchange);
+}
+
+void exchange_answer(struct exchange *exchange)
+{
+    exchange->phase = PHASE_ANSWERING;
+    MHD_resume_connection(exchange->connection);
+}
+
+void exchange_returned(struct exchange *exchange)
+{
+    exchange->is_in_pool = false;
+    exchange->server->in_pool_count--;
+    if (!exchange->connection)
+        free_exchange(exchange);
+    else if (exchange->phase == PHASE_AUTHORIZING)
+        MHD_resume_connection(exchange->connection);
+    else if (exchange->is_follower)
+        follow_continue(exchange);
+    else
+        exchange_answer(exchange);
+}
+
+static enum MHD_Result hand_over(struct exchange *exchange, enum phase phase)
+{
+    exchange->phase = phase;
+    exchange->client->deadline_s = 0;
+    MHD_suspend_connection(exchange->connection);
+    exchange_send_to_pool(exchange);
+    return MHD_YES;
+}
+
+static void expect_more(struct exchange *exchange)
+{
+    exchange->phase = PHASE_READING;
+    exchange->client->deadline_s = exchange->began_s + exchange->server->settings.client_timeout_s +
+                                   (double)exchange->received_bytes / SLOWEST_UPLOAD_BYTES_PER_S;
+}
+
+/* A large body is refused before it is sent. A small one is read first, which keeps the connection open. */
+static enum MHD_Result start_reading(struct exchange *exchange)
+{
+    expect_more(exchange);
+    exchange->is_unread = exchange->call.failed && exchange->is_large;
+    return exchange->is_unread ? exchange_reply(exchange) : MHD_YES;
+}
+
+static struct exchange *new_exchange(struct server *server, struct MHD_Connection *connection)
+{
+    struct exchange *exchange = NEW(struct exchange, 1);
+    exchange->server = server;
+    exchange->connection = connection;
+    exchange->client =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    exchange->began_s = clock_seconds();
+    exchange->call.api = server->api;
+    exchange->call.traffic = &server->traffic;
+    server->exchange_count++;
+    return exchange;
+}
+
+/* No answer can be sent in the middle of a body, so after a refusal the rest is dropped, and the deadline
+ * stops moving. */
+static void receive(struct exchange *exchange, const char *data, size_t size)
+{
+    struct call *call = &exchange->call;
+    if (call->failed)
+        return;
+    exchange->received_bytes += size;
+    expect_more(exchange);
+    call->failed = !exchange_check_size(exchange, exchange->received_bytes, &call->fault) ||
+                   !body_add(&call->body, exchange->server->settings.upload_folder, data, size, &call->fault);
+    if (call->failed) {
+        body_clear(&call->body);
+        exchange->client->deadline_s = clock_seconds() + exchange->server->settings.client_timeout_s;
+    }
+}
+
+enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *data, size_t *size,
+                              void **state)
+{
+    (void)version;
+    struct exchange *exchange = *state;
+    if (!exchange) {
+        *state = exchange = new_exchange(server, connection);
+        exchange->call.failed = !exchange_admit(exchange, method, path, &exchange->call.fault);
+        /* Nobody without a token gets to fill the disk. */
+        return exchange->is_large && !exchange->call.failed ? hand_over(exchange, PHASE_AUTHORIZING)
+                                                            : start_reading(exchange);
+    }
+    if (exchange->phase == PHASE_AUTHORIZING)
+        return start_reading(exchange);
+    if (*size) {
+        receive(exchange, data, *size);
+        *size = 0;
+        return MHD_YES;
+    }
+    if (exchange->phase != PHASE_READING || exchange->call.failed)
+        return exchange_reply(exchange);
+    follow_begin(exchange);
+    return hand_over(exchange, PHASE_HANDLING);
+}
+
+void exchange_close(void *argument, struct MHD_Connection *connection, void **state,
+                    enum MHD_RequestTerminationCode reason)
+{
+    (void)connection, (void)reason;
+    struct server *server = argument;
+    struct exchange *exchange = *state;
+    if (!exchange)
+        return;
+    *state = NULL;
+    exchange->client->deadline_s = clock_seconds() + server->settings.client_timeout_s;
+    if (exchange->is_unread && !server->stop_by_s)
+        server_linger(server, exchange->client->socket);
+    exchange->connection = NULL;
+    if (!exchange->is_in_pool)
+        free_exchange(exchange);
+}

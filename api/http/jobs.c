@@ -1,0 +1,222 @@
+/* Handlers for jobs. Requests and results are stored as JSON text and spliced into answers unparsed. */
+#include <stdio.h>
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "api/formats/schema.h"
+#include "api/http/call.h"
+
+enum { LONGEST_RETRY_KEY = 200 };
+
+static void print_time(const char *name, int64_t time_us, struct bytes *out)
+{
+    char text[TIME_TEXT_SIZE];
+    time_format(time_us, text);
+    if (time_us)
+        bytes_printf(out, ",\"%s\":\"%s\"", name, text);
+    else
+        bytes_printf(out, ",\"%s\":null", name);
+}
+
+static void print_member(const char *name, const char *json, struct bytes *out)
+{
+    bytes_printf(out, ",\"%s\":", name);
+    bytes_add_text(out, json ? json : "null");
+}
+
+void job_print(const struct job_record *job, struct bytes *out)
+{
+    char id[JOB_ID_SIZE];
+    job_id_format(job->id, id);
+    bytes_printf(out, "{\"id\":\"%s\",\"kind\":\"%s\",\"name\":", id, job->kind);
+    json_t *name = json_of_text(job->name);
+    json_print(name, out);
+    json_decref(name);
+    bytes_printf(out, ",\"status\":\"%s\",\"progress\":%d", job->status, job->progress);
+    print_time("created", job->created_us, out);
+    print_time("started", job->started_us, out);
+    print_time("finished", job->finished_us, out);
+    if (job->map)
+        bytes_printf(out, ",\"map\":\"%s\"", job->map);
+    else
+        print_member("map", NULL, out);
+    bool failed = strcmp(job->status, "failed") == 0;
+    const char *outcome = job->request ? job->outcome : job->summary;
+    if (job->request)
+        print_member("request", job->request, out);
+    print_member(job->request ? "result" : "summary", failed ? NULL : outcome, out);
+    print_member("error", failed ? outcome : NULL, out);
+    bytes_add_text(out, "}");
+}
+
+bool job_has_ended(const struct job_record *job)
+{
+    return job->finished_us;
+}
+
+static void answer_with_job(void *visitor, const struct job_record *job)
+{
+    struct call *call = visitor;
+    call->job_is_unfinished = !job_has_ended(job);
+    call->job_progress = job->progress;
+    snprintf(call->job_status, sizeof call->job_status, "%s", job->status);
+    call->document.body.size = 0;
+    call->document.media_type = "application/json";
+    job_print(job, &call->document.body);
+}
+
+bool get_job(struct call *call, struct fault *fault)
+{
+    return store_read_job(call->api->store, call->job, JOB_WHOLE, answer_with_job, call, fault);
+}
+
+bool get_job_summary(struct call *call, struct fault *fault)
+{
+    return store_read_job(call->api->store, call->job, JOB_BRIEF, answer_with_job, call, fault);
+}
+
+/* Each token has keys of its own. The key may be quoted or bare. */
+static bool hash_retry(struct call *call, char key[DIGEST_TEXT_SIZE], char body_hash[DIGEST_TEXT_SIZE],
+                       struct fault *fault)
+{
+    const char *text = call->retry_key, *body = body_data(&call->body, fault);
+    if (!body)
+        return false;
+    size_t length = strlen(text);
+    if (length >= 2 && text[0] == '"' && text[length - 1] == '"')
+        text++, length -= 2;
+    if (!length || length > LONGEST_RETRY_KEY)
+        return fault_set(fault, FAULT_INVALID_REQUEST, "Idempotency-Key must have 1 to %d characters.",
+                         LONGEST_RETRY_KEY);
+    char scoped[TOKEN_NAME_SIZE + LONGEST_RETRY_KEY + 1];
+    snprintf(scoped, sizeof scoped, "%s\n%.*s", call->token.name, (int)length, text);
+    digest_text(scoped, strlen(scoped), key);
+    digest_text(body, call->body.size, body_hash);
+    return true;
+}
+
+/* Answers with the job that has the key. Without one, call->job becomes 0. */
+static bool replay(struct call *call, const struct submission *submission, struct fault *fault)
+{
+    int64_t id = 0;
+    if (!store_find_retry(call->api->store, submission->retry_key, submission->body_hash, &id, fault))
+        return false;
+    call->job = id;
+    return !id || get_job(call, fault);
+}
+
+static bool submit_body(struct call *call, struct submission *submission, struct fault *fault)
+{
+    submission->request = call_json_body(call, NULL, fault);
+    bool stored = submission->request && api_submit(call->api, submission, fault);
+    json_decref(submission->request);
+    call->job_is_unfinished = stored;
+    call->document.media_type = "application/json";
+    if (!stored)
+        call->job = 0;
+    return stored;
+}
+
+static bool submit_once(struct call *call, struct submission submission, struct fault *fault)
+{
+    char key[DIGEST_TEXT_SIZE], body_hash[DIGEST_TEXT_SIZE];
+    submission.retry_key = key;
+    submission.body_hash = body_hash;
+    if (!hash_retry(call, key, body_hash, fault) || !replay(call, &submission, fault))
+        return false;
+    if (call->job || submit_body(call, &submission, fault))
+        return true;
+    /* Its twin may have been stored in the meantime. */
+    return fault->code == FAULT_CONFLICT && replay(call, &submission, fault) && call->job;
+}
+
+bool create_job(struct call *call, struct fault *fault)
+{
+    struct submission submission = {.id = &call->job, .job = &call->document.body};
+    if (!(call->retry_key ? submit_once(call, submission, fault) : submit_body(call, &submission, fault)))
+        return false;
+    char id[JOB_ID_SIZE];
+    job_id_format(call->job, id);
+    snprintf(call->location, sizeof call->location, "/v1/jobs/%s", id);
+    call->status = 201;
+    return true;
+}
+
+static void add_to_list(void *visitor, const struct job_record *job)
+{
+    struct bytes *out = visitor;
+    if (out->data[out->size - 1] != '[')
+        bytes_add_text(out, ",");
+    job_print(job, out);
+}
+
+static void name_kinds(const char *names[MOST_JOB_KINDS])
+{
+    json_t *choices = NULL;
+    json_unpack((json_t *)openapi_document(), "{s{s{s{s{s{so}}}}}}", "components", "schemas", "JobSummary",
+                "properties", "kind", "enum", &choices);
+    for (size_t i = 0; i < MOST_JOB_KINDS; i++)
+        names[i] = json_string_value(json_array_get(choices, i));
+}
+
+bool list_jobs(struct call *call, struct fault *fault)
+{
+    const char *kinds[MOST_JOB_KINDS + 1] = {0};
+    name_kinds(kinds);
+    struct job_filter filter = {.kinds = kinds,
+                                .kind = json_get_text(call->query, "kind"),
+                                .status = json_get_text(call->query, "status"),
+                                .map = json_get_text(call->query, "map")};
+    struct page page;
+    struct bytes *out = &call->document.body;
+    call->document.media_type = "application/json";
+    bytes_add_text(out, "{\"jobs\":[");
+    if (!call_page(call, &page, fault) ||
+        !store_list_jobs(call->api->store, &filter, &page, add_to_list, out, fault))
+        return false;
+    page_print_end(&page, out);
+    return true;
+}
+
+bool rename_job(struct call *call, struct fault *fault)
+{
+    json_t *body = call_json_body(call, "Rename", fault);
+    bool renamed = body && store_rename_job(call->api->store, call->job, json_get_text(body, "name"), fault);
+    json_decref(body);
+    return renamed && get_job(call, fault);
+}
+
+bool cancel_job(struct call *call, struct fault *fault)
+{
+    return store_cancel_job(call->api->store, call->job, fault) && get_job(call, fault);
+}
+
+bool delete_job(struct call *call, struct fault *fault)
+{
+    call->status = 204;
+    return store_delete_job(call->api->store, call->job, fault);
+}
+
+static void note_kind(void *kind, const struct job_record *job)
+{
+    *(const struct job_kind **)kind = job_kind_named(job->kind);
+}
+
+bool advise_job(struct call *call, struct fault *fault)
+{
+    const struct job_kind *kind = NULL;
+    if (!store_read_job(call->api->store, call->job, JOB_BRIEF, note_kind, &kind, fault))
+        return false;
+    if (!kind || !kind->takes_advice)
+        return fault_set(fault, FAULT_CONFLICT, "This job takes no advice. Training jobs do.");
+    json_t *body = call_json_body(call, "Advice", fault);
+    if (!body)
+        return false;
+    struct bytes advice = {0};
+    json_print(body, &advice);
+    json_decref(body);
+    bool added = store_add_advice(call->api->store, call->job, advice.data, fault);
+    bytes_clear(&advice);
+    call->status = 204;
+    return added;
+}

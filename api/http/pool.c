@@ -1,0 +1,72 @@
+#include "api/http/pool.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "models/base/memory.h"
+
+struct pool {
+    pthread_mutex_t lock;
+    pthread_cond_t added;
+    STAILQ_HEAD(, task) tasks;
+    int unfinished, thread_count, most_threads;
+    bool closing;
+    pthread_t *threads;
+};
+
+struct pool *pool_new(int most_threads)
+{
+    struct pool *pool = NEW(struct pool, 1);
+    *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                          .added = PTHREAD_COND_INITIALIZER,
+                          .most_threads = most_threads,
+                          .threads = NEW(pthread_t, (size_t)most_threads)};
+    STAILQ_INIT(&pool->tasks);
+    return pool;
+}
+
+static void *run_tasks(void *argument)
+{
+    struct pool *pool = argument;
+    pthread_setname_np(pthread_self(), "handler");
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing || !STAILQ_EMPTY(&pool->tasks)) {
+        struct task *task = STAILQ_FIRST(&pool->tasks);
+        if (!task) {
+            pthread_cond_wait(&pool->added, &pool->lock);
+            continue;
+        }
+        STAILQ_REMOVE_HEAD(&pool->tasks, link);
+        pthread_mutex_unlock(&pool->lock);
+        task->run(task);
+        pthread_mutex_lock(&pool->lock);
+        pool->unfinished--;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+void pool_add(struct pool *pool, struct task *task)
+{
+    pthread_mutex_lock(&pool->lock);
+    STAILQ_INSERT_TAIL(&pool->tasks, task, link);
+    bool needs_thread = ++pool->unfinished > pool->thread_count && pool->thread_count < pool->most_threads;
+    pthread_mutex_unlock(&pool->lock);
+    if (needs_thread && pthread_create(&pool->threads[pool->thread_count], NULL, run_tasks, pool) == 0)
+        pool->thread_count++;
+    else if (!pool->thread_count)
+        abort();
+    pthread_cond_signal(&pool->added);
+}
+
+void pool_free(struct pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->added);
+    for (int i = 0; i < pool->thread_count; i++)
+        pthread_join(pool->threads[i], NULL);
+    free(pool->threads);
+    free(pool);
+}

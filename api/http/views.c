@@ -1,0 +1,61 @@
+/* Handlers for routes, and for what is worked out from them and from maps. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/http/call.h"
+#include "api/jobs/views.h"
+
+bool api_read_route(const struct api *api, const char *id, int64_t *job, struct bytes *route,
+                    struct fault *fault)
+{
+    char job_id[JOB_ID_SIZE], spelled[ID_SIZE];
+    snprintf(job_id, sizeof job_id, "%s", id);
+    const char *dot = strchr(id, '.');
+    size_t number = dot ? strtoul(dot + 1, NULL, 10) : 0;
+    job_route_id(job_id, number, spelled);
+    *job = strcmp(spelled, id) == 0 ? job_id_parse(job_id) : 0;
+    return store_read_route(api->store, *job, number, route, fault);
+}
+
+bool get_route(struct call *call, struct fault *fault)
+{
+    struct bytes *out = &call->document.body;
+    int64_t job;
+    if (!api_read_route(call->api, call->id, &job, out, fault))
+        return false;
+    char job_id[JOB_ID_SIZE];
+    job_id_format(job, job_id);
+    out->size--; /* reopens the object */
+    bytes_printf(out, ",\"job\":\"%s\"}", job_id);
+    call->document.media_type = "application/json";
+    return true;
+}
+
+static bool show(struct call *call, view *work_out, json_t *input, struct fault *fault)
+{
+    return input && work_out(&call->api->context, call->id, input, &call->document, fault);
+}
+
+bool get_route_profile(struct call *call, struct fault *fault)
+{
+    return show(call, view_route_profile, call->query, fault);
+}
+
+bool get_route_trajectory(struct call *call, struct fault *fault)
+{
+    return show(call, view_route_trajectory, call->query, fault);
+}
+
+bool export_route(struct call *call, struct fault *fault)
+{
+    return show(call, view_route_export, call->query, fault);
+}
+
+bool get_radar_coverage(struct call *call, struct fault *fault)
+{
+    json_t *body = call_json_body(call, NULL, fault);
+    bool shown = show(call, view_radar_coverage, body, fault);
+    json_decref(body);
+    return shown;
+}

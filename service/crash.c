@@ -1,0 +1,121 @@
+/* After a fatal signal nothing in the process can be trusted, and other threads may hold any lock. So the
+ * handler replaces the process with a fresh copy of the program, which does the recording. It finds the job
+ * from the thread's name, since threads that a job starts for itself inherit that. */
+#include "service/crash.h"
+
+#include <execinfo.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "models/base/memory.h"
+#include "service/log.h"
+#include "service/run.h"
+#include "service/service.h"
+
+#define THREAD_PREFIX "job "
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+static _Atomic int64_t jobs_by_thread[MOST_JOB_THREADS];
+
+static int64_t job_of_this_thread(void)
+{
+    char name[16] = "";
+    prctl(PR_GET_NAME, name);
+    if (strncmp(name, THREAD_PREFIX, strlen(THREAD_PREFIX)) != 0)
+        return 0;
+    int number = 0;
+    for (const char *digit = name + strlen(THREAD_PREFIX); *digit; digit++)
+        number = 10 * number + *digit - '0';
+    return jobs_by_thread[number];
+}
+
+static char *spell_in_hex(uint64_t number, char text[JOB_ID_SIZE])
+{
+    for (int i = JOB_ID_SIZE - 2; i >= 0; i--, number >>= 4)
+        text[i] = "0123456789abcdef"[number & 15];
+    text[JOB_ID_SIZE - 1] = '\0';
+    return text;
+}
+
+static void on_fatal_signal(int number, siginfo_t *info, void *unused)
+{
+    (void)unused;
+    void *frames[64];
+    backtrace_symbols_fd(frames, backtrace(frames, COUNT(frames)), STDERR_FILENO);
+    bool from_outside = info->si_code <= 0 && info->si_pid != getpid();
+    int64_t job = from_outside ? 0 : job_of_this_thread();
+    char job_text[JOB_ID_SIZE], signal_text[JOB_ID_SIZE];
+    if (job)
+        execl("/proc/self/exe", "sortie", BLAME_COMMAND, spell_in_hex((uint64_t)job, job_text),
+              spell_in_hex((uint64_t)number, signal_text), (char *)NULL);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void crash_watch(const struct options *options)
+{
+    /* The fresh copy finds the store through these. */
+    setenv("SORTIE_DATA", options->data, 1);
+    if (options->database)
+        setenv("SORTIE_DATABASE", options->database, 1);
+    void *frame;
+    backtrace(&frame, 1); /* its first call loads a library */
+    for (size_t i = 0; i < COUNT(fatal_signals); i++) {
+        struct sigaction before,
+            action = {.sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+        sigaction(fatal_signals[i], NULL, &before);
+        if (before.sa_handler == SIG_DFL) /* a sanitizer keeps its own */
+            sigaction(fatal_signals[i], &action, NULL);
+    }
+}
+
+void crash_enter_thread(int number, char stack[SIGNAL_STACK_BYTES])
+{
+    char name[16];
+    snprintf(name, sizeof name, THREAD_PREFIX "%d", number);
+    pthread_setname_np(pthread_self(), name);
+    stack_t before;
+    if (sigaltstack(NULL, &before) == 0 && before.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+}
+
+void crash_leave_thread(const char stack[SIGNAL_STACK_BYTES])
+{
+    stack_t current;
+    if (sigaltstack(NULL, &current) == 0 && current.ss_sp == stack)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+void crash_set_job(int thread_number, int64_t job)
+{
+    jobs_by_thread[thread_number] = job;
+}
+
+int blame_command(const struct options *options)
+{
+    int64_t job = job_id_parse(options->arguments.items[0]);
+    int number = (int)job_id_parse(options->arguments.items[1]);
+    struct fault crash, fault;
+    fault_fill(
+        &crash, FAULT_CRASHED, "",
+        "The job ended the process that ran it (%s), and will not be run again. This is a fault in Sortie, "
+        "or the machine ran out of memory.",
+        strsignal(number));
+    struct printed_verdict printed = {0};
+    struct verdict verdict = verdict_of_fault(&crash, &printed);
+    struct store *store = open_store(options, false, true, &fault);
+    bool recorded = store && store_blame(store, job, &verdict, &fault);
+    store_close(store);
+    printed_verdict_clear(&printed);
+    log_event(LOG_ERROR, "job_crashed", job, recorded ? NULL : &fault, json_pack("{si}", "signal", number));
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* this copy's would mislead */
+    raise(number);
+    return EXIT_FAILED;
+}

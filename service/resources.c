@@ -1,0 +1,155 @@
+/* Maps, routes, models and links, as jobs and views reach them. Maps are shared through the cache. */
+#include <stdio.h>
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "api/formats/map.h"
+#include "api/mavlink/link.h"
+#include "models/base/memory.h"
+#include "planners/planner.h"
+#include "service/service.h"
+
+enum { KEY_SIZE = ID_SIZE + 8 };
+
+static const struct api *api_of(const struct job_context *context)
+{
+    return &((const struct service *)context->owner)->api;
+}
+
+/* The ending keeps one key from being the prefix of another. */
+static void map_key(const char *id, char key[KEY_SIZE])
+{
+    snprintf(key, KEY_SIZE, "map %s .", id);
+}
+
+struct map_source {
+    const struct api *api;
+    const char *id;
+    struct world **built; /* optional: is taken in place of the stored map */
+};
+
+static bool read_chunk(void *argument, size_t number, struct bytes *chunk, struct fault *fault)
+{
+    const struct map_source *source = argument;
+    return store_read_chunk(source->api->store, SHELF_MAPS, source->id, number, chunk, fault);
+}
+
+static void *load_map(const void *argument, size_t *bytes, struct fault *fault)
+{
+    const struct map_source *source = argument;
+    struct world *world = source->built ? *source->built : map_decode(read_chunk, (void *)source, fault);
+    if (!world)
+        return NULL;
+    if (source->built)
+        *source->built = NULL;
+    world_share_cache(world, source->api->context.cache);
+    planners_prepare(world);
+    *bytes = world_bytes(world);
+    return world;
+}
+
+static void free_map(void *world)
+{
+    world_free(world);
+}
+
+static const struct world *hold_map(const struct map_source *source, struct fault *fault)
+{
+    static const struct cache_recipe recipe = {load_map, free_map};
+    char key[KEY_SIZE];
+    map_key(source->id, key);
+    return cache_hold(source->api->context.cache, key, &recipe, source, fault);
+}
+
+static const struct world *open_map(const struct job_context *context, const char *id, struct fault *fault)
+{
+    if (strlen(id) < ID_SIZE)
+        return hold_map(&(struct map_source){api_of(context), id}, fault);
+    fault_fill(fault, FAULT_NOT_FOUND, "", "There is no map with so long an id. GET /v1/maps lists them.");
+    return NULL;
+}
+
+static void close_map(const struct job_context *context, const struct world *world)
+{
+    cache_release(context->cache, world);
+}
+
+static const struct world *adopt_map(const struct api *api, const char *id, struct world *world)
+{
+    struct fault unused;
+    const struct world *held = hold_map(&(struct map_source){api, id, &world}, &unused);
+    world_free(world);    /* if another thread was first */
+    if (!api->keeps_maps) /* it could not be loaded again */
+        PUSH(&((struct service *)api->context.owner)->pinned_maps, open_map(&api->context, id, &unused));
+    return held;
+}
+
+static void forget_map(const struct api *api, const char *id)
+{
+    char key[KEY_SIZE];
+    map_key(id, key);
+    cache_forget(api->context.cache, key);
+}
+
+static void keep_job(void *json, const struct job_record *job)
+{
+    char id[JOB_ID_SIZE];
+    job_id_format(job->id, id);
+    *(json_t **)json = json_pack("{ss ss so so}", "id", id, "kind", job->kind, "name",
+                                 json_of_text(job->name), "request", json_loads(job->request, 0, NULL));
+}
+
+static json_t *load_route(const struct job_context *context, const char *id, json_t **job,
+                          struct fault *fault)
+{
+    const struct api *api = api_of(context);
+    struct bytes text = {0};
+    int64_t job_id;
+    json_t *route =
+        api_read_route(api, id, &job_id, &text, fault) ? json_parse(text.data, text.size, fault) : NULL;
+    bytes_clear(&text);
+    if (route && store_read_job(api->store, job_id, JOB_WITH_REQUEST, keep_job, job, fault))
+        return route;
+    json_decref(route);
+    return NULL;
+}
+
+static bool load_model(const struct job_context *context, const char *id, struct bytes *file,
+                       struct fault *fault)
+{
+    const struct embedded_file *shipped = shipped_model(id);
+    if (!shipped)
+        return store_read_chunk(api_of(context)->store, SHELF_MODELS, id, 0, file, fault);
+    bytes_add(file, shipped->data, shipped->size);
+    return true;
+}
+
+static struct link *find_link(const struct job_context *context, const char *name, struct fault *fault)
+{
+    const struct api *api = api_of(context);
+    for (size_t i = 0; i < api->link_count; i++) {
+        if (strcmp(link_name(api->links[i]), name) == 0)
+            return api->links[i];
+    }
+    fault_fill(
+        fault, FAULT_NOT_FOUND, "",
+        "There is no link named \"%s\". Links are given at the start, as in --link NAME=udp:HOST:PORT; "
+        "GET /v1/links lists them.",
+        name);
+    return NULL;
+}
+
+void resources_provide(struct service *service)
+{
+    struct api *api = &service->api;
+    api->context = (struct job_context){.open_map = open_map,
+                                        .close_map = close_map,
+                                        .load_route = load_route,
+                                        .load_model = load_model,
+                                        .find_link = find_link,
+                                        .cache = cache_new(api->memory_budget / 2),
+                                        .owner = service,
+                                        .watch.cancelled = &service->is_stopping};
+    api->adopt_map = adopt_map;
+    api->forget_map = forget_map;
+}

@@ -1,0 +1,231 @@
+/* Runs one job: the context that its kind is given, and its output as the store takes it. */
+#include "service/run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "api/formats/json.h"
+#include "models/base/memory.h"
+
+static struct run *run_of(const struct job_context *context)
+{
+    return (struct run *)context;
+}
+
+static struct store *store_of(const struct run *run)
+{
+    return run->runner->api->store;
+}
+
+static void on_progress(void *listener, double fraction)
+{
+    int percent = fraction >= 0.99 ? 99 : fraction > 0 ? (int)(100 * fraction) : 0;
+    atomic_store_explicit(&((struct run *)listener)->progress, percent, memory_order_relaxed);
+}
+
+static int idle_cores(void *listener)
+{
+    const struct run *run = listener;
+    return runner_idle_cores(run->runner, run->lane);
+}
+
+static bool listened(const struct job_context *context)
+{
+    return clock_seconds() < run_of(context)->listened_until_s;
+}
+
+static void announce_event(const struct run *run, const struct last_event *event)
+{
+    store_announce(store_of(run), &(struct news){NEWS_EVENT, run->lease.job, event->text});
+}
+
+static void emit(const struct job_context *context, const char *name, json_t *data)
+{
+    struct run *run = run_of(context);
+    struct bytes text = {0};
+    bytes_printf(&text, "%" PRId64 " %s ", wall_clock_us(), name);
+    json_print(data, &text);
+    json_decref(data);
+    pthread_mutex_lock(&run->runner->lock);
+    size_t at = 0;
+    while (at < run->events.count && strcmp(run->events.items[at].name, name) != 0)
+        at++;
+    if (at == run->events.count)
+        PUSH(&run->events, (struct last_event){text_copy(name)});
+    free(run->events.items[at].text);
+    run->events.items[at].text = text.data;
+    if (listened(context))
+        announce_event(run, &run->events.items[at]);
+    pthread_mutex_unlock(&run->runner->lock);
+}
+
+void run_replay_events(struct run *run)
+{
+    for (size_t i = 0; i < run->events.count; i++)
+        announce_event(run, &run->events.items[i]);
+}
+
+static bool save_checkpoint(const struct job_context *context, const struct bytes *state, struct fault *fault)
+{
+    return store_save_checkpoint(store_of(run_of(context)), run_of(context)->lease, state, fault);
+}
+
+static bool load_checkpoint(const struct job_context *context, struct bytes *state, struct fault *fault)
+{
+    return store_load_checkpoint(store_of(run_of(context)), run_of(context)->lease.job, state, fault);
+}
+
+static json_t *take_advice(const struct job_context *context)
+{
+    struct run *run = run_of(context);
+    if (!run->has_advice || !atomic_exchange(&run->has_advice, false))
+        return NULL;
+    struct fault unused; /* it stays stored, and is taken with the next piece */
+    struct bytes text = {0};
+    json_t *advice = NULL;
+    if (store_take_advice(store_of(run), run->lease.job, &text, &unused) && text.size) {
+        advice = json_loadb(text.data, text.size, 0, NULL);
+        run->has_advice = true;
+    }
+    bytes_clear(&text);
+    return advice;
+}
+
+struct run *run_new(struct runner *runner, struct lane *lane, const struct claimed_job *job)
+{
+    struct run *run = NEW(struct run, 1);
+    run->runner = runner;
+    run->lane = lane;
+    run->name = text_copy(job->name);
+    run->request = text_copy(job->request);
+    run->kind = job_kind_named(job->kind);
+    run->memory_bytes = (size_t)job->memory_bytes;
+    run->has_advice = true; /* some may have come while it waited */
+    run->lease = job->lease;
+    job_id_format(job->lease.job, run->id);
+    struct job_context *context = &run->context;
+    *context = runner->api->context;
+    context->job_id = run->id;
+    context->watch = (struct watch){
+        .cancelled = &run->cancelled, .listener = run, .on_progress = on_progress, .idle_cores = idle_cores};
+    context->emit = emit;
+    context->listened = listened;
+    context->save_checkpoint = save_checkpoint;
+    context->load_checkpoint = load_checkpoint;
+    context->take_advice = take_advice;
+    return run;
+}
+
+void printed_verdict_clear(struct printed_verdict *printed)
+{
+    bytes_clear(&printed->outcome);
+    bytes_clear(&printed->summary);
+    bytes_clear(&printed->route_ends);
+}
+
+static struct verdict verdict_of_problem(const json_t *problem, struct printed_verdict *printed)
+{
+    json_t *summary = json_pack("{sO sO}", "code", json_object_get(problem, "code"), "detail",
+                                json_object_get(problem, "detail"));
+    printed_verdict_clear(printed);
+    json_print(problem, &printed->outcome);
+    json_print(summary, &printed->summary);
+    json_decref(summary);
+    return (struct verdict){printed->outcome.data, printed->summary.data};
+}
+
+struct verdict verdict_of_fault(const struct fault *fault, struct printed_verdict *printed)
+{
+    json_t *problem = job_problem(fault, NULL);
+    struct verdict verdict = verdict_of_problem(problem, printed);
+    json_decref(problem);
+    return verdict;
+}
+
+void run_fail(struct run *run)
+{
+    run->end = (struct job_end){.verdict = verdict_of_fault(&run->fault, &run->printed)};
+}
+
+/* The routes come last, and their places are noted, so that one can be read without parsing the rest. */
+static void print_result(json_t *result, struct printed_verdict *printed)
+{
+    struct bytes *out = &printed->outcome;
+    json_t *routes = json_incref(json_object_get(result, "routes"));
+    json_object_del(result, "routes");
+    json_print(result, out);
+    if (!routes)
+        return;
+    out->size--;
+    bytes_add_text(out, json_object_size(result) ? ",\"routes\":[" : "\"routes\":[");
+    bytes_printf(&printed->route_ends, "%zu", out->size);
+    for (size_t i = 0; i < json_array_size(routes); i++) {
+        bytes_add_text(out, i ? "," : "");
+        json_print(json_array_get(routes, i), out);
+        bytes_printf(&printed->route_ends, " %zu", out->size);
+    }
+    bytes_add_text(out, "]}");
+    json_decref(routes);
+}
+
+static bool keep_model(struct run *run, struct bytes *file)
+{
+    if (!model_pack(file->data, file->size, false, &run->model_description, &run->fault))
+        return false;
+    run->model_file = *file;
+    *file = (struct bytes){0};
+    run->model = (struct asset){.id = run->id,
+                                .name = *run->name ? run->name : "Trained model",
+                                .description = run->model_description.data,
+                                .created_us = wall_clock_us(),
+                                .chunks = &run->model_file,
+                                .chunk_count = 1};
+    run->end.model = &run->model;
+    return true;
+}
+
+static void keep_success(struct run *run, struct job_output *output)
+{
+    if (output->model_file.size && !keep_model(run, &output->model_file)) {
+        run_fail(run);
+        return;
+    }
+    print_result(output->result, &run->printed);
+    if (output->summary)
+        json_print(output->summary, &run->printed.summary);
+    run->end.successful = true;
+    run->end.verdict = (struct verdict){run->printed.outcome.data, run->printed.summary.data};
+    run->end.route_ends = run->printed.route_ends.data;
+}
+
+void run_execute(struct run *run)
+{
+    json_t *request = json_parse(run->request, strlen(run->request), &run->fault);
+    struct job_output output = {0};
+    if (!run->kind)
+        fault_fill(&run->fault, FAULT_INTERNAL, "",
+                   "A worker of an older version took this job. Upgrade it.");
+    if (!run->kind || !request)
+        run_fail(run);
+    else if (job_run(run->kind, &run->context, request, &output, &run->fault))
+        keep_success(run, &output);
+    else
+        run->end.verdict = verdict_of_problem(output.result, &run->printed);
+    job_output_clear(&output);
+    json_decref(request);
+}
+
+void run_free(struct run *run)
+{
+    for (size_t i = 0; i < run->events.count; i++) {
+        free(run->events.items[i].name);
+        free(run->events.items[i].text);
+    }
+    free(run->events.items);
+    printed_verdict_clear(&run->printed);
+    bytes_clear(&run->model_file);
+    bytes_clear(&run->model_description);
+    free(run->name);
+    free(run->request);
+    free(run);
+}

@@ -1,0 +1,242 @@
+/* `sortie run`: one job, by the daemon's own path, over a store in memory. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "api/formats/json.h"
+#include "api/formats/map.h"
+#include "api/formats/schema.h"
+#include "api/jobs/views.h"
+#include "service/commands.h"
+#include "service/log.h"
+
+#define FILE_ID "file" /* of the map and the model that the options name */
+
+enum { BAR_WIDTH = 40, READ_BYTES = 1 << 16 };
+
+struct errand {
+    struct service service;
+    uv_async_t changed;
+    pthread_mutex_t lock; /* keeps news from a closed handle */
+    bool is_closed, shows_bar;
+    _Atomic int64_t job;
+};
+
+static bool read_file(const char *path, size_t most_bytes, struct bytes *out, struct fault *fault)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    for (size_t got = READ_BYTES; file && got == READ_BYTES && out->size <= most_bytes;) {
+        got = fread(bytes_extend(out, READ_BYTES), 1, READ_BYTES, file);
+        out->size -= READ_BYTES - got;
+    }
+    bool is_read = (file && !ferror(file)) ||
+                   fault_set(fault, FAULT_INVALID_REQUEST, "%s cannot be read: %s.", path, strerror(errno));
+    if (file && file != stdin)
+        fclose(file);
+    return is_read &&
+           (out->size <= most_bytes ||
+            fault_set(fault, FAULT_TOO_LARGE, "%s is larger than %zu MB.", path, most_bytes >> 20));
+}
+
+static bool add_map_file(const struct api *api, const struct options *options, json_t *request,
+                         struct fault *fault)
+{
+    if (access(options->map, R_OK) != 0)
+        return fault_set(fault, FAULT_INVALID_REQUEST, "%s cannot be read: %s.", options->map,
+                         strerror(errno));
+    const char *slash = strrchr(options->map, '/'), *filename = slash ? slash + 1 : options->map;
+    struct world *world = schema_check_query("addMap", options->map_query, fault)
+                              ? map_from_file(options->map, filename, options->map_query, fault)
+                              : NULL;
+    json_t *added = world ? api_add_map(api, FILE_ID, filename, world, fault) : NULL;
+    json_decref(added);
+    json_object_set_new(request, "map", json_string(FILE_ID));
+    return added;
+}
+
+static bool provide_map(const struct api *api, const struct options *options, json_t *request,
+                        struct fault *fault)
+{
+    if (options->map)
+        return add_map_file(api, options, request, fault);
+    if (json_object_size(options->map_query))
+        return fault_set(fault, FAULT_INVALID_REQUEST, "The map option %s needs --map FILE.",
+                         json_object_iter_key(json_object_iter(options->map_query)));
+    const char *id = json_get_text(request, "map");
+    if (!id || !demo_add_map(api, id, fault))
+        return !id;
+    return store_read_asset(api->store, SHELF_MAPS, id, NULL, NULL, fault) ||
+           fault_at(fault, FAULT_NOT_FOUND, "/map",
+                    "`sortie run` has no stored maps. Give the map's file with --map, or an inline map.");
+}
+
+static bool provide_model(const struct api *api, const char *path, struct fault *fault)
+{
+    struct bytes file = {0};
+    json_t *added = read_file(path, MOST_MODEL_BYTES, &file, fault)
+                        ? api_add_model(api, FILE_ID, FILE_ID, file.data, file.size, fault)
+                        : NULL;
+    json_decref(added);
+    bytes_clear(&file);
+    return added;
+}
+
+static bool wants_model(const struct options *options)
+{
+    return json_text_is(options->export_query, "format", MODEL_EXTENSION);
+}
+
+static bool submit(struct errand *errand, const struct options *options, struct fault *fault)
+{
+    const struct api *api = &errand->service.api;
+    struct bytes text = {0};
+    struct submission submission = {.id = &errand->job};
+    if (read_file(options->arguments.items[0], MOST_JSON_BYTES, &text, fault))
+        submission.request = json_parse(text.data, text.size, fault);
+    bytes_clear(&text);
+    bool submitted = submission.request &&
+                     (!json_object_size(options->export_query) || wants_model(options) ||
+                      schema_check_query("exportRoute", options->export_query, fault)) &&
+                     provide_map(api, options, submission.request, fault) &&
+                     (!options->model || provide_model(api, options->model, fault)) &&
+                     api_submit(api, &submission, fault);
+    json_decref(submission.request);
+    return submitted;
+}
+
+/* Waiting ---------------------------------------------------------------------------------------------- */
+
+static void hear(void *argument, const struct news *news)
+{
+    struct errand *errand = argument;
+    pthread_mutex_lock(&errand->lock);
+    if (!errand->is_closed && (news->kind == NEWS_ENDED || news->kind == NEWS_CHANGED))
+        uv_async_send(&errand->changed);
+    pthread_mutex_unlock(&errand->lock);
+}
+
+static void on_stop(void *argument)
+{
+    struct errand *errand = argument;
+    pthread_mutex_lock(&errand->lock);
+    errand->is_closed = true;
+    pthread_mutex_unlock(&errand->lock);
+    uv_close((uv_handle_t *)&errand->changed, NULL);
+    if (errand->shows_bar)
+        fputs("\r\033[K", stderr);
+}
+
+static void show_progress(void *argument, const struct job_record *job)
+{
+    struct errand *errand = argument;
+    if (job_has_ended(job)) {
+        service_stop(&errand->service);
+    } else if (isatty(STDERR_FILENO)) {
+        char bar[BAR_WIDTH + 1] = "";
+        memset(bar, '#', (size_t)(job->progress * BAR_WIDTH / 100));
+        fprintf(stderr, "\r%s [%-*s] %d%%", job->kind, BAR_WIDTH, bar, job->progress);
+        errand->shows_bar = true;
+    }
+}
+
+static void on_change(uv_async_t *handle)
+{
+    struct errand *errand = handle->data;
+    struct fault unused;
+    store_read_job(errand->service.api.store, errand->job, JOB_BRIEF, show_progress, errand, &unused);
+}
+
+/* The answer ------------------------------------------------------------------------------------------- */
+
+static void print_job(void *out, const struct job_record *job)
+{
+    job_print(job, out);
+    bytes_add_text(out, "\n");
+}
+
+static bool export_result(const struct api *api, const struct options *options, const json_t *result,
+                          struct document *out, struct fault *fault)
+{
+    struct job_context context = api->context;
+    context.watch = (struct watch){0}; /* the service has stopped */
+    const char *model = json_get_text(result, "model");
+    const json_t *route =
+        json_array_get(json_object_get(result, "routes"), (size_t)json_get_number(result, "recommended", 0));
+    if (wants_model(options) ? !model : !route)
+        return fault_set(fault, FAULT_INVALID_REQUEST, "This kind of job gives no %s. Leave out --format.",
+                         wants_model(options) ? "model" : "route");
+    if (wants_model(options))
+        return context.load_model(&context, model, &out->body, fault);
+    return view_route_export(&context, json_get_text(route, "id"), options->export_query, out, fault);
+}
+
+static int write_out(const struct bytes *text, int status)
+{
+    if (fwrite(text->data, 1, text->size, stdout) == text->size && fflush(stdout) == 0)
+        return status;
+    fprintf(stderr, "sortie: The output cannot be written: %s.\n", strerror(errno));
+    return EXIT_FAILED;
+}
+
+static int answer(const struct api *api, const struct options *options, const struct bytes *text)
+{
+    json_t *job = json_loadb(text->data, text->size, 0, NULL);
+    const json_t *result = json_object_get(job, "result"), *error = json_object_get(job, "error");
+    int status = json_is_object(result) && !json_is_false(json_object_get(result, "valid")) ? 0 : EXIT_FAILED;
+    struct document exported = {0};
+    struct fault fault;
+    if (json_is_object(error))
+        fprintf(stderr, "sortie: %s: %s\n", json_get_text(error, "code"), json_get_text(error, "detail"));
+    if (!json_object_size(options->export_query))
+        status = write_out(text, status);
+    else if (json_is_object(result))
+        status = export_result(api, options, result, &exported, &fault) ? write_out(&exported.body, status)
+                                                                        : report_fault(&fault);
+    if (exported.notes.size)
+        fputs(exported.notes.data, stderr);
+    document_clear(&exported);
+    json_decref(job);
+    return status;
+}
+
+/* Programs read the problem on standard output, unless they expect a file there. */
+static int refuse(const struct options *options, const struct fault *fault)
+{
+    if (!json_object_size(options->export_query)) {
+        struct document problem = {0};
+        json_to_document(job_problem(fault, NULL), &problem);
+        puts(problem.body.data);
+        document_clear(&problem);
+    }
+    report_fault(fault);
+    return fault_http_status(fault->code) < 500 ? EXIT_BAD_REQUEST : EXIT_FAILED;
+}
+
+int run_command(const struct options *given)
+{
+    struct options options = *given;
+    options.workers = given->workers ? given->workers : 1;
+    log_set_level(LOG_ERROR);
+    struct errand errand = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed.data = &errand};
+    struct service *service = &errand.service;
+    struct fault fault;
+    struct bytes job = {0};
+    bool ran = service_open(service, &options, false, &fault) && submit(&errand, &options, &fault);
+    if (ran) {
+        uv_async_init(&service->loop, &errand.changed, on_change);
+        service->command = &errand;
+        service->hear = hear;
+        service->on_stop = on_stop;
+        ran = service_start(service, &fault);
+    }
+    if (ran) {
+        service_run(service);
+        ran = store_read_job(service->api.store, errand.job, JOB_WHOLE, print_job, &job, &fault);
+    }
+    int status = service->stop_signal ? 128 + service->stop_signal
+                 : ran                ? answer(&service->api, &options, &job)
+                                      : refuse(&options, &fault);
+    bytes_clear(&job);
+    service_close(service);
+    return status;
+}

@@ -1,0 +1,145 @@
+#include "service/service.h"
+
+#include "api/http/metrics.h"
+#include "api/mavlink/link.h"
+#include "models/base/memory.h"
+#include "service/crash.h"
+#include "service/runner.h"
+
+struct store *open_store(const struct options *options, bool exclusive, bool must_exist, struct fault *fault)
+{
+    return store_open(&(struct store_settings){.url = options->database,
+                                               .folder = options->data,
+                                               .exclusive = exclusive,
+                                               .must_exist = must_exist,
+                                               .queue_limit = options->queue,
+                                               .lease_us = options->lease_s * 1000000},
+                      fault);
+}
+
+static void add_metrics(const struct api *api, struct bytes *out)
+{
+    const struct service *service = api->context.owner;
+    size_t resident_bytes = 0;
+    uv_resident_set_memory(&resident_bytes);
+    gauge_print("process_resident_memory_bytes", "Memory in use.", (double)resident_bytes, out);
+    gauge_print("sortie_cache_bytes", "Maps, and what was prepared from them.",
+                (double)cache_bytes(api->context.cache), out);
+    runner_print_metrics(service->runner, out);
+}
+
+static bool open_links(struct service *service, struct fault *fault)
+{
+    struct api *api = &service->api;
+    const struct texts *texts = &service->options->links;
+    api->links = NEW(struct link *, texts->count);
+    for (size_t i = 0; i < texts->count; i++) {
+        struct link *link = link_open(&service->loop, texts->items[i], fault);
+        if (!link)
+            return false;
+        api->links[api->link_count++] = link;
+        if (api->context.find_link(&api->context, link_name(link), fault) != link)
+            return fault_set(fault, FAULT_INVALID_REQUEST, "Two links are named %s.", link_name(link));
+    }
+    return true;
+}
+
+bool service_open(struct service *service, const struct options *options, bool keeps_state,
+                  struct fault *fault)
+{
+    *service = (struct service){.options = options,
+                                .api = {.keeps_maps = keeps_state,
+                                        .memory_budget = (size_t)options->memory_mb << 20,
+                                        .add_metrics = add_metrics}};
+    if (uv_loop_init(&service->loop))
+        abort();
+    resources_provide(service);
+    service->api.store = keeps_state ? open_store(options, true, false, fault)
+                                     : store_open(&(struct store_settings){.queue_limit = 1}, fault);
+    if (!service->api.store)
+        return false;
+    job_id_format((int64_t)store_origin(service->api.store), service->api.process_tag);
+    if (keeps_state)
+        crash_watch(options);
+    return open_links(service, fault);
+}
+
+static void hear(void *argument, const struct news *news)
+{
+    struct service *service = argument;
+    if (news->kind == NEWS_MAP_GONE)
+        service->api.forget_map(&service->api, news->text);
+    runner_hear(service->runner, news);
+    if (service->hear)
+        service->hear(service->command, news);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    struct service *service = handle->data;
+    service->stop_signal = number;
+    service_stop(service);
+}
+
+bool service_start(struct service *service, struct fault *fault)
+{
+    static const int numbers[COUNT(service->signals)] = {SIGTERM, SIGINT};
+    for (size_t i = 0; i < COUNT(numbers); i++) {
+        uv_signal_init(&service->loop, &service->signals[i]);
+        service->signals[i].data = service;
+        uv_signal_start(&service->signals[i], on_signal, numbers[i]);
+    }
+    service->runner = runner_new(&service->api, (int)service->options->workers, service->options->lease_s);
+    store_listen(service->api.store, hear, service);
+    return runner_start(service->runner, fault);
+}
+
+static void join_workers(uv_work_t *work)
+{
+    const struct service *service = work->data;
+    if (service->runner)
+        runner_stop(service->runner);
+}
+
+static void on_joined(uv_work_t *work, int status)
+{
+    (void)status;
+    ((struct service *)work->data)->has_joined = true;
+}
+
+void service_stop(struct service *service)
+{
+    if (atomic_exchange(&service->is_stopping, true))
+        return;
+    if (service->on_stop)
+        service->on_stop(service->command);
+    /* Off the loop, which an upload that is being stopped still needs. */
+    service->joining.data = service;
+    uv_queue_work(&service->loop, &service->joining, join_workers, on_joined);
+}
+
+void service_run(struct service *service)
+{
+    while (!service->has_joined || (service->is_busy && service->is_busy(service->command)))
+        uv_run(&service->loop, UV_RUN_ONCE);
+}
+
+void service_close(struct service *service)
+{
+    struct api *api = &service->api;
+    service_stop(service);
+    service_run(service);
+    for (size_t i = 0; i < api->link_count; i++)
+        link_close(api->links[i]);
+    for (size_t i = 0; service->runner && i < COUNT(service->signals); i++)
+        uv_close((uv_handle_t *)&service->signals[i], NULL);
+    uv_run(&service->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&service->loop);
+    store_close(api->store);
+    runner_free(service->runner);
+    for (size_t i = 0; i < service->pinned_maps.count; i++)
+        cache_release(api->context.cache, service->pinned_maps.items[i]);
+    free(service->pinned_maps.items);
+    cache_free(api->context.cache);
+    free(api->links);
+}

@@ -1,0 +1,78 @@
+/* What the files of storage/ share. */
+#pragma once
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+#include "storage/sql.h"
+#include "storage/store.h"
+
+/* A change runs inside a transaction, perhaps with others. It runs again if one of those fails. */
+typedef void change(struct sql *db, struct store *store, void *argument);
+
+struct write;
+STAILQ_HEAD(writes, write);
+
+struct store {
+    struct store_settings settings;
+    char *path; /* of the SQLite file */
+    int lock_fd;
+    uint64_t origin; /* tells this process from others */
+    _Atomic int64_t last_serial;
+
+    /* Connections for reading. A store in memory has just one, which the writer borrows too. */
+    pthread_mutex_t pool_lock;
+    pthread_cond_t returned;
+    struct sql *idle;
+    int unopened;
+
+    pthread_t writer;
+    struct sql *writing;
+    pthread_mutex_t write_lock;
+    pthread_cond_t write_queued;
+    struct writes writes;
+    size_t write_count;
+    bool closing;
+    int64_t waiting_at_most, waiting_counted_us; /* the queue's length; the writer's own */
+
+    void (*hear)(void *listener, const struct news *news);
+    void *listener;
+    pthread_t listening;
+    int stop_fd;
+};
+
+/* store.c */
+struct sql *store_borrow(struct store *store, struct fault *fault);
+bool store_return(struct store *store, struct sql *db, struct fault *fault); /* false if its use failed */
+int64_t store_next_serial(struct store *store); /* rises with time, and differs between processes */
+
+/* writer.c */
+void writer_start(struct store *store);
+void writer_stop(struct store *store);
+bool store_write(struct store *store, change *apply, void *argument, struct fault *fault);
+/* The same for a change that takes long. Where the database allows it, others do not wait for it. */
+bool store_write_bulk(struct store *store, change *apply, void *argument, struct fault *fault);
+/* Returns at once. done is given NULL after a commit. */
+void store_write_later(struct store *store, change *apply, void *argument,
+                       void (*done)(void *argument, const struct fault *fault));
+
+/* news.c */
+void news_add(struct sql *db, enum news_kind kind, int64_t job, const char *text);
+void news_deliver(struct store *store, char *lines);
+void news_stop(struct store *store);
+
+/* search.c. Free the texts. */
+char *search_fold(const char *name);
+char *search_pattern(const char *search); /* for LIKE, with the escape ! */
+char *search_query(const char *search);   /* for job_search */
+void search_add(struct sql *db, int64_t job, const char *folded_name);
+void search_remove(struct sql *db, int64_t job, const char *folded_name);
+
+/* assets.c */
+void asset_insert(struct sql *db, struct store *store, enum shelf shelf, const struct asset *asset);
+
+/* jobs.c */
+#define JOB_COLUMNS "job.id, created, started, finished, progress, kind, status, name, job.map, summary"
+#define UNFINISHED "(status = 'accepted' OR status = 'running')"
+struct job_record job_from_row(struct sql *db);
+void job_drop_working_state(struct sql *db, int64_t job);

@@ -1,0 +1,265 @@
+/* Jobs as their users see them. What workers do to them is in queue.c. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "models/base/memory.h"
+#include "storage/internal.h"
+
+enum { RECOUNT_US = 1000000, MOST_WAITING_ADVICE = 1000 };
+
+struct job_change {
+    int64_t id;
+    const char *text;
+};
+
+void job_id_format(int64_t id, char text[JOB_ID_SIZE])
+{
+    snprintf(text, JOB_ID_SIZE, "%016" PRIx64, (uint64_t)id);
+}
+
+int64_t job_id_parse(const char *text)
+{
+    size_t digits = strspn(text, "0123456789abcdef");
+    return digits == JOB_ID_SIZE - 1 && !text[digits] && *text < '8' ? strtoll(text, NULL, 16) : 0;
+}
+
+static void refuse_unknown(struct sql *db)
+{
+    sql_refuse(db, FAULT_NOT_FOUND, "There is no job with this id. GET /v1/jobs lists them.");
+}
+
+static int64_t count_with_status(struct sql *db, const char *status)
+{
+    SQL(db, "SELECT count(*) FROM job WHERE status = $1", TEXT(status));
+    return sql_scalar(db);
+}
+
+/* Counting is slow, so it is done only when the queue might be full, or others might have filled it. */
+static void check_room(struct sql *db, struct store *store, int64_t now_us)
+{
+    int64_t limit = store->settings.queue_limit;
+    if (store->waiting_at_most >= limit || llabs(now_us - store->waiting_counted_us) > RECOUNT_US) {
+        store->waiting_at_most = count_with_status(db, "accepted");
+        store->waiting_counted_us = now_us;
+    }
+    if (store->waiting_at_most++ >= limit)
+        sql_refuse(db, FAULT_QUEUE_FULL,
+                   "The queue holds its limit of %" PRId64
+                   " waiting jobs. Try again later, or raise --queue.",
+                   limit);
+}
+
+static void add_job(struct sql *db, struct store *store, void *argument)
+{
+    struct new_job *job = argument;
+    job->created_us = wall_clock_us();
+    check_room(db, store, job->created_us);
+    if (job->inline_map)
+        asset_insert(db, store, SHELF_MAPS, job->inline_map);
+    int64_t id = *job->id = store_next_serial(store);
+    char *folded_name = search_fold(job->name);
+    SQL(db,
+        "INSERT INTO job (id, kind, name, folded_name, map, created, lane, runs_once, memory_bytes, "
+        "lease_until, retry_key, body_hash) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, clock_us() + $10, "
+        "$11, "
+        "$12) ON CONFLICT DO NOTHING",
+        INTEGER(id), TEXT(job->kind), TEXT(job->name), TEXT(folded_name),
+        TEXT(job->map_count ? job->maps[0] : NULL), INTEGER(job->created_us), TEXT(job->lane),
+        INTEGER(job->runs_once), INTEGER(job->memory_bytes), INTEGER(store->settings.lease_us),
+        TEXT(job->retry_key), TEXT(job->body_hash));
+    if (!db->changed)
+        sql_refuse(db, FAULT_CONFLICT, "Another request took this job's key at the same moment. Try again.");
+    for (size_t i = 1; i < job->map_count; i++)
+        SQL(db, "INSERT INTO job_other_map VALUES ($1, $2) ON CONFLICT DO NOTHING", INTEGER(id),
+            TEXT(job->maps[i]));
+    if (db->broke_constraint)
+        sql_fail(db, FAULT_NOT_FOUND, "The job's map has just been deleted.");
+    SQL(db, "INSERT INTO job_request VALUES ($1, $2)", INTEGER(id), TEXT(job->request));
+    search_add(db, id, folded_name);
+    free(folded_name);
+    news_add(db, NEWS_QUEUED, id, job->lane);
+}
+
+bool store_add_job(struct store *store, struct new_job *job, struct fault *fault)
+{
+    return store_write(store, add_job, job, fault);
+}
+
+bool store_find_retry(struct store *store, const char *retry_key, const char *body_hash, int64_t *id,
+                      struct fault *fault)
+{
+    struct sql *db = store_borrow(store, fault);
+    if (!db)
+        return false;
+    SQL(db, "SELECT id, body_hash FROM job WHERE retry_key = $1", TEXT(retry_key));
+    *id = sql_scalar(db);
+    if (*id && strcmp(sql_text(db, 1), body_hash) != 0)
+        sql_refuse(db, FAULT_INVALID_REQUEST,
+                   "This Idempotency-Key was used with another body. Give each new job a new key.");
+    return store_return(store, db, fault);
+}
+
+struct job_record job_from_row(struct sql *db)
+{
+    return (struct job_record){.id = sql_integer(db, 0),
+                               .created_us = sql_integer(db, 1),
+                               .started_us = sql_integer(db, 2),
+                               .finished_us = sql_integer(db, 3),
+                               .progress = (int)sql_integer(db, 4),
+                               .kind = sql_text(db, 5),
+                               .status = sql_text(db, 6),
+                               .name = sql_text(db, 7),
+                               .map = sql_text(db, 8),
+                               .summary = sql_text(db, 9)};
+}
+
+bool store_read_job(struct store *store, int64_t id, enum job_detail detail, job_visitor *visit,
+                    void *visitor, struct fault *fault)
+{
+#define WITH_REQUEST " FROM job JOIN job_request ON job_request.job = id"
+    static const char *const statements[] = {
+        [JOB_BRIEF] = "SELECT " JOB_COLUMNS ", NULL, NULL FROM job WHERE id = $1",
+        [JOB_WITH_REQUEST] = "SELECT " JOB_COLUMNS ", request, NULL" WITH_REQUEST " WHERE id = $1",
+        [JOB_WHOLE] = "SELECT " JOB_COLUMNS ", request, outcome" WITH_REQUEST
+                      " LEFT JOIN job_outcome ON job_outcome.job = id WHERE id = $1"};
+    struct sql *db = store_borrow(store, fault);
+    if (!db)
+        return false;
+    SQL(db, statements[detail], INTEGER(id));
+    if (sql_row(db)) {
+        struct job_record job = job_from_row(db);
+        job.request = sql_text(db, 10);
+        job.outcome = sql_text(db, 11);
+        visit(visitor, &job);
+    } else {
+        refuse_unknown(db);
+    }
+    return store_return(store, db, fault);
+}
+
+bool store_read_route(struct store *store, int64_t job, size_t number, struct bytes *route,
+                      struct fault *fault)
+{
+    struct sql *db = store_borrow(store, fault);
+    if (!db)
+        return false;
+    SQL(db, "SELECT route_ends FROM job_outcome WHERE job = $1", INTEGER(job));
+    char *rest = sql_row(db) ? (char *)sql_text(db, 0) : "";
+    long start = 0, end = strtol(rest, &rest, 10);
+    for (size_t i = 0; i <= number && end; i++) {
+        start = end + (i > 0); /* past the comma */
+        end = strtol(rest, &rest, 10);
+    }
+    if (end)
+        SQL(db, "SELECT substr(outcome, CAST($2 AS INT), CAST($3 AS INT)) FROM job_outcome WHERE job = $1",
+            INTEGER(job), INTEGER(start + 1), INTEGER(end - start));
+    if (end && sql_row(db))
+        sql_append(db, 0, route);
+    else
+        sql_refuse(db, FAULT_NOT_FOUND, "There is no route with this id. A job's result lists its routes.");
+    return store_return(store, db, fault);
+}
+
+bool store_count_jobs(struct store *store, const char *status, int64_t *count, struct fault *fault)
+{
+    struct sql *db = store_borrow(store, fault);
+    if (!db)
+        return false;
+    *count = count_with_status(db, status);
+    return store_return(store, db, fault);
+}
+
+/* Takes the job out of the search index. The statement locks its row and returns its folded name. */
+static void unindex(struct sql *db, const char *statement, int64_t id)
+{
+    SQL(db, statement, INTEGER(id));
+    if (!sql_row(db)) {
+        refuse_unknown(db);
+        return;
+    }
+    char *folded_name = text_copy(sql_text(db, 0));
+    search_remove(db, id, folded_name);
+    free(folded_name);
+}
+
+static void rename_job(struct sql *db, struct store *store, void *argument)
+{
+    (void)store;
+    const struct job_change *target = argument;
+    unindex(db, "UPDATE job SET name = name WHERE id = $1 RETURNING folded_name", target->id);
+    char *folded_name = search_fold(target->text);
+    SQL(db, "UPDATE job SET name = $2, folded_name = $3 WHERE id = $1", INTEGER(target->id),
+        TEXT(target->text), TEXT(folded_name));
+    search_add(db, target->id, folded_name);
+    free(folded_name);
+}
+
+bool store_rename_job(struct store *store, int64_t id, const char *name, struct fault *fault)
+{
+    return store_write(store, rename_job, &(struct job_change){id, name}, fault);
+}
+
+void job_drop_working_state(struct sql *db, int64_t job)
+{
+    SQL(db, "DELETE FROM job_checkpoint WHERE job = $1", INTEGER(job));
+    SQL(db, "DELETE FROM job_advice WHERE job = $1", INTEGER(job));
+}
+
+/* Refuses a job that does not exist, or that has another status than the allowed ones. */
+static void require_status(struct sql *db, int64_t id, const char *allowed)
+{
+    SQL(db, "SELECT status FROM job WHERE id = $1", INTEGER(id));
+    if (!sql_row(db))
+        refuse_unknown(db);
+    else if (!strstr(allowed, sql_text(db, 0)))
+        sql_refuse(db, FAULT_CONFLICT, "The job has already ended, with the status %s.", sql_text(db, 0));
+}
+
+static void cancel_job(struct sql *db, struct store *store, void *argument)
+{
+    (void)store;
+    int64_t id = *(const int64_t *)argument;
+    SQL(db, "UPDATE job SET status = 'dismissed', finished = $2 WHERE id = $1 AND " UNFINISHED, INTEGER(id),
+        INTEGER(wall_clock_us()));
+    require_status(db, id, "dismissed");
+    job_drop_working_state(db, id);
+    news_add(db, NEWS_ENDED, id, "");
+}
+
+bool store_cancel_job(struct store *store, int64_t id, struct fault *fault)
+{
+    return store_write(store, cancel_job, &id, fault);
+}
+
+static void delete_job(struct sql *db, struct store *store, void *argument)
+{
+    (void)store;
+    int64_t id = *(const int64_t *)argument;
+    unindex(db, "DELETE FROM job WHERE id = $1 RETURNING folded_name", id);
+    news_add(db, NEWS_ENDED, id, "");
+}
+
+bool store_delete_job(struct store *store, int64_t id, struct fault *fault)
+{
+    return store_write(store, delete_job, &id, fault);
+}
+
+static void add_advice(struct sql *db, struct store *store, void *argument)
+{
+    const struct job_change *target = argument;
+    require_status(db, target->id, "accepted running");
+    SQL(db, "SELECT count(*) FROM job_advice WHERE job = $1", INTEGER(target->id));
+    if (sql_scalar(db) >= MOST_WAITING_ADVICE)
+        sql_refuse(db, FAULT_BUSY, "The job has not yet taken its last %d pieces of advice. Try again later.",
+                   MOST_WAITING_ADVICE);
+    SQL(db, "INSERT INTO job_advice VALUES ($1, $2, $3)", INTEGER(target->id),
+        INTEGER(store_next_serial(store)), TEXT(target->text));
+    news_add(db, NEWS_ADVICE, target->id, "");
+}
+
+bool store_add_advice(struct store *store, int64_t job, const char *advice, struct fault *fault)
+{
+    return store_write(store, add_advice, &(struct job_change){job, advice}, fault);
+}

@@ -1,0 +1,99 @@
+/* A page of jobs, at a cost that does not grow with the store.
+ *
+ * The indexes are ordered by status, kind and then id. So a filter that leaves either open takes the newest
+ * few of each pair that it allows, and merges them. A search is led by the index of names, unless the
+ * filters beside it leave so few jobs that reading all their names is quicker. */
+#include <stdlib.h>
+
+#include "models/base/memory.h"
+#include "storage/internal.h"
+
+#define FEW_JOBS "2000"
+/* The parameters of every statement here. The kinds follow the last. */
+enum { BEFORE = 1, LIMIT, MAP, STATUS, KIND, PATTERN, GRAMS, FIRST_OF_ALL_KINDS };
+
+static const char *const statuses[] = {"'accepted'", "'running'", "'successful'", "'failed'", "'dismissed'"};
+
+static void add_filtered_ids(struct bytes *text, const struct job_filter *filter, const char *limit)
+{
+    bytes_add_text(text, "SELECT id FROM (");
+    const char *joint = "";
+    for (size_t status = 0; status < (filter->status ? 1 : COUNT(statuses)); status++) {
+        for (int kind = 0; filter->kind ? kind < 1 : filter->kinds[kind] != NULL; kind++) {
+            bytes_printf(
+                text,
+                "%sSELECT id FROM (SELECT id FROM job WHERE %sstatus = %s AND kind = $%d AND id < $1 "
+                "ORDER BY %sstatus DESC, kind DESC, id DESC LIMIT %s) AS pair",
+                joint, filter->map ? "map = $3 AND " : "", filter->status ? "$4" : statuses[status],
+                filter->kind ? KIND : FIRST_OF_ALL_KINDS + kind, filter->map ? "map DESC, " : "", limit);
+            joint = " UNION ALL ";
+        }
+    }
+    bytes_printf(text, ") AS pairs ORDER BY id DESC LIMIT %s", limit);
+}
+
+static bool leaves_few(struct sql *db, const struct job_filter *filter, const struct sql_value *values)
+{
+    struct bytes text = {0};
+    bytes_add_text(&text, "SELECT count(*) < " FEW_JOBS " FROM (");
+    add_filtered_ids(&text, filter, FEW_JOBS);
+    bytes_add_text(&text, ") AS filtered");
+    sql_run(db, text.data, values);
+    bytes_clear(&text);
+    return sql_scalar(db);
+}
+
+static void select_page(struct sql *db, const struct job_filter *filter, const struct sql_value *values)
+{
+    bool filtered = filter->kind || filter->status || filter->map, searched = values[GRAMS - 1].data;
+    struct bytes text = {0};
+    bytes_add_text(&text, "SELECT " JOB_COLUMNS " FROM ");
+    if (searched && !(filtered && leaves_few(db, filter, values))) {
+        bytes_printf(&text,
+                     "job_search CROSS JOIN job WHERE %s AND job_search.rowid < $1 AND id = job_search.rowid "
+                     "AND folded_name LIKE $6 ESCAPE '!'%s%s%s ORDER BY job_search.rowid DESC LIMIT $2",
+                     sql_is_postgres(db) ? "grams @> string_to_array($7, ' ')" : "job_search MATCH $7",
+                     filter->map ? " AND map = $3" : "", filter->status ? " AND status = $4" : "",
+                     filter->kind ? " AND kind = $5" : "");
+    } else if (filtered) {
+        bytes_add_text(&text, "job WHERE id IN (");
+        add_filtered_ids(&text, filter, searched ? FEW_JOBS : "$2");
+        bytes_printf(&text, ")%s ORDER BY id DESC LIMIT $2",
+                     searched ? " AND folded_name LIKE $6 ESCAPE '!'" : "");
+    } else {
+        bytes_add_text(&text, "job WHERE id < $1 ORDER BY id DESC LIMIT $2");
+    }
+    sql_run(db, text.data, values);
+    bytes_clear(&text);
+}
+
+bool store_list_jobs(struct store *store, const struct job_filter *filter, struct page *page,
+                     job_visitor *visit, void *visitor, struct fault *fault)
+{
+    struct sql *db = store_borrow(store, fault);
+    if (!db)
+        return false;
+    const char *search = page->search ? page->search : "";
+    char *pattern = search_pattern(search), *grams = search_query(search);
+    struct sql_value values[SQL_MOST_VALUES] = {INTEGER(page->cursor ? page->cursor : INT64_MAX),
+                                                INTEGER(page->limit + 1),
+                                                TEXT(filter->map),
+                                                TEXT(filter->status),
+                                                TEXT(filter->kind),
+                                                TEXT(pattern),
+                                                TEXT(grams)};
+    for (int kind = 0; filter->kinds[kind]; kind++)
+        values[FIRST_OF_ALL_KINDS - 1 + kind] = TEXT(filter->kinds[kind]);
+    select_page(db, filter, values);
+    for (int count = 0; count < page->limit && sql_row(db); count++) {
+        struct job_record job = job_from_row(db);
+        visit(visitor, &job);
+        page->cursor = job.id;
+    }
+    if (!sql_row(db))
+        page->cursor = 0;
+    bool succeeded = store_return(store, db, fault);
+    free(pattern);
+    free(grams);
+    return succeeded;
+}

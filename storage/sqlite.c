@@ -1,0 +1,227 @@
+/* The SQLite driver. Statements are prepared once for each connection. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "models/base/memory.h"
+#include "storage/sql.h"
+#include "storage/store.h"
+
+struct prepared {
+    char *text;
+    size_t length;
+    sqlite3_stmt *statement;
+};
+
+struct connection {
+    struct sql base;
+    sqlite3 *handle;
+    struct {
+        struct prepared *items;
+        size_t count, capacity;
+    } prepared;
+    sqlite3_stmt *current; /* while it has rows left */
+    bool row_is_waiting;
+    /* Locked round each write. Releases up to 3.51 can corrupt the log if one process checkpoints it while
+     * another, such as `sortie token`, commits. */
+    int folder_fd;
+};
+
+static void fail(struct connection *connection)
+{
+    struct sql *db = &connection->base;
+    int code = sqlite3_extended_errcode(connection->handle);
+    const char *message = sqlite3_errmsg(connection->handle);
+    db->broke_constraint = (code & 0xff) == SQLITE_CONSTRAINT;
+    if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMSIZE)
+        sql_fail(db, FAULT_STORAGE_FULL,
+                 "The database cannot grow (%s), so nothing was stored. Make room on its disk and try again.",
+                 message);
+    else if (db->broke_constraint || code == SQLITE_ERROR || code == SQLITE_TOOBIG)
+        sql_fail(db, FAULT_INTERNAL, "SQLite refused a statement: %s.", message);
+    else
+        sql_fail(db, FAULT_UNAVAILABLE, "The database cannot be used: %s.", message);
+}
+
+static void forget(struct sql *db)
+{
+    struct connection *connection = (struct connection *)db;
+    if (connection->current)
+        sqlite3_reset(connection->current);
+    connection->current = NULL;
+    connection->row_is_waiting = false;
+}
+
+static sqlite3_stmt *prepare(struct connection *connection, const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t i = 0; i < connection->prepared.count; i++) {
+        const struct prepared *known = &connection->prepared.items[i];
+        if (known->length == length && memcmp(known->text, text, length) == 0)
+            return known->statement;
+    }
+    char *spelled = text_copy(text);
+    for (char *mark = spelled; (mark = strchr(mark, '$'));)
+        *mark = '?';
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v3(connection->handle, spelled, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL))
+        fail(connection);
+    else
+        PUSH(&connection->prepared, (struct prepared){text_copy(text), length, statement});
+    free(spelled);
+    return statement;
+}
+
+static bool step(struct connection *connection)
+{
+    int code = sqlite3_step(connection->current);
+    if (code == SQLITE_ROW)
+        return true;
+    if (code == SQLITE_DONE)
+        connection->base.changed = sqlite3_changes(connection->handle);
+    else
+        fail(connection);
+    forget(&connection->base);
+    return false;
+}
+
+static void run(struct sql *db, const char *text, const struct sql_value *values)
+{
+    struct connection *connection = (struct connection *)db;
+    forget(db);
+    sqlite3_stmt *statement = prepare(connection, text);
+    if (!statement)
+        return;
+    for (int i = 0; values[i].type != SQL_END; i++) {
+        if (values[i].type == SQL_INTEGER)
+            sqlite3_bind_int64(statement, i + 1, values[i].integer);
+        else if (values[i].type == SQL_TEXT)
+            sqlite3_bind_text(statement, i + 1, values[i].data, -1, SQLITE_STATIC);
+        else
+            sqlite3_bind_blob64(statement, i + 1, values[i].data, values[i].size, SQLITE_STATIC);
+    }
+    connection->current = statement;
+    connection->row_is_waiting = step(connection);
+}
+
+static void script(struct sql *db, const char *text)
+{
+    struct connection *connection = (struct connection *)db;
+    forget(db);
+    if (sqlite3_exec(connection->handle, text, NULL, NULL, NULL) != SQLITE_OK)
+        fail(connection);
+}
+
+static bool row(struct sql *db)
+{
+    struct connection *connection = (struct connection *)db;
+    if (!connection->row_is_waiting)
+        return connection->current && step(connection);
+    connection->row_is_waiting = false;
+    return true;
+}
+
+static int64_t integer(struct sql *db, int column)
+{
+    return sqlite3_column_int64(((struct connection *)db)->current, column);
+}
+
+static const char *data(struct sql *db, int column, size_t *size)
+{
+    sqlite3_stmt *statement = ((struct connection *)db)->current;
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    *size = (size_t)sqlite3_column_bytes(statement, column);
+    return text;
+}
+
+static void lock_folder(const struct connection *connection, int operation)
+{
+    if (connection->folder_fd >= 0)
+        TEMP_FAILURE_RETRY(flock(connection->folder_fd, operation));
+}
+
+static void begin(struct sql *db)
+{
+    lock_folder((struct connection *)db, LOCK_EX);
+    SQL(db, "BEGIN IMMEDIATE");
+}
+
+static void end(struct sql *db)
+{
+    struct connection *connection = (struct connection *)db;
+    SQL(db, "COMMIT");
+    forget(db);
+    if (!sqlite3_get_autocommit(connection->handle))
+        sqlite3_exec(connection->handle, "ROLLBACK", NULL, NULL, NULL);
+    lock_folder(connection, LOCK_UN);
+}
+
+static void close_connection(struct sql *db)
+{
+    struct connection *connection = (struct connection *)db;
+    for (size_t i = 0; i < connection->prepared.count; i++) {
+        sqlite3_finalize(connection->prepared.items[i].statement);
+        free(connection->prepared.items[i].text);
+    }
+    sqlite3_close(connection->handle);
+    if (connection->folder_fd >= 0)
+        close(connection->folder_fd);
+    free(connection->prepared.items);
+    bytes_clear(&db->news);
+    free(connection);
+}
+
+const struct sql_driver sqlite_driver = {.name = "sqlite",
+                                         .run = run,
+                                         .script = script,
+                                         .row = row,
+                                         .integer = integer,
+                                         .data = data,
+                                         .forget = forget,
+                                         .begin = begin,
+                                         .end = end,
+                                         .close = close_connection};
+
+static void clock_us(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count, (void)arguments;
+    sqlite3_result_int64(context, wall_clock_us());
+}
+
+/* Counting memory takes a global lock at each allocation. */
+__attribute__((constructor)) static void configure(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+struct sql *sqlite_connect(const char *path, struct fault *fault)
+{
+    struct connection *connection = NEW(struct connection, 1);
+    struct sql *db = &connection->base;
+    db->driver = &sqlite_driver;
+    connection->folder_fd = -1;
+    if (path) {
+        char *copy = text_copy(path);
+        connection->folder_fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        free(copy);
+    }
+    if (sqlite3_open_v2(path ? path : ":memory:", &connection->handle,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL)) {
+        fail(connection);
+    } else {
+        sqlite3_busy_timeout(connection->handle, 30000);
+        sqlite3_create_function(connection->handle, "clock_us", 0, SQLITE_UTF8, NULL, clock_us, NULL, NULL);
+    }
+    sql_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                   "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;"
+                   "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432");
+    if (sql_settle(db, fault))
+        return db;
+    fault_fill(fault, fault->code, "", "%s: %s", path ? path : "memory", fault->detail);
+    close_connection(db);
+    return NULL;
+}

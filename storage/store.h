@@ -1,0 +1,232 @@
+/* Everything that outlives the process, in SQLite or PostgreSQL. Any thread may call. Unless a function says
+ * otherwise it blocks, and a write has been committed durably when it returns. JSON is opaque text here. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "models/base/bytes.h"
+#include "models/base/fault.h"
+
+#define STORE_FILE "sortie.db" /* in the data folder */
+
+struct store;
+
+struct store_settings {
+    const char *url;    /* of PostgreSQL, or NULL */
+    const char *folder; /* for SQLite; without either, the store is in memory */
+    bool exclusive;     /* refuse a folder that another exclusive user has open */
+    bool must_exist;
+    int64_t queue_limit;
+    int64_t lease_us;
+};
+
+struct store *store_open(const struct store_settings *settings, struct fault *fault);
+void store_close(struct store *store);            /* after finishing the writes that were begun */
+bool store_is_shared(const struct store *store);  /* other processes may run its jobs */
+uint64_t store_origin(const struct store *store); /* random, to tell this process from others */
+int64_t wall_clock_us(void);
+
+/* News ------------------------------------------------------------------------------------------------- */
+
+enum news_kind {
+    NEWS_QUEUED,   /* text: the lane */
+    NEWS_CHANGED,  /* a job's status, progress or name */
+    NEWS_ENDED,    /* also when the job was removed */
+    NEWS_ADVICE,   /* is waiting for the job */
+    NEWS_LISTENER, /* somebody follows the job's events; text: "new" or "still" */
+    NEWS_EVENT,    /* text: a serial number, the event's name and its data, between spaces */
+    NEWS_MAP_GONE, /* text: its id */
+    NEWS_MISSED,   /* the connection was lost for a while, so anything may have happened */
+};
+
+struct news {
+    enum news_kind kind;
+    int64_t job;
+    const char *text; /* one line */
+};
+
+/* The listener hears of commits and announcements from every process, on any thread, and must not block.
+ * Call this once, before other threads use the store. */
+void store_listen(struct store *store, void (*hear)(void *listener, const struct news *news), void *listener);
+void store_announce(struct store *store, const struct news *news); /* does not block, and may be lost */
+
+/* Maps and models -------------------------------------------------------------------------------------- */
+
+enum shelf { SHELF_MAPS, SHELF_MODELS };
+
+struct asset {
+    const char *id, *name;
+    const char *description; /* a JSON object */
+    int64_t created_us;
+    const struct bytes *chunks; /* only when it is added */
+    size_t chunk_count;
+};
+
+/* Lists come newest first. */
+struct page {
+    int64_t cursor; /* 0 for the first page; becomes that of the next, or 0 after the last */
+    int limit;
+    const char *search; /* part of the name, in either case; or NULL */
+};
+
+/* What a visitor is given is valid only during the call, in which it must not use the store. */
+typedef void asset_visitor(void *visitor, const struct asset *asset);
+
+/* Adding an id that is already there changes nothing. */
+bool store_add_asset(struct store *store, enum shelf shelf, const struct asset *asset, struct fault *fault);
+bool store_read_asset(struct store *store, enum shelf shelf, const char *id, asset_visitor *visit,
+                      void *visitor, struct fault *fault); /* visit may be NULL */
+bool store_read_chunk(struct store *store, enum shelf shelf, const char *id, size_t number,
+                      struct bytes *chunk, struct fault *fault);
+bool store_list_assets(struct store *store, enum shelf shelf, struct page *page, asset_visitor *visit,
+                       void *visitor, struct fault *fault);
+bool store_rename_asset(struct store *store, enum shelf shelf, const char *id, const char *name,
+                        struct fault *fault);
+bool store_delete_asset(struct store *store, enum shelf shelf, const char *id, struct fault *fault);
+
+/* Jobs ------------------------------------------------------------------------------------------------- */
+
+enum { JOB_ID_SIZE = 17, MOST_JOB_KINDS = 16 };
+void job_id_format(int64_t id, char text[JOB_ID_SIZE]);
+int64_t job_id_parse(const char *text); /* 0, which no job has, for anything but an id */
+
+struct new_job {
+    const char *kind, *name, *request, *lane;
+    bool runs_once;
+    int64_t memory_bytes;
+    const char *const *maps;
+    size_t map_count;
+    const struct asset *inline_map;    /* optional: stored with the job */
+    const char *retry_key, *body_hash; /* optional; FAULT_CONFLICT if the key is taken */
+    _Atomic int64_t *id;               /* set before anybody can hear of the job */
+    int64_t created_us;                /* set too */
+};
+
+struct job_record {
+    int64_t id, created_us, started_us, finished_us;
+    int progress;
+    const char *kind, *status, *name;
+    const char *map, *summary;     /* or NULL */
+    const char *request, *outcome; /* NULL unless asked for, and the outcome until there is one */
+};
+
+enum job_detail { JOB_BRIEF, JOB_WITH_REQUEST, JOB_WHOLE };
+typedef void job_visitor(void *visitor, const struct job_record *job);
+
+struct job_filter {
+    const char *const *kinds;        /* all that exist, ending with NULL */
+    const char *kind, *status, *map; /* NULL for any */
+};
+
+bool store_add_job(struct store *store, struct new_job *job, struct fault *fault);
+/* *id becomes 0 if no job has the key. FAULT_INVALID_REQUEST if one has it with another body. */
+bool store_find_retry(struct store *store, const char *retry_key, const char *body_hash, int64_t *id,
+                      struct fault *fault);
+bool store_read_job(struct store *store, int64_t id, enum job_detail detail, job_visitor *visit,
+                    void *visitor, struct fault *fault);
+bool store_read_route(struct store *store, int64_t job, size_t number, struct bytes *route,
+                      struct fault *fault);
+bool store_list_jobs(struct store *store, const struct job_filter *filter, struct page *page,
+                     job_visitor *visit, void *visitor, struct fault *fault);
+bool store_count_jobs(struct store *store, const char *status, int64_t *count, struct fault *fault);
+bool store_rename_job(struct store *store, int64_t id, const char *name, struct fault *fault);
+bool store_cancel_job(struct store *store, int64_t id, struct fault *fault);
+bool store_delete_job(struct store *store, int64_t id, struct fault *fault);
+bool store_add_advice(struct store *store, int64_t job, const char *advice, struct fault *fault);
+
+/* The queue -------------------------------------------------------------------------------------------- */
+
+/* The right to run a job. Writes under a lease that has passed to another worker are ignored. */
+struct lease {
+    int64_t job, attempt;
+};
+
+struct claimed_job {
+    struct lease lease;
+    const char *kind, *name, *request;
+    int64_t memory_bytes;
+};
+typedef void claim_visitor(void *visitor, const struct claimed_job *job);
+
+/* How far this process has got in one lane. Starts as {0}. */
+struct lane_position {
+    int64_t last_job;
+    bool may_have_more; /* than the last claim handed out */
+};
+
+/* Hands out the oldest waiting jobs of a lane, if any: one from a shared store, and several otherwise.
+ * For each lane, one thread calls at a time. */
+bool store_claim(struct store *store, const char *lane, struct lane_position *position, claim_visitor *visit,
+                 void *visitor, struct fault *fault);
+
+struct heartbeat {
+    struct lease lease;
+    int64_t started_us;
+    int progress;
+    bool lost; /* set if the job was cancelled, removed or given to another worker */
+};
+
+/* Marks the jobs as running, and renews their leases. */
+bool store_beat(struct store *store, struct heartbeat *beats, size_t count, struct fault *fault);
+/* Renews the jobs that wait in a lane that only this process serves. */
+bool store_keep_lane(struct store *store, const char *lane, struct fault *fault);
+
+struct verdict {
+    const char *outcome, *summary; /* summary may be NULL */
+};
+
+struct job_end {
+    struct lease lease;
+    int64_t started_us;
+    bool successful;
+    struct verdict verdict;
+    const char *route_ends;    /* see the table job_outcome */
+    const struct asset *model; /* optional */
+    bool lost;                 /* as in a heartbeat */
+    /* Called on the store's thread, with NULL after a commit. */
+    void (*done)(struct job_end *end, const struct fault *fault);
+};
+
+void store_finish(struct store *store, struct job_end *end); /* does not block */
+/* Puts a job back for another worker, or for the next start. */
+bool store_release(struct store *store, struct lease lease, struct fault *fault);
+/* Puts back the jobs of workers that are gone: those whose lease has run out, or every running job if the
+ * store is not shared. Jobs that may run only once fail as interrupted. */
+bool store_recover(struct store *store, const struct verdict *interrupted, int64_t *count,
+                   struct fault *fault);
+/* Notes that the job raised a fatal signal. The second time, it fails. */
+bool store_blame(struct store *store, int64_t job, const struct verdict *crashed, struct fault *fault);
+
+bool store_save_checkpoint(struct store *store, struct lease lease, const struct bytes *state,
+                           struct fault *fault);
+bool store_load_checkpoint(struct store *store, int64_t job, struct bytes *state, struct fault *fault);
+/* Leaves *advice empty if there is none. */
+bool store_take_advice(struct store *store, int64_t job, struct bytes *advice, struct fault *fault);
+
+/* Tokens ----------------------------------------------------------------------------------------------- */
+
+enum { TOKEN_SIZE = 72, TOKEN_NAME_SIZE = 65 };
+
+struct token {
+    char name[TOKEN_NAME_SIZE];
+    bool read_only;
+    int64_t created_us, revoked_us;
+};
+
+enum access { ACCESS_OPEN /* the store never had a token */, ACCESS_GRANTED, ACCESS_REFUSED };
+
+bool store_add_token(struct store *store, const char *name, bool read_only, char secret[TOKEN_SIZE],
+                     struct fault *fault);
+bool store_revoke_token(struct store *store, const char *name, struct fault *fault);
+bool store_list_tokens(struct store *store, void (*visit)(const struct token *token), struct fault *fault);
+/* Fills *token where access is granted. */
+bool store_check_token(struct store *store, const char *secret, enum access *access, struct token *token,
+                       struct fault *fault);
+
+/* Whole stores ----------------------------------------------------------------------------------------- */
+
+/* Writes a snapshot of either kind of store to a new SQLite file. */
+bool store_backup(struct store *store, const char *path, struct fault *fault);
+/* Copies everything into an empty store, in one transaction. */
+bool store_copy(struct store *from, struct store *to, struct fault *fault);

@@ -1,0 +1,149 @@
+/* One thread writes. It takes every change that is waiting into one transaction, so that many share the cost
+ * of reaching the disk. If the group fails, each change runs again alone, and only the guilty one fails. */
+#include <errno.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include "models/base/memory.h"
+#include "storage/internal.h"
+
+enum { LARGEST_GROUP = 256 };
+
+struct write {
+    STAILQ_ENTRY(write) link;
+    change *apply;
+    void *argument;
+    /* Either somebody waits for it... */
+    sem_t finished;
+    struct fault *fault;
+    bool succeeded;
+    /* ...or it is on the heap, and this is called. */
+    void (*done)(void *argument, const struct fault *fault);
+};
+
+static bool transact(struct store *store, struct sql *db, struct write *const *group, size_t count,
+                     struct fault *fault)
+{
+    if (db->driver->revive && !db->failed)
+        db->driver->revive(db);
+    db->driver->begin(db);
+    for (size_t i = 0; i < count && !db->failed; i++)
+        group[i]->apply(db, store, group[i]->argument);
+    if (sql_is_postgres(db))
+        postgres_notify(db, store->origin);
+    db->driver->end(db);
+    bool succeeded = sql_settle(db, fault);
+    if (succeeded && db->news.size)
+        news_deliver(store, db->news.data);
+    bytes_clear(&db->news);
+    return succeeded;
+}
+
+static void conclude(struct write *write, const struct fault *fault)
+{
+    if (write->done) {
+        write->done(write->argument, fault);
+        free(write);
+        return;
+    }
+    write->succeeded = !fault;
+    if (fault)
+        *write->fault = *fault;
+    sem_post(&write->finished);
+}
+
+static void commit_group(struct store *store, struct sql *db, struct write *const *group, size_t count)
+{
+    struct fault fault;
+    bool together = transact(store, db, group, count, &fault);
+    /* A commit whose answer was lost may have happened, so it must not be repeated. */
+    bool retry = !together && count > 1 && fault.code != FAULT_UNAVAILABLE;
+    for (size_t i = 0; i < count; i++) {
+        bool succeeded = retry ? transact(store, db, &group[i], 1, &fault) : together;
+        conclude(group[i], succeeded ? NULL : &fault);
+    }
+}
+
+static size_t take_group(struct store *store, struct write **group)
+{
+    size_t count = 0;
+    pthread_mutex_lock(&store->write_lock);
+    while (!store->write_count && !store->closing)
+        pthread_cond_wait(&store->write_queued, &store->write_lock);
+    for (; count < LARGEST_GROUP && store->write_count; store->write_count--) {
+        group[count++] = STAILQ_FIRST(&store->writes);
+        STAILQ_REMOVE_HEAD(&store->writes, link);
+    }
+    pthread_mutex_unlock(&store->write_lock);
+    return count;
+}
+
+static void *write_until_closed(void *argument)
+{
+    struct store *store = argument;
+    pthread_setname_np(pthread_self(), "writer");
+    struct write *group[LARGEST_GROUP];
+    for (size_t count; (count = take_group(store, group));) {
+        struct fault unused;
+        struct sql *db = store->writing ? store->writing : store_borrow(store, &unused);
+        commit_group(store, db, group, count);
+        if (!store->writing)
+            store_return(store, db, &unused);
+    }
+    return NULL;
+}
+
+void writer_start(struct store *store)
+{
+    STAILQ_INIT(&store->writes);
+    if (pthread_create(&store->writer, NULL, write_until_closed, store))
+        abort();
+}
+
+void writer_stop(struct store *store)
+{
+    pthread_mutex_lock(&store->write_lock);
+    store->closing = true;
+    pthread_mutex_unlock(&store->write_lock);
+    pthread_cond_signal(&store->write_queued);
+    pthread_join(store->writer, NULL);
+}
+
+static void enqueue(struct store *store, struct write *write)
+{
+    pthread_mutex_lock(&store->write_lock);
+    STAILQ_INSERT_TAIL(&store->writes, write, link);
+    store->write_count++;
+    pthread_mutex_unlock(&store->write_lock);
+    pthread_cond_signal(&store->write_queued);
+}
+
+bool store_write(struct store *store, change *apply, void *argument, struct fault *fault)
+{
+    struct write write = {.apply = apply, .argument = argument, .fault = fault};
+    sem_init(&write.finished, 0, 0);
+    enqueue(store, &write);
+    TEMP_FAILURE_RETRY(sem_wait(&write.finished));
+    sem_destroy(&write.finished);
+    return write.succeeded;
+}
+
+bool store_write_bulk(struct store *store, change *apply, void *argument, struct fault *fault)
+{
+    if (!store_is_shared(store))
+        return store_write(store, apply, argument, fault);
+    struct sql *db = store_borrow(store, fault);
+    if (!db)
+        return false;
+    struct write write = {.apply = apply, .argument = argument}, *group = &write;
+    bool succeeded = transact(store, db, &group, 1, fault);
+    return store_return(store, db, fault) && succeeded;
+}
+
+void store_write_later(struct store *store, change *apply, void *argument,
+                       void (*done)(void *argument, const struct fault *fault))
+{
+    struct write *write = NEW(struct write, 1);
+    *write = (struct write){.apply = apply, .argument = argument, .done = done};
+    enqueue(store, write);
+}
