@@ -6,10 +6,10 @@
 
 #ifdef __clang__
 #pragma STDC FP_CONTRACT ON
-#define UNROLLED(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
+#define UNROLLED _Pragma("unroll")
 #else
 #pragma GCC optimize("fp-contract=fast")
-#define UNROLLED(index, count) _Pragma("GCC unroll 12") for (int index = 0; index < (count); index++)
+#define UNROLLED _Pragma("GCC unroll 12")
 #endif
 
 #include "models/learning/simd.h"
@@ -36,8 +36,9 @@ struct panel {
 INLINED void copy_floats(float *to, const float *from, int count)
 {
     if (count == PANEL) {
-        UNROLLED(v, 2)
-        FLOATS_AT(to + v * LANES) = FLOATS_AT(from + v * LANES);
+        UNROLLED
+        for (int v = 0; v < 2; v++)
+            FLOATS_AT(to + v * LANES) = FLOATS_AT(from + v * LANES);
     } else {
         for (int i = 0; i < PANEL; i++)
             if (i < count)
@@ -65,20 +66,26 @@ INLINED void multiply_tile(const struct product *p, const struct panel *panel, i
            step_stride = p->left_is_transposed ? p->rows : 1;
     const float *left[TILE_ROWS];
     floats sums[TILE_ROWS][2];
-    UNROLLED(r, TILE_ROWS)
-    {
+    UNROLLED
+    for (int r = 0; r < TILE_ROWS; r++) {
         left[r] = p->left + least(row + r, p->rows - 1) * row_stride + panel->step * step_stride;
-        UNROLLED(v, vectors)
-        sums[r][v] = FLOATS_AT((panel->step ? out + r * stride : panel->bias) + v * LANES);
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            sums[r][v] = FLOATS_AT((panel->step ? out + r * stride : panel->bias) + v * LANES);
     }
-    for (size_t k = 0, at = 0; k < (size_t)panel->steps; k++, at += step_stride)
-        UNROLLED(r, TILE_ROWS)
-    UNROLLED(v, vectors)
-    sums[r][v] += left[r][at] * FLOATS_AT(panel->values[k] + v * LANES);
+    for (size_t k = 0, at = 0; k < (size_t)panel->steps; k++, at += step_stride) {
+        UNROLLED
+        for (int r = 0; r < TILE_ROWS; r++) {
+            UNROLLED
+            for (int v = 0; v < vectors; v++)
+                sums[r][v] += left[r][at] * FLOATS_AT(panel->values[k] + v * LANES);
+        }
+    }
     bool is_last = panel->step + panel->steps == p->depth, rectify = is_last && p->rectify;
-    UNROLLED(r, TILE_ROWS)
-    UNROLLED(v, vectors)
-    {
+    UNROLLED
+    for (int r = 0; r < TILE_ROWS; r++)
+        UNROLLED
+    for (int v = 0; v < vectors; v++) {
         floats sum = rectify ? WHERE_POSITIVE(sums[r][v], sums[r][v]) : sums[r][v];
         if (is_last && gate)
             sum = WHERE_POSITIVE(FLOATS_AT(gate + r * stride + v * LANES), sum);
@@ -93,8 +100,9 @@ INLINED void multiply_edge(const struct product *p, const struct panel *panel, i
     int rows = least(TILE_ROWS, p->rows - row);
     size_t first = (size_t)row * p->columns + panel->column;
     if (panel->step || p->gate) {
-        UNROLLED(v, 2 * TILE_ROWS)
-        FLOATS_AT(out + v * LANES) = FLOATS_AT(gate + v * LANES) = (floats){0};
+        UNROLLED
+        for (int v = 0; v < 2 * TILE_ROWS; v++)
+            FLOATS_AT(out + v * LANES) = FLOATS_AT(gate + v * LANES) = (floats){0};
         for (int r = 0; r < rows; r++) {
             copy_floats(out + r * PANEL, p->out + first + r * p->columns, panel->columns);
             if (p->gate)
@@ -140,13 +148,18 @@ VECTORIZED(multiply_batch, (const struct product *p), (p))
 INLINED void add_strip(const struct product *p, const int *steps, int count, int column, int vectors)
 {
     floats sums[STRIP];
-    UNROLLED(v, vectors)
-    sums[v] = FLOATS_AT(p->out + column + v * LANES);
-    for (int i = 0; i < count; i++)
-        UNROLLED(v, vectors)
-    sums[v] += p->left[steps[i]] * FLOATS_AT(p->right + (size_t)steps[i] * p->columns + column + v * LANES);
-    UNROLLED(v, vectors)
-    FLOATS_AT(p->out + column + v * LANES) = sums[v];
+    UNROLLED
+    for (int v = 0; v < vectors; v++)
+        sums[v] = FLOATS_AT(p->out + column + v * LANES);
+    for (int i = 0; i < count; i++) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            sums[v] +=
+                p->left[steps[i]] * FLOATS_AT(p->right + (size_t)steps[i] * p->columns + column + v * LANES);
+    }
+    UNROLLED
+    for (int v = 0; v < vectors; v++)
+        FLOATS_AT(p->out + column + v * LANES) = sums[v];
 }
 
 /* One row is bound by reading the weights, so those of inputs that are zero are skipped. */
@@ -190,15 +203,16 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 static void transpose_four(const float *from, size_t from_stride, float *to, size_t to_stride)
 {
     quad rows[4], pairs[4];
-    UNROLLED(r, 4)
-    rows[r] = *(const quad *)(from + r * from_stride);
-    UNROLLED(half, 2)
-    {
+    UNROLLED
+    for (int r = 0; r < 4; r++)
+        rows[r] = *(const quad *)(from + r * from_stride);
+    UNROLLED
+    for (int half = 0; half < 2; half++) {
         pairs[half] = __builtin_shufflevector(rows[2 * half], rows[2 * half + 1], 0, 4, 1, 5);
         pairs[half + 2] = __builtin_shufflevector(rows[2 * half], rows[2 * half + 1], 2, 6, 3, 7);
     }
-    UNROLLED(half, 2)
-    {
+    UNROLLED
+    for (int half = 0; half < 2; half++) {
         quad upper = pairs[2 * half], lower = pairs[2 * half + 1];
         *(quad *)(to + 2 * half * to_stride) = __builtin_shufflevector(upper, lower, 0, 1, 4, 5);
         *(quad *)(to + (2 * half + 1) * to_stride) = __builtin_shufflevector(upper, lower, 2, 3, 6, 7);

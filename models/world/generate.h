@@ -17,5 +17,6 @@ enum scenery {
 
 extern const char *const scenery_names[SCENERY_COUNT + 1]; /* ends with NULL */
 
-/* Each side is at least 8, and the size is within the limit on voxels. */
+/* Each side is at least 8 (the height of rooms and offices, 4), and the size is within the limit on voxels.
+ */
 struct voxel_map *generate_voxels(enum scenery scenery, struct cell size, struct rng *rng);
