@@ -1,4 +1,4 @@
-/* How a voxel map is stored, for the files that implement voxels.h.
+/* How a voxel map is stored, and helpers for other sparse sets of cells.
  *
  * A brick is 4 x 4 x 4 voxels in one word, and a tile is 4 x 4 x 4 bricks, side by side in memory. One more
  * word for each tile says which of its bricks hold a blocked voxel, so empty space is passed over 4,096

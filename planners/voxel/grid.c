@@ -13,9 +13,15 @@ const struct cell grid_steps[GRID_MOVES] = {
     {-1, 1, 0},   {0, 1, 0},   {1, 1, 0},   {-1, -1, 1}, {0, -1, 1}, {1, -1, 1}, {-1, 0, 1},
     {0, 0, 1},    {1, 0, 1},   {-1, 1, 1},  {0, 1, 1},   {1, 1, 1}};
 
-static double gap_m(int cells, double resolution_m)
+/* In cells. At half steps the cells on a voxel's surface stand for it, and they are points. */
+static double obstacle_half_width(const struct grid *grid)
 {
-    return greater(abs(cells) - 0.5, 0) * resolution_m;
+    return grid->half_step ? 0 : 0.5;
+}
+
+static double gap_m(const struct grid *grid, int cells, double resolution_m)
+{
+    return greater(abs(cells) - obstacle_half_width(grid), 0) * resolution_m;
 }
 
 /* How many cells to each side along an axis are closed by a voxel that is a distance away along the other
@@ -24,7 +30,8 @@ static int closed_span(const struct grid *grid, double resolution_m, double asid
 {
     double least_m = voxel_least_distance_m(grid->radius_m);
     double left_m2 = least_m * least_m - aside_m * aside_m - above_m * above_m;
-    return left_m2 > 0 ? (int)ceil(lesser(sqrt(left_m2) / resolution_m, 1e6) + 0.5) - 1 : -1;
+    return left_m2 > 0 ? (int)ceil(lesser(sqrt(left_m2) / resolution_m, 1e6) + obstacle_half_width(grid)) - 1
+                       : -1;
 }
 
 static struct cell reach_of(const struct grid *grid)
@@ -36,7 +43,8 @@ static struct cell reach_of(const struct grid *grid)
 
 static int span_at(const struct grid *grid, int y, int z)
 {
-    return closed_span(grid, grid->resolution.x, gap_m(y, grid->resolution.y), gap_m(z, grid->resolution.z));
+    return closed_span(grid, grid->resolution.x, gap_m(grid, y, grid->resolution.y),
+                       gap_m(grid, z, grid->resolution.z));
 }
 
 /* Both ends included, and clipped to the grid. */
@@ -62,6 +70,35 @@ static void widen(uint64_t *row, size_t words, int cells)
             carry = word >> 63;
         }
     }
+}
+
+/* Moves bit i to bit 2 i. */
+static uint64_t spread(uint32_t half)
+{
+    uint64_t bits = half;
+    bits = (bits | bits << 16) & 0x0000ffff0000ffffU;
+    bits = (bits | bits << 8) & 0x00ff00ff00ff00ffU;
+    bits = (bits | bits << 4) & 0x0f0f0f0f0f0f0f0fU;
+    bits = (bits | bits << 2) & 0x3333333333333333U;
+    return (bits | bits << 1) & 0x5555555555555555U;
+}
+
+/* The cells of a row that are in or on a blocked voxel. Returns whether there are any. */
+static bool read_obstacles(const struct grid *grid, const struct voxel_map *map, int y, int z, uint64_t *row)
+{
+    if (!grid->half_step)
+        return voxel_map_blocked_row(map, y, z, row);
+    uint64_t voxels[VOXEL_MOST_PER_SIDE / 64 + 1] = {0};
+    bool any = false;
+    memset(row, 0, grid->row_words * sizeof *row);
+    for (int map_z = z / 2; map_z <= (z + 1) / 2; map_z++)
+        for (int map_y = y / 2; map_y <= (y + 1) / 2; map_y++) {
+            any |= voxel_map_blocked_row(map, map_y, map_z, voxels);
+            for (size_t word = 0; word < grid->row_words; word++)
+                row[word] |= spread((uint32_t)(voxels[word / 2] >> word % 2 * 32));
+        }
+    widen(row, grid->row_words, 1);
+    return any;
 }
 
 /* The layers of the map that are within reach of the layer being made, in a ring. */
@@ -139,8 +176,9 @@ static bool inflate(struct grid *grid, const struct voxel_map *map, struct cell 
     for (int read = 0; going && read < grid->size.z; read++) {
         for (int y = 0; y < grid->size.y; y++) {
             size_t row = (size_t)(read % work.layers) * grid->size.y + y;
-            work.filled[row] = voxel_map_blocked_row(map, y, read, work.rows + row * grid->row_words);
+            work.filled[row] = read_obstacles(grid, map, y, read, work.rows + row * grid->row_words);
         }
+        going = !watch_stopped(watch);
         int z = read - reach.z;
         for (size_t k = 0; z >= reach.z && k < work.kernel.count; k++)
             work.offsets[k] = (size_t)((z + work.kernel.items[k].z) % work.layers) * grid->size.y +
@@ -149,7 +187,7 @@ static bool inflate(struct grid *grid, const struct voxel_map *map, struct cell 
             inflate_row(grid, &work, y, z);
             if ((unwatched += work.kernel.count * grid->row_words) > 100000) {
                 unwatched = 0;
-                going = !watch || !watch_stopped(watch);
+                going = !watch_stopped(watch);
             }
         }
     }
@@ -158,57 +196,6 @@ static bool inflate(struct grid *grid, const struct voxel_map *map, struct cell 
     free(work.filled);
     free(work.offsets);
     return going;
-}
-
-static size_t word_count(const struct grid *grid)
-{
-    return grid->layer_words * (grid->size.z + 2) + 2;
-}
-
-struct grid *grid_new(const struct voxel_map *map, double radius_m, const struct watch *watch)
-{
-    struct grid *grid = NEW(struct grid, 1);
-    *grid = (struct grid){.size = map->size,
-                          .resolution = map->resolution,
-                          .first_centre = voxel_map_centre(map, (struct cell){0}),
-                          .radius_m = radius_m,
-                          .row_words = (size_t)map->size.x / 64 + 1};
-    grid->layer_words = grid->row_words * (map->size.y + 2);
-    for (int move = 0; move < GRID_MOVES; move++) {
-        struct cell step = grid_steps[move];
-        grid->move_cost_m[move] = vec3_length((struct vec3){
-            step.x * map->resolution.x, step.y * map->resolution.y, step.z * map->resolution.z});
-    }
-    grid->bits = memory_resize(NULL, word_count(grid), sizeof *grid->bits);
-    memset(grid->bits, 0xff, word_count(grid) * sizeof *grid->bits);
-    struct cell reach = reach_of(grid);
-    bool fits = 2 * reach.x < map->size.x && 2 * reach.y < map->size.y && 2 * reach.z < map->size.z;
-    if (!fits || inflate(grid, map, reach, watch))
-        return grid;
-    grid_free(grid);
-    return NULL;
-}
-
-void grid_free(struct grid *grid)
-{
-    if (grid)
-        free(grid->bits);
-    free(grid);
-}
-
-size_t grid_bytes(const struct grid *grid)
-{
-    return sizeof *grid + word_count(grid) * sizeof *grid->bits;
-}
-
-void grid_add_obstacle(struct grid *grid, struct cell voxel)
-{
-    struct cell reach = reach_of(grid);
-    for (int z = -reach.z; z <= reach.z; z++)
-        for (int y = -reach.y; y <= reach.y; y++) {
-            int span = span_at(grid, y, z);
-            close_run(grid, voxel.x - span, voxel.x + span, voxel.y + y, voxel.z + z);
-        }
 }
 
 /* The layers whose centres lie between the zone's floor and ceiling, after the radius. */
@@ -226,7 +213,7 @@ static void zone_layers(const struct grid *grid, const struct zone *zone, int *f
         *first = *last; /* a zone thinner than a layer must still stop a climb through it */
 }
 
-bool grid_add_zone(struct grid *grid, const struct zone *zone, const struct watch *watch)
+static bool close_zone(struct grid *grid, const struct zone *zone, const struct watch *watch)
 {
     int first, last;
     zone_layers(grid, zone, &first, &last);
@@ -234,7 +221,7 @@ bool grid_add_zone(struct grid *grid, const struct zone *zone, const struct watc
     double keep_m = hypot(greater(grid->radius_m, 1e-2 * grid->resolution.x),
                           hypot(grid->resolution.x, grid->resolution.y) / 2);
     for (int y = 0; y < grid->size.y; y++) {
-        if (watch && watch_stopped(watch))
+        if (watch_stopped(watch))
             return false;
         for (int x = 0, run; x < grid->size.x; x += run) {
             double outside_m = zone_distance(zone, vec3_xy(grid_centre(grid, (struct cell){x, y, 0})));
@@ -248,6 +235,89 @@ bool grid_add_zone(struct grid *grid, const struct zone *zone, const struct watc
         }
     }
     return true;
+}
+
+static size_t word_count(const struct grid *grid)
+{
+    return grid->layer_words * (grid->size.z + 2) + 2;
+}
+
+static void set_costs(struct grid *grid, double height_factor)
+{
+    for (int move = 0; move < GRID_MOVES; move++) {
+        struct cell step = grid_steps[move];
+        grid->move_cost_m[move] =
+            vec3_length((struct vec3){step.x * grid->resolution.x, step.y * grid->resolution.y,
+                                      step.z * grid->resolution.z * height_factor});
+    }
+}
+
+struct grid *grid_planned(const struct voxel_map *map, const struct grid_plan *plan,
+                          const struct watch *watch)
+{
+    static const struct watch never;
+    watch = watch ? watch : &never;
+    struct cell size = map->size;
+    if (plan->half_step)
+        size = (struct cell){2 * size.x - 1, 2 * size.y - 1, 2 * size.z - 1};
+    struct grid *grid = NEW(struct grid, 1);
+    *grid = (struct grid){.size = size,
+                          .resolution = vec3_scale(map->resolution, plan->half_step ? 0.5 : 1),
+                          .first_centre = voxel_map_centre(map, (struct cell){0}),
+                          .radius_m = plan->radius_m,
+                          .half_step = plan->half_step,
+                          .row_words = (size_t)size.x / 64 + 1};
+    grid->layer_words = grid->row_words * (size.y + 2);
+    set_costs(grid, 1);
+    grid->bits = memory_resize(NULL, word_count(grid), sizeof *grid->bits);
+    memset(grid->bits, 0xff, word_count(grid) * sizeof *grid->bits);
+    struct cell reach = reach_of(grid);
+    bool fits = 2 * reach.x < size.x && 2 * reach.y < size.y && 2 * reach.z < size.z;
+    bool going = !fits || inflate(grid, map, reach, watch);
+    for (size_t i = 0; going && i < plan->zone_count; i++)
+        going = close_zone(grid, &plan->zones[i], watch);
+    if (going && (plan->without_corners || corners_find(&grid->corners, grid, watch)))
+        return grid;
+    grid_free(grid);
+    return NULL;
+}
+
+struct grid *grid_new(const struct voxel_map *map, double radius_m, const struct watch *watch)
+{
+    return grid_planned(map, &(struct grid_plan){.radius_m = radius_m}, watch);
+}
+
+void grid_free(struct grid *grid)
+{
+    if (!grid)
+        return;
+    corners_clear(&grid->corners);
+    free(grid->bits);
+    free(grid);
+}
+
+size_t grid_bytes(const struct grid *grid)
+{
+    return sizeof *grid + word_count(grid) * sizeof *grid->bits + corners_bytes(&grid->corners);
+}
+
+struct grid grid_stretched(const struct grid *grid, double factor)
+{
+    struct grid view = *grid;
+    set_costs(&view, factor);
+    return view;
+}
+
+void grid_add_obstacle(struct grid *grid, struct cell voxel)
+{
+    struct cell reach = reach_of(grid);
+    for (int z = -reach.z; z <= reach.z; z++)
+        for (int y = -reach.y; y <= reach.y; y++) {
+            int span = span_at(grid, y, z);
+            close_run(grid, voxel.x - span, voxel.x + span, voxel.y + y, voxel.z + z);
+        }
+    reach = cell_add(reach, (struct cell){1, 1, 1});
+    corners_add_box(&grid->corners, cell_sub(voxel, reach), cell_add(voxel, reach));
 }
 
 uint64_t grid_row(const struct grid *grid, struct cell first)

@@ -9,6 +9,7 @@
 
 #include "models/base/watch.h"
 #include "models/world/zone.h"
+#include "planners/voxel/corners.h"
 
 enum { GRID_MOVES = 26, GRID_ALL_MOVES = (1 << GRID_MOVES) - 1 };
 
@@ -20,6 +21,8 @@ struct grid {
     struct vec3 resolution, first_centre;
     double radius_m;
     double move_cost_m[GRID_MOVES];
+    bool half_step;
+    struct corners corners;
     /* Private. Rows along x, a bit set for each blocked cell, with a blocked border all round. */
     uint64_t *bits;
     size_t row_words, layer_words;
@@ -34,18 +37,32 @@ struct grid_query {
     const struct watch *watch; /* for a learner, its deadline leaves time for the fallback */
 };
 
+struct grid_plan {
+    double radius_m;
+    const struct zone *zones;
+    size_t zone_count;
+    /* Cells at the faces, edges and corners of voxels as well as at their centres: the middle of a gap that
+     * is an even number of voxels wide is then a cell. Voxel i is cell 2 i. */
+    bool half_step;
+    bool without_corners; /* for a grid that is never searched, and never added to */
+};
+
 /* The grid keeps no pointer to the map. NULL only if the watch, which may be NULL, stops the work. */
 struct grid *grid_new(const struct voxel_map *map, double radius_m, const struct watch *watch);
+struct grid *grid_planned(const struct voxel_map *map, const struct grid_plan *plan,
+                          const struct watch *watch);
 void grid_free(struct grid *grid);
 size_t grid_bytes(const struct grid *grid);
 
-/* For a map that fills: closes what a newly blocked voxel closes. */
+/* For a map that fills, and a grid from grid_new(): closes what a newly blocked voxel closes. */
 void grid_add_obstacle(struct grid *grid, struct cell voxel);
-/* Closes cells so that legal moves keep the radius from the zone. False if the watch stops the work. */
-bool grid_add_zone(struct grid *grid, const struct zone *zone, const struct watch *watch);
 
 /* Whether legal moves join two open cells; also false if the watch, which may be NULL, stops the work. */
 bool grid_connected(const struct grid *grid, struct cell a, struct cell b, const struct watch *watch);
+
+/* A view of the grid in which heights count `factor` times in costs. It lives as long as the grid, and is not
+ * freed. */
+struct grid grid_stretched(const struct grid *grid, double factor);
 
 /* The length of the shortest path when nothing is in the way. */
 double grid_distance_m(const struct grid *grid, struct cell a, struct cell b);

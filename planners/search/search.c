@@ -1,0 +1,306 @@
+/* Jump point search in three dimensions, from both ends.
+ *
+ * Order. Of all equally short paths only those that move diagonally first are followed. After move a, move b
+ * is needless if the parent could have made the move sign(a + b): that way is shorter, or as long with a
+ * cheaper last move. So a cell has at most 7 successors, unless it is at a corner of what is blocked.
+ *
+ * Jumps. Moves along an axis fill nearly all of the volume, and have one successor. They are not stored: they
+ * run to the next corner (corners.h). Diagonal moves are taken singly, so that the estimate bounds them.
+ *
+ * Two ends. An obstacle near the goal makes A* flood the space before it, while from the goal it is passed at
+ * once. Two independent searches run, and the first to arrive wins. The one whose estimate is higher has less
+ * left to rule out, and gets most of the turns.
+ *
+ * Costs are integers, so that equal paths tie exactly. */
+#include "planners/search/search.h"
+
+#include "planners/search/frontier.h"
+#include "planners/voxel/pipeline.h"
+
+enum {
+    MIDDLE = 13,        /* of a neighbourhood */
+    LAGGARD_SHARE = 16, /* the search that is behind gets one turn in this many */
+    WATCH_TURNS = 4096,
+    FLOOD_TURNS = 65536, /* after these, a flood fill makes sure that there is a path to find */
+};
+
+#define LONGEST_MOVE_UNITS 0x1p30
+
+struct visit {
+    uint32_t cell, parent; /* numbers; 0 is none */
+};
+
+struct side {
+    struct cell origin, target;
+    struct frontier frontier;
+    struct visit *visits; /* a hash table of the cells expanded */
+    size_t visit_count, visit_capacity;
+};
+
+struct search {
+    const struct grid *grid;
+    uint64_t cost[8];   /* of a move, by the set of axes that it changes */
+    uint64_t weight[8]; /* of the least gap among a set of axes, in the estimate; may wrap below zero */
+    struct side sides[2];
+};
+
+static void set_costs(struct search *search)
+{
+    const double *cost_m = search->grid->move_cost_m;
+    for (int axes = 1; axes < 8; axes++) {
+        int move = grid_move_of((struct cell){axes & 1, axes >> 1 & 1, axes >> 2});
+        search->cost[axes] = 1 + (uint64_t)(cost_m[move] / cost_m[0] * LONGEST_MOVE_UNITS);
+        search->weight[axes] = search->cost[axes];
+        for (int part = 1; part < axes; part++)
+            if ((part & axes) == part)
+                search->weight[axes] -= search->weight[part];
+    }
+}
+
+/* The cost of the way to the target when nothing is in it. */
+static inline uint64_t least_cost(const struct search *search, struct cell from, struct cell to)
+{
+    uint64_t x = abs(from.x - to.x), y = abs(from.y - to.y), z = abs(from.z - to.z);
+    uint64_t xy = x < y ? x : y, xz = x < z ? x : z, yz = y < z ? y : z, xyz = xy < z ? xy : z;
+    const uint64_t *weight = search->weight;
+    return weight[1] * x + weight[2] * y + weight[3] * xy + weight[4] * z + weight[5] * xz + weight[6] * yz +
+           weight[7] * xyz;
+}
+
+static inline uint32_t number_of(const struct grid *grid, struct cell cell)
+{
+    return ((uint32_t)cell.z * grid->size.y + cell.y) * grid->size.x + cell.x + 1;
+}
+
+static struct cell cell_numbered(const struct grid *grid, uint32_t number)
+{
+    uint32_t row = (number - 1) / grid->size.x;
+    return (struct cell){(int)((number - 1) % grid->size.x), (int)(row % grid->size.y),
+                         (int)(row / grid->size.y)};
+}
+
+static inline struct visit *visit_slot(const struct side *side, uint32_t cell)
+{
+    size_t slot = (cell * 0x9e3779b97f4a7c15U >> 32) * side->visit_capacity >> 32;
+    while (side->visits[slot].cell && side->visits[slot].cell != cell)
+        slot = (slot + 1) & (side->visit_capacity - 1);
+    return &side->visits[slot];
+}
+
+static void grow_visits(struct side *side)
+{
+    struct visit *old = side->visits;
+    size_t old_capacity = side->visit_capacity;
+    side->visit_capacity = old_capacity < 65536 ? (old ? 4 * old_capacity : 1024) : 2 * old_capacity;
+    side->visits = NEW(struct visit, side->visit_capacity);
+    for (size_t i = 0; i < old_capacity; i++)
+        if (old[i].cell)
+            *visit_slot(side, old[i].cell) = old[i];
+    free(old);
+}
+
+/* Masks over a neighbourhood, by axis: the places where it is -1. */
+static const uint32_t lower_planes[3] = {0111111111, 0007007007, 0000000777};
+static const int strides[3] = {1, 3, 9};
+
+/* The moves worth making after a move. The parent's move sign(a + b) is illegal if its box holds a blocked
+ * cell. Along an axis that box spans 0 and b where a is 0, and otherwise 0 and -a. */
+static inline uint32_t successors(struct cell arrival, uint32_t blocked)
+{
+    int steps[3] = {arrival.x, arrival.y, arrival.z};
+    uint32_t natural = 1U << MIDDLE, forced = blocked;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        int stride = strides[axis];
+        uint32_t lower = lower_planes[axis], middle = forced & lower << stride;
+        uint32_t up = middle | (forced & lower) << stride,
+                 down = middle | (forced >> stride & lower << stride);
+        forced = steps[axis] > 0   ? up | up << stride
+                 : steps[axis] < 0 ? down | down >> stride
+                                   : forced | middle << stride | middle >> stride;
+        natural |= steps[axis] > 0 ? natural << stride : steps[axis] < 0 ? natural >> stride : 0;
+    }
+    return (natural | forced) & ~grid_shadow(blocked) & ~(1U << MIDDLE);
+}
+
+static inline struct cell step_to(int place)
+{
+    return place == MIDDLE ? (struct cell){0} : grid_steps[place - (place > MIDDLE)];
+}
+
+static inline void open_cell(const struct search *search, struct side *side, struct cell cell, uint64_t cost,
+                             uint32_t parent, int arrival)
+{
+    frontier_add(&side->frontier, (struct node){.estimate = cost + least_cost(search, cell, side->target),
+                                                .cost = cost,
+                                                .parent = parent,
+                                                .x = (int16_t)cell.x,
+                                                .y = (int16_t)cell.y,
+                                                .z = (int16_t)cell.z,
+                                                .arrival = (int16_t)arrival});
+}
+
+__attribute__((always_inline)) static inline void jump(const struct search *search, struct side *side,
+                                                       struct cell from, uint64_t cost, uint32_t parent,
+                                                       uint32_t moves, int axis, bool up)
+{
+    int place = up ? MIDDLE + strides[axis] : MIDDLE - strides[axis];
+    if (!(moves >> place & 1))
+        return;
+    int at = *cell_along(&from, axis), stop = corners_next(&search->grid->corners, from, axis, up);
+    int target = *cell_along(&from, axis) = *cell_along(&side->target, axis);
+    if (cell_equal(from, side->target) && (up ? target > at : target < at) &&
+        (stop < 0 || abs(target - at) < abs(stop - at)))
+        stop = target;
+    if (stop < 0)
+        return;
+    *cell_along(&from, axis) = stop;
+    open_cell(search, side, from, cost + abs(stop - at) * search->cost[1 << axis], parent, place);
+}
+
+/* Longer moves are opened later, and so taken first among equals: that heads straight for the target. */
+static void open_successors(const struct search *search, struct side *side, struct cell cell, uint64_t cost,
+                            uint32_t number, uint32_t moves)
+{
+    static const uint32_t diagonals[2] = {0252505252, 0505000505};
+    jump(search, side, cell, cost, number, moves, 0, false);
+    jump(search, side, cell, cost, number, moves, 0, true);
+    jump(search, side, cell, cost, number, moves, 1, false);
+    jump(search, side, cell, cost, number, moves, 1, true);
+    jump(search, side, cell, cost, number, moves, 2, false);
+    jump(search, side, cell, cost, number, moves, 2, true);
+    for (int kind = 0; kind < 2; kind++)
+        for (uint32_t left = moves & diagonals[kind]; left; left &= left - 1) {
+            int place = __builtin_ctz(left);
+            struct cell step = step_to(place);
+            uint64_t move_cost = search->cost[(step.x & 1) | (step.y & 1) << 1 | (step.z & 1) << 2];
+            open_cell(search, side, cell_add(cell, step), cost + move_cost, number, place);
+        }
+}
+
+/* Takes one node. Returns whether it was the target. */
+static bool advance(const struct search *search, struct side *side)
+{
+    struct node node = frontier_take(&side->frontier);
+    struct cell cell = {node.x, node.y, node.z};
+    uint32_t blocked = grid_neighbourhood(search->grid, cell), number = number_of(search->grid, cell);
+    if (blocked >> MIDDLE & 1)
+        return false;
+    if (2 * side->visit_count >= side->visit_capacity)
+        grow_visits(side);
+    struct visit *visit = visit_slot(side, number);
+    if (visit->cell)
+        return false;
+    *visit = (struct visit){number, node.parent};
+    side->visit_count++;
+    if (cell_equal(cell, side->target))
+        return true;
+    open_successors(search, side, cell, node.cost, number,
+                    node.parent ? successors(step_to(node.arrival), blocked) : ~grid_shadow(blocked));
+    return false;
+}
+
+static int sign(int value)
+{
+    return (value > 0) - (value < 0);
+}
+
+/* From the side's target back to its origin. */
+static void trace(const struct grid *grid, const struct side *side, struct cell_path *path)
+{
+    struct cell cell = side->target;
+    PUSH(path, cell);
+    for (uint32_t number = number_of(grid, cell); (number = visit_slot(side, number)->parent);) {
+        struct cell parent = cell_numbered(grid, number), gap = cell_sub(parent, cell);
+        struct cell step = {sign(gap.x), sign(gap.y), sign(gap.z)};
+        while (!cell_equal(cell, parent))
+            PUSH(path, cell = cell_add(cell, step));
+    }
+}
+
+static void reverse(struct cell_path *path)
+{
+    for (size_t i = 0, j = path->count - 1; i < j; i++, j--) {
+        struct cell swapped = path->items[i];
+        path->items[i] = path->items[j];
+        path->items[j] = swapped;
+    }
+}
+
+static size_t bytes_held(const struct side *side)
+{
+    return side->frontier.capacity * sizeof(struct node) + side->visit_capacity * sizeof(struct visit);
+}
+
+static bool no_path(const struct watch *watch, struct fault *fault)
+{
+    return watch_check(watch, fault) &&
+           fault_set(fault, FAULT_NO_ROUTE, "No legal moves join the two cells.");
+}
+
+static bool may_go_on(const struct search *search, size_t turn, const struct watch *watch,
+                      struct fault *fault)
+{
+    if (turn == FLOOD_TURNS &&
+        !grid_connected(search->grid, search->sides[0].origin, search->sides[1].origin, watch))
+        return no_path(watch, fault);
+    if (bytes_held(&search->sides[0]) + bytes_held(&search->sides[1]) > SEARCH_MOST_BYTES)
+        return fault_set(
+            fault, FAULT_NOT_FOUND_IN_TIME,
+            "A route exists, but the search for the shortest one needs more than %zu MB. Add via "
+            "points, or add the map with a coarser resolution.",
+            SEARCH_MOST_BYTES >> 20);
+    return watch_check(watch, fault);
+}
+
+/* Returns the side that arrived. */
+static const struct side *race(struct search *search, const struct watch *watch, struct fault *fault)
+{
+    struct side *sides = search->sides;
+    for (size_t turn = 1;; turn++) {
+        if (turn % WATCH_TURNS == 0 && !may_go_on(search, turn, watch, fault))
+            return NULL;
+        uint64_t forward = sides[0].frontier.least, backward = sides[1].frontier.least;
+        struct side *side =
+            &sides[forward == backward ? turn % 2 : (backward > forward) == (turn % LAGGARD_SHARE != 0)];
+        if (advance(search, side))
+            return side;
+        if (!frontier_settle(&side->frontier)) {
+            no_path(watch, fault);
+            return NULL;
+        }
+    }
+}
+
+bool search_find_cells(const struct grid_query *query, struct cell_path *path, struct figures *stats,
+                       struct fault *fault)
+{
+    static const struct watch never;
+    struct search search = {.grid = query->grid,
+                            .sides = {{.origin = query->start, .target = query->goal},
+                                      {.origin = query->goal, .target = query->start}}};
+    set_costs(&search);
+    for (struct side *side = search.sides; side < search.sides + 2; side++) {
+        side->frontier.least = least_cost(&search, side->origin, side->target);
+        open_cell(&search, side, side->origin, 0, 0, MIDDLE);
+    }
+    const struct side *winner = race(&search, query->watch ? query->watch : &never, fault);
+    if (winner)
+        trace(query->grid, winner, path);
+    if (winner == &search.sides[0])
+        reverse(path);
+    if (stats)
+        figures_add(stats, "expansions", (double)(search.sides[0].visit_count + search.sides[1].visit_count));
+    for (struct side *side = search.sides; side < search.sides + 2; side++) {
+        free(side->frontier.nodes);
+        free(side->visits);
+    }
+    return winner;
+}
+
+const struct planner search_planner = {.name = "search",
+                                       .world = WORLD_VOXELS,
+                                       .plan = voxel_plan,
+                                       .prepare = voxel_prepare,
+                                       .working_bytes = voxel_working_bytes,
+                                       .find_cells = search_find_cells};

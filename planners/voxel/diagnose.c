@@ -1,0 +1,256 @@
+/* Each remedy that a failure names has been tried: the same mission, changed in that one way, has its stops
+ * free and joined on the grid. */
+#include "planners/voxel/diagnose.h"
+
+#include <stdio.h>
+
+#include "models/base/bytes.h"
+#include "models/base/memory.h"
+
+#define UNKNOWN_REMEDY "if the map is added again with unknown=free"
+
+typedef bool trial(const struct scene *scene, size_t stop);
+
+static struct scene with_radius(struct scene scene, double radius_m)
+{
+    scene.mission.vehicle.radius_m = radius_m;
+    return scene;
+}
+
+static struct scene without_zones(struct scene scene)
+{
+    scene.mission.zone_count = 0;
+    return scene;
+}
+
+static bool stop_is_free(const struct scene *scene, size_t stop)
+{
+    struct vec3 airborne;
+    return scene_airborne(scene, stop, &airborne);
+}
+
+static bool stops_join_on(const struct scene *scene, const struct grid *grid)
+{
+    struct vec3 from, to;
+    struct cell anchors[2];
+    bool joined = scene_airborne(scene, 0, &from);
+    for (size_t stop = 1; joined && stop < scene->mission.stop_count; stop++, from = to)
+        joined =
+            scene_airborne(scene, stop, &to) &&
+            (scene_leg_clear(scene, from, to) || scene_connected_anchors(scene, grid, from, to, anchors));
+    return joined;
+}
+
+/* Only the grid that every small vehicle shares is worth keeping. */
+static bool stops_join(const struct scene *scene, size_t stop)
+{
+    (void)stop;
+    bool shared = scene->map == scene->world->voxels && !scene_radius_matters(scene);
+    struct fault stopped;
+    struct grid_plan plan = scene_grid_plan(scene, scene_wants_half_step(scene));
+    plan.without_corners = true;
+    struct grid *own = shared ? NULL : grid_planned(scene->map, &plan, scene->watch);
+    const struct grid *grid = shared ? scene_hold_grid(scene, false, &stopped) : own;
+    bool joined = grid && stops_join_on(scene, grid);
+    if (shared)
+        world_release(scene->world, grid);
+    grid_free(own);
+    return joined;
+}
+
+/* The largest radius below the vehicle's that passes, to two or three digits; NAN for none. If time runs out
+ * it is the largest found by then. */
+static double passing_radius_m(const struct scene *scene, trial *passes, size_t stop)
+{
+    double radius_m = scene->mission.vehicle.radius_m;
+    struct scene smaller = with_radius(*scene, 0);
+    if (radius_m < 1e-6 || !passes(&smaller, stop))
+        return NAN;
+    double per_metre = pow(10, -floor(log10(radius_m / 20)));
+    int low = 0, high = (int)ceil(radius_m * per_metre - 1e-9);
+    while (high - low > 1 && !watch_stopped(scene->watch)) {
+        int middle = (low + high) / 2;
+        smaller = with_radius(*scene, middle / per_metre);
+        *(passes(&smaller, stop) ? &low : &high) = middle;
+    }
+    return low / per_metre;
+}
+
+struct remedies {
+    bool no_zones, unknown_free;
+    double radius_m, radius_with_unknown_free_m; /* NAN for none */
+};
+
+static struct remedies find_remedies(const struct scene *scene, trial *passes, size_t stop,
+                                     bool radius_may_help)
+{
+    struct remedies remedies = {.radius_m = NAN, .radius_with_unknown_free_m = NAN};
+    struct scene changed = without_zones(*scene);
+    remedies.no_zones = scene->mission.zone_count && passes(&changed, stop);
+    struct voxel_map *seen = remedies.no_zones ? NULL : voxel_map_without_unknown(scene->map);
+    changed = *scene;
+    changed.map = seen;
+    remedies.unknown_free = seen && passes(&changed, stop);
+    if (radius_may_help)
+        remedies.radius_m = passing_radius_m(scene, passes, stop);
+    if (radius_may_help && seen && !remedies.unknown_free && isnan(remedies.radius_m))
+        remedies.radius_with_unknown_free_m = passing_radius_m(&changed, passes, stop);
+    voxel_map_free(seen);
+    return remedies;
+}
+
+static const char *cause_of(struct remedies remedies)
+{
+    if (remedies.no_zones)
+        return "zone";
+    if (remedies.unknown_free || !isnan(remedies.radius_with_unknown_free_m))
+        return "unknown_space";
+    return isnan(remedies.radius_m) ? "obstacle" : "radius";
+}
+
+static void add_remedies(struct bytes *text, struct remedies remedies, const char *outcome)
+{
+    if (remedies.no_zones)
+        bytes_printf(text, " %s without the zones.", outcome);
+    if (!isnan(remedies.radius_m))
+        bytes_printf(text, " %s with a radius of %g m.", outcome, remedies.radius_m);
+    if (remedies.unknown_free)
+        bytes_printf(text, " %s " UNKNOWN_REMEDY ".", outcome);
+    if (!isnan(remedies.radius_with_unknown_free_m))
+        bytes_printf(text, " %s with a radius of %g m, " UNKNOWN_REMEDY ".", outcome,
+                     remedies.radius_with_unknown_free_m);
+}
+
+static bool conclude(const struct scene *scene, struct remedies remedies, struct bytes *text,
+                     struct fault *fault)
+{
+    fault_set_cause(fault, cause_of(remedies));
+    fault->has_passing_radius = !isnan(remedies.radius_m);
+    fault->passing_radius_m = fault->has_passing_radius ? remedies.radius_m : 0;
+    bytes_clear(text);
+    if (watch_cancelled(scene->watch))
+        watch_check(scene->watch, fault);
+    return false;
+}
+
+struct nearest {
+    struct vec3 to, point;
+    double distance_m;
+};
+
+static void search_row(const struct grid *grid, int y, int z, struct nearest *nearest)
+{
+    struct vec3 abreast = grid_centre(grid, (struct cell){0, y, z});
+    abreast.x = nearest->to.x;
+    if (vec3_distance(abreast, nearest->to) >= nearest->distance_m)
+        return;
+    const uint64_t *words = grid_words(grid, y, z);
+    for (size_t word = 0; word < grid->row_words; word++)
+        for (uint64_t open = ~words[word]; open; open &= open - 1) {
+            struct vec3 centre =
+                grid_centre(grid, (struct cell){64 * (int)word + __builtin_ctzll(open), y, z});
+            double distance_m = vec3_distance(centre, nearest->to);
+            if (distance_m < nearest->distance_m)
+                *nearest = (struct nearest){nearest->to, centre, distance_m};
+            else if (centre.x > nearest->to.x)
+                return;
+        }
+}
+
+/* The centre of the nearest open cell. Rows are searched in rings around the point. */
+static struct nearest nearest_free(const struct scene *scene, struct vec3 point)
+{
+    struct nearest nearest = {.to = point, .distance_m = INFINITY};
+    struct fault stopped;
+    const struct grid *grid = scene_hold_grid(scene, false, &stopped);
+    if (!grid)
+        return nearest;
+    struct cell middle = voxel_map_cell_at(scene->map, point), size = grid->size;
+    middle = cell_min(cell_max(middle, (struct cell){0}), cell_sub(size, (struct cell){1, 1, 1}));
+    double ring_m = lesser(grid->resolution.y, grid->resolution.z);
+    for (int ring = 0; ring < greater(size.y, size.z) && (ring - 1) * ring_m < nearest.distance_m &&
+                       !watch_cancelled(scene->watch);
+         ring++)
+        for (int z = (int)greater(middle.z - ring, 0); z <= middle.z + ring && z < size.z; z++)
+            for (int y = middle.y - ring; y <= middle.y + ring; y += abs(z - middle.z) == ring ? 1 : 2 * ring)
+                if (y >= 0 && y < size.y)
+                    search_row(grid, y, z, &nearest);
+    world_release(scene->world, grid);
+    return nearest;
+}
+
+static void describe_blockage(const struct scene *scene, size_t stop, struct bytes *text)
+{
+    const struct mission *mission = &scene->mission;
+    struct vec3 point = mission->stops[stop];
+    double radius_m = mission->vehicle.radius_m;
+    bool on_floor = scene_stop_on_floor(scene, stop);
+    struct voxel_contact contact;
+    struct scene unzoned = without_zones(*scene);
+    if (stop_is_free(&unzoned, stop)) {
+        bytes_printf(text, "breaks a zone, or is within the vehicle's radius of %g m of its edge.", radius_m);
+    } else if (!voxel_leg_contact(scene->map, point, point, radius_m, on_floor ? point.z : -INFINITY,
+                                  &contact)) {
+        bytes_printf(text, "is on a floor, with no room above it for a vehicle with a radius of %g m.",
+                     radius_m);
+    } else {
+        const char *what = !cell_inside(contact.voxel, scene->map->size) ? "the edge of the map"
+                           : voxel_map_state(scene->map, contact.voxel) == VOXEL_UNKNOWN ? "unknown space"
+                                                                                         : "an obstacle";
+        if (contact.distance_m < voxel_least_distance_m(0))
+            bytes_printf(text, "is in or on %s.", what);
+        else
+            bytes_printf(text, "is %.3g m from %s, less than the vehicle's radius of %g m.",
+                         contact.distance_m, what, radius_m);
+        if (!on_floor && voxel_near_floor(scene->map, point, radius_m))
+            bytes_add_text(text, " Only the first and the last point of a route may be on a floor.");
+    }
+}
+
+bool diagnose_blocked_stop(const struct scene *scene, size_t stop, struct fault *fault)
+{
+    struct bytes text = {0};
+    describe_blockage(scene, stop, &text);
+    struct nearest nearest = nearest_free(scene, scene->mission.stops[stop]);
+    if (isfinite(nearest.distance_m))
+        bytes_printf(&text, " The vehicle fits %.3g m away, at nearest_free.", nearest.distance_m);
+    struct remedies remedies = find_remedies(scene, stop_is_free, stop, true);
+    add_remedies(&text, remedies, "The point is free");
+    mission_stop_blocked(&scene->mission, stop, fault, "%s", text.data);
+    fault->has_nearest_free = isfinite(nearest.distance_m);
+    fault->nearest_free = nearest.point;
+    return conclude(scene, remedies, &text, fault);
+}
+
+static void add_stop_name(struct bytes *text, const struct mission *mission, size_t stop)
+{
+    size_t goal = mission->stop_count - 1 - mission->returns;
+    if (stop == 0 || stop >= goal)
+        bytes_add_text(text, stop == goal ? "the goal" : "the start");
+    else
+        bytes_printf(text, "via point %zu", stop - 1);
+}
+
+bool diagnose_no_route(const struct scene *scene, size_t stop, struct fault *fault)
+{
+    struct remedies remedies = find_remedies(scene, stops_join, stop, scene_radius_matters(scene));
+    struct bytes text = {0};
+    bytes_add_text(&text, "No route leads from ");
+    add_stop_name(&text, &scene->mission, stop);
+    bytes_add_text(&text, " to ");
+    add_stop_name(&text, &scene->mission, stop + 1);
+    bytes_printf(&text, " for a vehicle with a radius of %g m.", scene->mission.vehicle.radius_m);
+    size_t plain_size = text.size;
+    add_remedies(&text, remedies, "There is one");
+    bool unexplained = text.size == plain_size && watch_stopped(scene->watch);
+    if (unexplained)
+        bytes_add_text(&text, " A longer time_limit lets the planner find out what would open one.");
+    else if (text.size == plain_size)
+        bytes_printf(&text, " Obstacles%s part them at any radius.",
+                     scene->mission.zone_count ? " and zones" : "");
+    fault_fill(fault, FAULT_NO_ROUTE, "", "%s", text.data);
+    conclude(scene, remedies, &text, fault);
+    if (unexplained)
+        fault_set_cause(fault, "");
+    return false;
+}

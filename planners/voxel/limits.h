@@ -1,0 +1,22 @@
+/* The limits on a route's shape and size: meeting them, and saying which could not be met. */
+#pragma once
+
+#include "models/world/verify.h"
+#include "planners/voxel/scene.h"
+
+/* Changes a clear path through the stops, if need be, so that it keeps the mission's limits. It stays clear,
+ * and is left as it is where that fails. */
+void limits_fit(const struct scene *scene, const struct path *stops, struct path *path);
+
+/* How the best of the routes tried falls short. Start from {0}. */
+struct shortfall {
+    unsigned rules; /* a bit for each limit that it breaks */
+    struct violation first;
+    double length_m, duration_s;
+    size_t waypoints;
+};
+
+/* Keeps the route if it is the best so far. Returns whether a more level one could do better. */
+bool shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
+                    const struct violations *found);
+void shortfall_explain(const struct shortfall *best, const struct scene *scene, struct fault *fault);

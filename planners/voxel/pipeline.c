@@ -1,0 +1,259 @@
+/* A voxel mission: find the stops' cells, join each to the next, shorten, meet the limits, verify. */
+#include "planners/voxel/pipeline.h"
+
+#include "models/base/memory.h"
+#include "planners/search/search.h"
+#include "planners/voxel/diagnose.h"
+#include "planners/voxel/limits.h"
+#include "planners/voxel/shorten.h"
+
+#define LEARNER_TIME_SHARE 0.75 /* of the time limit; the rest is kept for the fallback */
+#define TYPICAL_SEARCH_BYTES ((size_t)128 << 20)
+
+struct work {
+    const struct plan_request *request;
+    struct plan_result *result;
+    struct scene scene;
+    struct watch learner_watch;
+    struct path airborne; /* one point for each stop */
+    const struct grid *grid;
+    size_t stretch; /* the stop that is being joined to the next */
+};
+
+static bool is_learning(const struct work *work)
+{
+    return work->result->planner != &search_planner;
+}
+
+/* After a learner has failed: hands the mission to exact search, if the request allows. */
+static bool fall_back(struct work *work, struct fault *fault)
+{
+    if (!is_learning(work) || !work->request->fallback || watch_cancelled(work->scene.watch) ||
+        (fault->code != FAULT_POLICY_FAILED && fault->code != FAULT_NOT_FOUND_IN_TIME))
+        return false;
+    work->result->planner = &search_planner;
+    figures_set_flag(&work->result->stats, "fallback", true);
+    if (watch_stopped(&work->learner_watch))
+        figures_set_text(&work->result->stats, "stopped_by", "time_limit");
+    return true;
+}
+
+static bool is_legal_path(const struct grid_query *query, const struct cell_path *path)
+{
+    if (!path->count || !cell_equal(path->items[0], query->start) ||
+        !cell_equal(path->items[path->count - 1], query->goal))
+        return false;
+    for (size_t i = 1; i < path->count; i++) {
+        struct cell step = cell_sub(path->items[i], path->items[i - 1]);
+        if (abs(step.x) > 1 || abs(step.y) > 1 || abs(step.z) > 1 || cell_equal(step, (struct cell){0}) ||
+            !(grid_legal_moves(query->grid, path->items[i - 1]) >> grid_move_of(step) & 1))
+            return false;
+    }
+    return true;
+}
+
+static bool find_cells(struct work *work, const struct grid *grid, const struct cell anchors[2],
+                       struct cell_path *cells, struct fault *fault)
+{
+    if (cell_equal(anchors[0], anchors[1])) {
+        PUSH(cells, anchors[0]);
+        return true;
+    }
+    struct grid_query query = {.grid = grid,
+                               .start = anchors[0],
+                               .goal = anchors[1],
+                               .options = work->request->options,
+                               .seed = work->request->seed + work->stretch,
+                               .watch = is_learning(work) ? &work->learner_watch : work->scene.watch};
+    if (!work->result->planner->find_cells(&query, cells, &work->result->stats, fault))
+        return false;
+    return !is_learning(work) || is_legal_path(&query, cells) ||
+           fault_set(fault, FAULT_POLICY_FAILED, "The planner %s made an illegal move.",
+                     work->result->planner->name);
+}
+
+/* Search finds out by itself that there is no path. A learner cannot, so it is only asked when there is one.
+ */
+static bool join_on_grid(struct work *work, const struct grid *grid, struct vec3 from, struct vec3 to,
+                         struct cell_path *cells, struct fault *fault)
+{
+    const struct scene *scene = &work->scene;
+    struct cell anchors[2];
+    if (!is_learning(work) && scene_anchor(scene, grid, from, &anchors[0]) &&
+        scene_anchor(scene, grid, to, &anchors[1])) {
+        if (find_cells(work, grid, anchors, cells, fault))
+            return true;
+        if (fault->code != FAULT_NO_ROUTE)
+            return false;
+    }
+    if (scene_connected_anchors(scene, grid, from, to, anchors))
+        return find_cells(work, grid, anchors, cells, fault);
+    return watch_check(scene->watch, fault) && fault_set(fault, FAULT_NO_ROUTE, "There is no route.");
+}
+
+static void add_cells(const struct grid *grid, const struct cell_path *cells, struct route *route)
+{
+    route->grid_length_m += grid_path_length_m(grid, cells);
+    for (size_t i = 0; i < cells->count; i++) {
+        struct cell voxel = cell_shifted(cells->items[i], grid->half_step);
+        if (!route->cells.count || !cell_equal(voxel, route->cells.items[route->cells.count - 1]))
+            PUSH(&route->cells, voxel);
+    }
+}
+
+/* A straight leg may fit through a place where no cell does. */
+static bool may_fly_straight(const struct work *work, struct vec3 from, struct vec3 to,
+                             const struct fault *fault)
+{
+    return fault->code == FAULT_NO_ROUTE && (work->grid->half_step || !scene_wants_half_step(&work->scene)) &&
+           scene_leg_clear(&work->scene, from, to);
+}
+
+static bool add_stretch(struct work *work, const struct grid *costs, struct route *route, struct fault *fault)
+{
+    struct vec3 from = work->airborne.items[work->stretch], to = work->airborne.items[work->stretch + 1];
+    struct cell_path cells = {0};
+    bool joined = join_on_grid(work, costs, from, to, &cells, fault);
+    if (!joined && may_fly_straight(work, from, to, fault)) {
+        route->grid_length_m += vec3_distance(from, to);
+        joined = true;
+    }
+    if (joined) {
+        struct path path = {0};
+        add_cells(work->grid, &cells, route);
+        PUSH(&path, from);
+        add_turning_points(work->grid, &cells, &path);
+        PUSH(&path, to);
+        shorten(&work->scene, &path);
+        for (size_t i = 1; i < path.count; i++)
+            if (vec3_distance(path.items[i], route->waypoints.items[route->waypoints.count - 1]) > 0)
+                PUSH(&route->waypoints, path.items[i]);
+        free(path.items);
+    }
+    free(cells.items);
+    return joined && (!watch_cancelled(work->scene.watch) || watch_check(work->scene.watch, fault));
+}
+
+/* The part of the route between take-off and landing, with heights counted `height_factor` times. */
+static bool join_stops(struct work *work, double height_factor, struct route *route, struct fault *fault)
+{
+    struct grid costs = height_factor == 1 ? *work->grid : grid_stretched(work->grid, height_factor);
+    route_clear(route);
+    PUSH(&route->waypoints, work->airborne.items[0]);
+    for (work->stretch = 0; work->stretch + 1 < work->airborne.count; work->stretch++)
+        if (!add_stretch(work, &costs, route, fault))
+            return false;
+    return true;
+}
+
+static void add_vertical_legs(const struct mission *mission, struct path *path)
+{
+    struct vec3 start = mission->stops[0], end = mission->stops[mission->stop_count - 1];
+    if (path->count == 1 && vec3_distance(start, end) == 0)
+        path->items[0] = start; /* nowhere to go, so no need to take off */
+    if (path->items[0].z != start.z) {
+        PUSH(path, start);
+        memmove(path->items + 1, path->items, (path->count - 1) * sizeof start);
+        path->items[0] = start;
+    }
+    if (path->count == 1 || path->items[path->count - 1].z != end.z)
+        PUSH(path, end);
+}
+
+/* Routes that keep their height are tried in turn when the shortest is too steep or too slow. */
+static bool plan_on_grid(struct work *work, struct route *route, struct fault *fault)
+{
+    static const double height_factors[] = {1, 4, 30};
+    const struct scene *scene = &work->scene;
+    struct shortfall shortfall = {0};
+    for (size_t attempt = 0; attempt < COUNT(height_factors); attempt++) {
+        if (!join_stops(work, height_factors[attempt], route, fault))
+            return false;
+        limits_fit(scene, &work->airborne, &route->waypoints);
+        add_vertical_legs(&scene->mission, &route->waypoints);
+        struct violations found = {0};
+        bool judged = route_verify(scene->world, &scene->mission, route, scene->watch, &found, fault);
+        bool try_again = judged && !route->valid && shortfall_note(&shortfall, scene, route, &found);
+        free(found.items);
+        if (!judged || route->valid)
+            return judged;
+        if (!try_again || is_learning(work) || watch_stopped(scene->watch))
+            break;
+    }
+    shortfall_explain(&shortfall, scene, fault);
+    if (is_learning(work) && fault->code != FAULT_CANCELLED)
+        fault->code = FAULT_POLICY_FAILED;
+    return false;
+}
+
+static bool plan_at_step(struct work *work, bool half_step, struct route *route, struct fault *fault)
+{
+    if (!(work->grid = scene_hold_grid(&work->scene, half_step, fault)))
+        return false;
+    bool planned =
+        plan_on_grid(work, route, fault) || (fall_back(work, fault) && plan_on_grid(work, route, fault));
+    world_release(work->scene.world, work->grid);
+    if (planned && half_step)
+        figures_set_flag(&work->result->stats, "half_step", true);
+    return planned;
+}
+
+static bool is_cut_off(const struct work *work, const struct fault *fault)
+{
+    return fault->code == FAULT_NO_ROUTE && work->stretch + 1 < work->airborne.count;
+}
+
+static bool plan_route(struct work *work, struct route *route, struct fault *fault)
+{
+    const struct scene *scene = &work->scene;
+    for (size_t stop = 0; stop < scene->mission.stop_count; stop++) {
+        struct vec3 point;
+        if (!scene_airborne(scene, stop, &point))
+            return diagnose_blocked_stop(scene, stop, fault);
+        PUSH(&work->airborne, point);
+    }
+    if (plan_at_step(work, false, route, fault))
+        return true;
+    if (is_cut_off(work, fault) && scene_wants_half_step(scene) && plan_at_step(work, true, route, fault))
+        return true;
+    return is_cut_off(work, fault) && diagnose_no_route(scene, work->stretch, fault);
+}
+
+bool voxel_plan(const struct plan_request *request, struct plan_result *result, struct fault *fault)
+{
+    struct work work = {.request = request,
+                        .result = result,
+                        .scene = {request->world, request->world->voxels, *request->mission, request->watch},
+                        .learner_watch = *request->watch};
+    result->planner = request->planner;
+    if (is_learning(&work)) {
+        figures_set_flag(&result->stats, "fallback", false);
+        double now_s = clock_seconds();
+        if (request->fallback && request->watch->deadline_s > now_s)
+            work.learner_watch.deadline_s = now_s + LEARNER_TIME_SHARE * (request->watch->deadline_s - now_s);
+    }
+    struct route route = {0};
+    bool planned = plan_route(&work, &route, fault);
+    if (planned)
+        PUSH(&result->routes, route);
+    else
+        route_clear(&route);
+    free(work.airborne.items);
+    return planned;
+}
+
+/* A grid with its corners, one for a diagnosis, and two floods; then the search itself. */
+size_t voxel_working_bytes(const struct plan_request *request)
+{
+    struct scene scene = {request->world, request->world->voxels, *request->mission, request->watch};
+    size_t voxels = (size_t)scene.map->size.x * scene.map->size.y * scene.map->size.z;
+    size_t cells = scene_wants_half_step(&scene) ? 9 * voxels : voxels;
+    return cells * 5 / 8 + (size_t)lesser((double)cells * 8, TYPICAL_SEARCH_BYTES) + ((size_t)4 << 20);
+}
+
+void voxel_prepare(const struct world *world)
+{
+    struct scene scene = {world, world->voxels, mission_defaults(WORLD_VOXELS), &(struct watch){0}};
+    struct fault cannot_happen;
+    world_release(world, scene_hold_grid(&scene, false, &cannot_happen));
+}

@@ -1,0 +1,230 @@
+#include "planners/voxel/scene.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "models/base/memory.h"
+#include "models/base/rng.h"
+
+#define ON_CENTRE_M 1e-9
+#define HALF_STEP_MOST_VOXELS 2e7
+#define HALF_STEP_MOST_RADIUS_VOXELS 6 /* beyond it, half a voxel is a small share of the radius */
+
+enum {
+    ANCHOR_REACH = 2,
+    ANCHOR_SIDE = 2 * ANCHOR_REACH + 1,
+    MOST_ANCHORS = ANCHOR_SIDE * ANCHOR_SIDE * ANCHOR_SIDE
+};
+
+bool scene_leg_clear(const struct scene *scene, struct vec3 a, struct vec3 b)
+{
+    return voxel_leg_clear(scene->map, a, b, scene->mission.vehicle.radius_m) &&
+           mission_zones_clear(&scene->mission, scene->world, a, b);
+}
+
+bool scene_stop_on_floor(const struct scene *scene, size_t stop)
+{
+    return (stop == 0 || stop + 1 == scene->mission.stop_count) &&
+           voxel_near_floor(scene->map, scene->mission.stops[stop], scene->mission.vehicle.radius_m);
+}
+
+bool scene_airborne(const struct scene *scene, size_t stop, struct vec3 *point)
+{
+    struct vec3 ground = *point = scene->mission.stops[stop];
+    if (scene_leg_clear(scene, ground, ground))
+        return true;
+    if (!scene_stop_on_floor(scene, stop))
+        return false;
+    const struct voxel_map *map = scene->map;
+    double radius_m = scene->mission.vehicle.radius_m;
+    struct voxel_contact contact;
+    while (voxel_leg_contact(map, *point, *point, radius_m, -INFINITY, &contact)) {
+        double top_m = map->origin.z + (contact.voxel.z + 1) * map->resolution.z;
+        double clear_m = top_m + greater(radius_m, map->resolution.z / 100);
+        if (top_m > ground.z + 1e-6 || clear_m <= point->z)
+            return false;
+        point->z = clear_m;
+    }
+    return !voxel_leg_contact(map, ground, *point, radius_m, ground.z, &contact) &&
+           mission_zones_clear(&scene->mission, scene->world, ground, *point);
+}
+
+static double finest_m(const struct voxel_map *map)
+{
+    return lesser(map->resolution.x, lesser(map->resolution.y, map->resolution.z));
+}
+
+bool scene_radius_matters(const struct scene *scene)
+{
+    return scene->mission.zone_count || scene->mission.vehicle.radius_m > finest_m(scene->map) / 2;
+}
+
+bool scene_wants_half_step(const struct scene *scene)
+{
+    struct cell size = scene->map->size, tiles = scene->map->tiles;
+    struct vec3 resolution = scene->map->resolution;
+    double coarsest_m = greater(resolution.x, greater(resolution.y, resolution.z));
+    return scene_radius_matters(scene) && 4096.0 * tiles.x * tiles.y * tiles.z <= HALF_STEP_MOST_VOXELS &&
+           2 * greater(size.x, greater(size.y, size.z)) <= VOXEL_MOST_PER_SIDE &&
+           scene->mission.vehicle.radius_m <= HALF_STEP_MOST_RADIUS_VOXELS * coarsest_m;
+}
+
+struct grid_plan scene_grid_plan(const struct scene *scene, bool half_step)
+{
+    return (struct grid_plan){.radius_m = scene_radius_matters(scene) ? scene->mission.vehicle.radius_m : 0,
+                              .zones = scene->mission.zones,
+                              .zone_count = scene->mission.zone_count,
+                              .half_step = half_step};
+}
+
+static uint64_t digest_with(uint64_t digest, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        digest = hash_mix(digest + 1) ^ bits;
+    }
+    return digest;
+}
+
+static uint64_t plan_digest(const struct grid_plan *plan)
+{
+    uint64_t digest = digest_with(0, (double[]){plan->half_step, plan->radius_m}, 2);
+    for (size_t i = 0; i < plan->zone_count; i++) {
+        const struct zone *zone = &plan->zones[i];
+        double fields[] = {zone->keep_in,           zone->floor.reference,  zone->floor.height_m,
+                           zone->ceiling.reference, zone->ceiling.height_m, zone->centre.x,
+                           zone->centre.y,          zone->radius_m,         (double)zone->ring_count};
+        digest = digest_with(digest, fields, COUNT(fields));
+        for (const struct ring *ring = zone->rings; ring && ring < zone->rings + zone->ring_count; ring++) {
+            digest = digest_with(digest, (double[]){ring->is_hole, (double)ring->count}, 2);
+            for (size_t k = 0; k < ring->count; k++)
+                digest = digest_with(digest, (double[]){ring->corners[k].x, ring->corners[k].y}, 2);
+        }
+    }
+    return digest;
+}
+
+struct grid_order {
+    const struct scene *scene;
+    struct grid_plan plan;
+};
+
+static void *build_grid(const void *argument, size_t *bytes, struct fault *fault)
+{
+    const struct grid_order *order = argument;
+    struct grid *grid = grid_planned(order->scene->map, &order->plan, order->scene->watch);
+    if (grid)
+        *bytes = grid_bytes(grid);
+    else
+        watch_check(order->scene->watch, fault);
+    return grid;
+}
+
+static void destroy_grid(void *grid)
+{
+    grid_free(grid);
+}
+
+const struct grid *scene_hold_grid(const struct scene *scene, bool half_step, struct fault *fault)
+{
+    static const struct cache_recipe recipe = {build_grid, destroy_grid};
+    struct grid_order order = {scene, scene_grid_plan(scene, half_step)};
+    char key[32];
+    snprintf(key, sizeof key, "grid %" PRIx64, plan_digest(&order.plan));
+    return world_prepared(scene->world, key, &recipe, &order, fault);
+}
+
+struct anchors {
+    struct anchor {
+        struct cell cell;
+        double distance_m;
+    } items[MOST_ANCHORS];
+    size_t count;
+};
+
+/* The open cells around a point, nearest first. A point on a cell's centre has that cell alone. */
+static void list_near_cells(const struct grid *grid, struct vec3 point, struct anchors *near)
+{
+    struct vec3 offset = vec3_sub(point, grid->first_centre);
+    struct cell middle = {(int)lround(offset.x / grid->resolution.x),
+                          (int)lround(offset.y / grid->resolution.y),
+                          (int)lround(offset.z / grid->resolution.z)};
+    near->items[0] = (struct anchor){middle, 0};
+    near->count =
+        !grid_blocked(grid, middle) && vec3_distance(grid_centre(grid, middle), point) <= ON_CENTRE_M;
+    if (near->count)
+        return;
+    for (int i = 0; i < MOST_ANCHORS; i++) {
+        struct cell cell = {middle.x + i % ANCHOR_SIDE - ANCHOR_REACH,
+                            middle.y + i / ANCHOR_SIDE % ANCHOR_SIDE - ANCHOR_REACH,
+                            middle.z + i / ANCHOR_SIDE / ANCHOR_SIDE - ANCHOR_REACH};
+        if (grid_blocked(grid, cell))
+            continue;
+        double distance_m = vec3_distance(grid_centre(grid, cell), point);
+        size_t at = near->count++;
+        for (; at && near->items[at - 1].distance_m > distance_m; at--)
+            near->items[at] = near->items[at - 1];
+        near->items[at] = (struct anchor){cell, distance_m};
+    }
+}
+
+static bool anchor_holds(const struct scene *scene, const struct grid *grid, struct vec3 point,
+                         struct anchor anchor)
+{
+    return anchor.distance_m == 0 || scene_leg_clear(scene, point, grid_centre(grid, anchor.cell));
+}
+
+bool scene_anchor(const struct scene *scene, const struct grid *grid, struct vec3 point, struct cell *cell)
+{
+    struct anchors near;
+    list_near_cells(grid, point, &near);
+    for (size_t i = 0; i < near.count; i++)
+        if (anchor_holds(scene, grid, point, near.items[i])) {
+            *cell = near.items[i].cell;
+            return true;
+        }
+    return false;
+}
+
+static bool share_a_face(struct cell a, struct cell b)
+{
+    return abs(a.x - b.x) + abs(a.y - b.y) + abs(a.z - b.z) == 1;
+}
+
+/* A point in a narrow place may see into several pockets. Keeps an anchor of each. */
+static void list_pockets(const struct scene *scene, const struct grid *grid, struct vec3 point,
+                         struct anchors *pockets)
+{
+    struct anchors near;
+    list_near_cells(grid, point, &near);
+    bool covered[MOST_ANCHORS] = {0};
+    pockets->count = 0;
+    for (size_t i = 0; i < near.count; i++) {
+        if (covered[i] || !anchor_holds(scene, grid, point, near.items[i]))
+            continue;
+        pockets->items[pockets->count++] = near.items[i];
+        size_t waiting[MOST_ANCHORS] = {i}, count = 1;
+        for (covered[i] = true; count;) {
+            struct cell cell = near.items[waiting[--count]].cell;
+            for (size_t k = 0; k < near.count; k++)
+                if (!covered[k] && share_a_face(cell, near.items[k].cell))
+                    covered[waiting[count++] = k] = true;
+        }
+    }
+}
+
+bool scene_connected_anchors(const struct scene *scene, const struct grid *grid, struct vec3 a, struct vec3 b,
+                             struct cell anchors[2])
+{
+    struct anchors from, to;
+    list_pockets(scene, grid, a, &from);
+    list_pockets(scene, grid, b, &to);
+    for (size_t i = 0; i < from.count * to.count; i++) {
+        anchors[0] = from.items[i / to.count].cell;
+        anchors[1] = to.items[i % to.count].cell;
+        if (grid_connected(grid, anchors[0], anchors[1], scene->watch))
+            return true;
+    }
+    return false;
+}
