@@ -1,0 +1,171 @@
+#include "api/jobs/flight_json.h"
+
+#include "api/formats/fields.h"
+#include "api/formats/json.h"
+#include "api/jobs/model_store.h"
+#include "planners/flight/landing.h"
+
+#define QUADROTOR_FIELD(name, member)                                                                        \
+    {                                                                                                        \
+        name, FIELD_DOUBLE, offsetof(struct quadrotor, member)                                               \
+    }
+
+static const double least_thrust_to_weight = 1.1;
+
+bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fault *fault)
+{
+    static const struct field fields[] = {QUADROTOR_FIELD("mass", mass_kg),
+                                          QUADROTOR_FIELD("arm", arm_m),
+                                          QUADROTOR_FIELD("body_radius", body_radius_m),
+                                          QUADROTOR_FIELD("thrust_coefficient", thrust_coefficient),
+                                          QUADROTOR_FIELD("torque_coefficient", torque_coefficient),
+                                          QUADROTOR_FIELD("max_motor_speed", max_rotor_radps),
+                                          QUADROTOR_FIELD("motor_lag", motor_lag_s),
+                                          QUADROTOR_FIELD("drag", drag_kgps),
+                                          {0}};
+    if (!json_object_get(request, "quadrotor"))
+        json_object_set_new(request, "quadrotor", json_object());
+    json_t *object = json_object_get(request, "quadrotor");
+    *quadrotor = quadrotor_defaults();
+    quadrotor->body_radius_m = json_get_number(object, "arm", quadrotor->arm_m);
+    fields_bind(object, fields, quadrotor);
+    if (!json_object_get(object, "inertia"))
+        json_object_set_new(object, "inertia", json_of_vec3(quadrotor->inertia_kgm2));
+    struct vec3 inertia = quadrotor->inertia_kgm2 = json_to_vec3(json_object_get(object, "inertia"));
+
+    /* A flat frame is right at this bound, so measured values get some slack. */
+    double greatest = greater(inertia.x, greater(inertia.y, inertia.z));
+    if (greatest > 1.25 * (inertia.x + inertia.y + inertia.z - greatest))
+        return fault_at(fault, FAULT_INVALID_REQUEST, "/quadrotor/inertia",
+                        "No body has these moments of inertia: none can exceed the sum of the other two.");
+    double thrust_to_weight = quadrotor_thrust_to_weight(quadrotor);
+    if (thrust_to_weight < least_thrust_to_weight)
+        return fault_at(
+            fault, FAULT_INVALID_REQUEST, "/quadrotor",
+            "At full speed its rotors lift %.3g times its weight, and flying needs %g. Lower mass, "
+            "or raise thrust_coefficient or max_motor_speed.",
+            thrust_to_weight, least_thrust_to_weight);
+    return true;
+}
+
+static struct wind wind_from_json(const json_t *value)
+{
+    double speed_mps = json_is_number(value) ? json_number_value(value) : json_get_number(value, "speed", 0);
+    struct wind wind = wind_from(radians(json_get_number(value, "direction", 270)), speed_mps,
+                                 json_get_number(value, "gusts", 0));
+    wind.gust_time_s = json_get_number(value, "gust_time", wind.gust_time_s);
+    return wind;
+}
+
+bool flight_conditions_from_json(json_t *request, struct flight_conditions *conditions, struct fault *fault)
+{
+    const json_t *errors = json_object_get(request, "navigation");
+    *conditions = flight_conditions_calm();
+    conditions->wind = wind_from_json(json_object_get(request, "wind"));
+    conditions->navigation =
+        (struct navigation){.position_noise_m = json_get_number(errors, "position_noise", 0),
+                            .velocity_noise_mps = json_get_number(errors, "velocity_noise", 0),
+                            .attitude_noise_rad = radians(json_get_number(errors, "attitude_noise", 0)),
+                            .rate_noise_radps = radians(json_get_number(errors, "rate_noise", 0)),
+                            .latency_s = json_get_number(errors, "latency", 0)};
+    return quadrotor_from_json(request, &conditions->quadrotor, fault);
+}
+
+const struct model *flight_model_open(const struct job_context *context, json_t *request,
+                                      const struct training_task *task, struct fault *fault)
+{
+    if (!json_object_get(request, "model"))
+        json_object_set_new(request, "model", json_string(task->name));
+    const struct model *model = model_open(context, json_get_text(request, "model"), task, fault);
+    if (!model)
+        fault_nest(fault, "/model");
+    return model;
+}
+
+bool pilot_from_json(const struct job_context *context, json_t *request, const struct quadrotor *quadrotor,
+                     struct pilot *pilot, struct fault *fault)
+{
+    if (!json_text_is(request, "controller", "ddpg"))
+        return flight_refuse_members(request, (const char *const[]){"model", NULL},
+                                     "is for the controller ddpg", fault) &&
+               pilot_init(pilot, quadrotor, NULL, fault);
+    const struct model *model = flight_model_open(context, request, &follow_training, fault);
+    bool ready = model && pilot_init(pilot, quadrotor, model, fault);
+    model_close(context, model);
+    return ready;
+}
+
+bool flight_refuse_members(const json_t *request, const char *const *names, const char *reason,
+                           struct fault *fault)
+{
+    for (; *names; names++)
+        if (json_object_get(request, *names)) {
+            fault_set(fault, FAULT_INVALID_REQUEST, "\"%s\" %s. Leave it out.", *names, reason);
+            fault_nest(fault, "/%s", *names);
+            return false;
+        }
+    return true;
+}
+
+static void set_rounded(json_t *object, const char *name, double number, int decimals)
+{
+    json_object_set_new_nocheck(object, name, json_of_rounded(number, decimals));
+}
+
+static json_t *sample_to_json(const struct track_sample *sample)
+{
+    const struct quadrotor_state *state = &sample->state;
+    struct vec3 angles_deg = quaternion_angles_deg(state->attitude);
+    json_t *object = json_object(), *motors = json_array();
+    set_rounded(object, "t", (double)sample->step * CONTROL_STEP_S, 2);
+    set_rounded(object, "x", state->position.x, 4);
+    set_rounded(object, "y", state->position.y, 4);
+    set_rounded(object, "z", state->position.z, 4);
+    set_rounded(object, "roll", angles_deg.x, 2);
+    set_rounded(object, "pitch", angles_deg.y, 2);
+    set_rounded(object, "yaw", angles_deg.z, 2);
+    set_rounded(object, "speed", vec3_length(state->velocity), 3);
+    set_rounded(object, "error", sample->error_m, 4);
+    for (int i = 0; i < ROTOR_COUNT; i++)
+        json_array_append_new(motors, json_of_rounded(state->rotors_radps[i], 1));
+    json_object_set_new_nocheck(object, "motors", motors);
+    if (sample->has_pad)
+        json_object_set_new_nocheck(object, "pad",
+                                    json_pack("{so so}", "x", json_of_rounded(sample->pad.x, 4), "y",
+                                              json_of_rounded(sample->pad.y, 4)));
+    if (sample->has_gains) {
+        json_t *gains = json_object();
+        for (int i = 0; i < GAIN_COUNT; i++)
+            set_rounded(gains, landing_gain_names[i], sample->gains[i], 3);
+        json_object_set_new_nocheck(object, "gains", gains);
+    }
+    return object;
+}
+
+json_t *track_to_json(const struct track *track)
+{
+    json_t *samples = json_array();
+    for (size_t i = 0; i < track->count; i++)
+        json_array_append_new(samples, sample_to_json(&track->items[i]));
+    return samples;
+}
+
+void flight_report(const json_t *request, const struct flight_log *log, struct job_output *output)
+{
+    static const char *const outcomes[] = {
+        [FLIGHT_ARRIVED] = "arrived", [FLIGHT_COLLIDED] = "collided", [FLIGHT_TIMED_OUT] = "timed_out"};
+    output->summary = json_pack("{ss ss*}", "outcome", outcomes[log->outcome], "controller",
+                                json_get_text(request, "controller"));
+    set_rounded(output->summary, "duration", log->duration_s, 2);
+    set_rounded(output->summary, "length", log->length_m, 3);
+    set_rounded(output->summary, "rms_error", flight_log_rms_error_m(log), 4);
+
+    json_t *result = output->result = json_copy(output->summary);
+    set_rounded(result, "max_error", log->max_error_m, 4);
+    set_rounded(result, "max_speed", log->max_speed_mps, 3);
+    set_rounded(result, "max_tilt", flight_log_max_tilt_deg(log), 2);
+    set_rounded(result, "replans", log->replans, 0);
+    if (json_object_get(request, "map"))
+        json_object_set(result, "map", json_object_get(request, "map"));
+    json_object_set_new(result, "track", track_to_json(&log->track));
+}

@@ -1,0 +1,32 @@
+/* The simulated aircraft and its flight, to and from JSON, for every job that flies. Each reader takes a
+ * checked request and fills in the defaults that it lacks. */
+#pragma once
+
+#include "api/jobs/job.h"
+#include "planners/flight/pilot.h"
+#include "planners/flight/track.h"
+
+/* Reads request["quadrotor"], and refuses one that cannot lift itself. */
+bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fault *fault);
+/* Reads quadrotor, wind and navigation. */
+bool flight_conditions_from_json(json_t *request, struct flight_conditions *conditions, struct fault *fault);
+
+/* Opens request["model"], or else the task's shipped model, for model_close(). */
+struct training_task;
+const struct model *flight_model_open(const struct job_context *context, json_t *request,
+                                      const struct training_task *task, struct fault *fault);
+/* Reads controller and model. The pilot starts as {0}, and the caller closes it either way. */
+bool pilot_from_json(const struct job_context *context, json_t *request, const struct quadrotor *quadrotor,
+                     struct pilot *pilot, struct fault *fault);
+
+/* Refuses whichever of these members, ended by NULL, the request has. The reason follows the member's name.
+ */
+bool flight_refuse_members(const json_t *request, const char *const *names, const char *reason,
+                           struct fault *fault);
+
+json_t *track_to_json(const struct track *track);
+/* Sets output->result to a FlightResult without detail and waypoints, and the summary. */
+void flight_report(const json_t *request, const struct flight_log *log, struct job_output *output);
+
+/* What a track of the greatest length takes, as samples and then as JSON. */
+enum { FLIGHT_WORKING_BYTES = 32 << 20 };

@@ -1,0 +1,158 @@
+/* The landing job: many trials on a moving pad, and the track of the first. */
+#include "api/formats/fields.h"
+#include "api/formats/json.h"
+#include "api/jobs/flight_json.h"
+#include "api/jobs/model_store.h"
+#include "models/base/memory.h"
+#include "planners/flight/lander.h"
+
+struct opened_landing {
+    struct landing_trials trials;
+    double gains[GAIN_COUNT];
+};
+
+static json_t *member_object(json_t *parent, const char *name)
+{
+    if (!json_object_get(parent, name))
+        json_object_set_new(parent, name, json_object());
+    return json_object_get(parent, name);
+}
+
+/* Reads a number or a pair into the span, or fills in the span's own value. */
+static void bind_span(json_t *object, const char *name, struct span *span)
+{
+    const json_t *value = json_object_get(object, name);
+    if (json_is_array(value))
+        *span = (struct span){json_number_value(json_array_get(value, 0)),
+                              json_number_value(json_array_get(value, 1))};
+    else if (value)
+        span->low = span->high = json_number_value(value);
+    else if (span->low == span->high)
+        json_object_set_new(object, name, json_of_number(span->low));
+    else
+        json_object_set_new(object, name,
+                            json_pack("[oo]", json_of_number(span->low), json_of_number(span->high)));
+}
+
+static bool read_own_conditions(json_t *object, struct landing_conditions *conditions, struct fault *fault)
+{
+    static const char *const paths[] = {"any", "line", "circle", "eight", NULL};
+    static const struct field path[] = {
+        {"path", FIELD_CHOICE, offsetof(struct landing_conditions, path), paths}, {0}};
+    const struct {
+        const char *group, *name;
+        struct span *span;
+    } spans[] = {
+        {"platform", "speed", &conditions->pad_speed_mps}, {"platform", "radius", &conditions->pad_radius_m},
+        {"wind", "speed", &conditions->wind_mps},          {"wind", "gusts", &conditions->gusts_mps},
+        {"sensor", "latency", &conditions->latency_s},     {"sensor", "noise", &conditions->noise_m},
+        {NULL, "mass_factor", &conditions->mass_factor}};
+    fields_bind(member_object(object, "platform"), path, conditions);
+    for (size_t i = 0; i < COUNT(spans); i++) {
+        bind_span(spans[i].group ? member_object(object, spans[i].group) : object, spans[i].name,
+                  spans[i].span);
+        if (spans[i].span->low <= spans[i].span->high)
+            continue;
+        fault_set(fault, FAULT_INVALID_REQUEST, "A pair is [low, high], and %g is above %g.",
+                  spans[i].span->low, spans[i].span->high);
+        fault_nest(fault, "/%s", spans[i].name);
+        if (spans[i].group)
+            fault_nest(fault, "/%s", spans[i].group);
+        fault_nest(fault, "/conditions");
+        return false;
+    }
+    return true;
+}
+
+static bool read_conditions(json_t *request, struct landing_conditions *conditions, struct fault *fault)
+{
+    *conditions = landing_conditions_of(json_text_is(request, "conditions", "easy")   ? LANDING_EASY
+                                        : json_text_is(request, "conditions", "hard") ? LANDING_HARD
+                                                                                      : LANDING_MEDIUM);
+    json_t *given = json_object_get(request, "conditions");
+    return (!json_is_object(given) || read_own_conditions(given, conditions, fault)) &&
+           quadrotor_from_json(request, &conditions->quadrotor, fault);
+}
+
+static void read_gains(json_t *request, struct opened_landing *landing)
+{
+    const double *tuned = landing_tuned_gains(&landing->trials.conditions);
+    struct field fields[GAIN_COUNT + 1] = {0};
+    for (int i = 0; i < GAIN_COUNT; i++) {
+        landing->gains[i] = tuned[i];
+        fields[i] = (struct field){landing_gain_names[i], FIELD_DOUBLE, i * sizeof(double)};
+    }
+    fields_bind(member_object(request, "gains"), fields, landing->gains);
+    landing->trials.gains = landing->gains;
+}
+
+/* The caller closes the trials' model either way. */
+static bool open_landing(const struct job_context *context, json_t *request, struct opened_landing *landing,
+                         struct fault *fault)
+{
+    static const char *const controllers[] = {"fixed", "learned", "predictive", NULL};
+    static const struct field fields[] = {
+        {"controller", FIELD_CHOICE, offsetof(struct landing_trials, controller), controllers},
+        {"trials", FIELD_INT, offsetof(struct landing_trials, count)},
+        {0}};
+    struct landing_trials *trials = &landing->trials;
+    fields_bind(request, fields, trials);
+    trials->seed = (uint64_t)json_get_number(request, "seed", 1);
+    if (!read_conditions(request, &trials->conditions, fault))
+        return false;
+    if (trials->controller == LANDER_FIXED)
+        read_gains(request, landing);
+    else if (!flight_refuse_members(request, (const char *const[]){"gains", NULL},
+                                    "is for the controller fixed", fault))
+        return false;
+    if (trials->controller != LANDER_LEARNED)
+        return flight_refuse_members(request, (const char *const[]){"model", NULL},
+                                     "is for the controller learned", fault);
+    trials->model = flight_model_open(context, request, &landing_training, fault);
+    return trials->model;
+}
+
+static bool accept_landing(const struct job_context *context, json_t *request, struct job_ticket *ticket,
+                           struct fault *fault)
+{
+    struct opened_landing landing = {0};
+    bool accepted = open_landing(context, request, &landing, fault);
+    model_close(context, landing.trials.model);
+    ticket->working_bytes = FLIGHT_WORKING_BYTES / 8;
+    return accepted;
+}
+
+static void report(const json_t *request, const struct landing_score *score, const struct track *track,
+                   struct job_output *output)
+{
+    json_t *outcomes = json_object();
+    for (int i = 0; i < LANDING_OUTCOME_COUNT; i++)
+        json_object_set_new(outcomes, landing_outcome_names[i], json_integer(score->outcomes[i]));
+    output->summary =
+        json_pack("{sO sO so}", "controller", json_object_get(request, "controller"), "trials",
+                  json_object_get(request, "trials"), "success_rate", json_of_number(score->success_rate));
+    output->result = json_copy(output->summary);
+    json_object_update_new(
+        output->result, json_pack("{so so so ss so}", "mean_offset", json_of_rounded(score->mean_offset_m, 4),
+                                  "mean_duration", json_of_rounded(score->mean_duration_s, 3), "outcomes",
+                                  outcomes, "track_outcome", landing_outcome_names[score->first_outcome],
+                                  "track", track_to_json(track)));
+}
+
+static bool run_landing(const struct job_context *context, json_t *request, struct job_output *output,
+                        struct fault *fault)
+{
+    struct opened_landing landing = {0};
+    struct landing_score score;
+    struct track track = {0};
+    bool flown = open_landing(context, request, &landing, fault) &&
+                 landing_evaluate(&landing.trials, &context->watch, &score, &track, fault);
+    if (flown)
+        report(request, &score, &track, output);
+    track_clear(&track);
+    model_close(context, landing.trials.model);
+    return flown;
+}
+
+const struct job_kind landing_job = {
+    .name = "landing", .schema = "LandingRequest", .accept = accept_landing, .run = run_landing};
