@@ -13,6 +13,8 @@ static const struct field fields[] = {
     {"greedy", FIELD_DOUBLE, AT(greedy)},
     {"episodes", FIELD_INT, AT(episodes)},
     {"replay", FIELD_BOOL, AT(replay)},
+    {"share", FIELD_BOOL, AT(share)},
+    {"reach", FIELD_INT, AT(reach)},
     {"goal_reward", FIELD_DOUBLE, AT(goal_reward)},
     {"progress_weight", FIELD_DOUBLE, AT(progress_weight)},
     {"length_weight", FIELD_DOUBLE, AT(length_weight)},

@@ -9,14 +9,16 @@
 
 enum {
     STEADY_EPISODES = 20, /* with the same greedy route: converged */
-    MOST_EPISODE_STEPS = 1 << 20,
+    MOST_EPISODE_STEPS = 1 << 17,
     MOST_STATES = 2000000,
-    STATE_BYTES = sizeof(struct q_row) + 4 * sizeof(struct q_slot),
+    STATE_BYTES = sizeof(struct q_row) + 9 * sizeof(struct q_slot),
     STEPS_BETWEEN_WATCHES = 1 << 14,
+    RECALLS_PER_STEP = 30,
+    RECALLS_PER_STATE = 3,
     STALE_STEPS_PER_STATE = 30, /* with no new cell and no arrival: the kept cells hold no route */
 };
 
-#define EXPLORATION_DECAY 0.98
+#define EXPLORATION_DECAY 0.92
 
 struct step {
     struct q_row *from;
@@ -31,6 +33,7 @@ struct learner {
     struct vec3 heading; /* from start to goal, of length 1 */
     float move_reward[GRID_MOVES];
     struct q_table table;
+    const struct q_row *goal; /* once it has been reached; its values stay 0 */
     struct region *region;
     int widenings;
     struct {
@@ -38,7 +41,7 @@ struct learner {
         size_t count, capacity;
     } episode;
     size_t steps, last_discovery; /* over all episodes */
-    bool has_arrived;
+    size_t recalled;              /* the row that was last replayed */
     uint32_t walk;
 };
 
@@ -52,12 +55,14 @@ struct qlearning_settings qlearning_defaults(enum qlearning_recipe recipe)
         .greedy = 0.8,
         .episodes = 1500,
         .replay = !paper,
+        .share = !paper,
+        .reach = paper ? 3 : 6,
         .goal_reward = 100,
         .progress_weight = 10,
         .length_weight = paper ? 0 : 10,
         .obstacle_weight = paper ? 40 : 0,
-        .direction_weight = 1,
-        .distance_weight = 1,
+        .direction_weight = paper ? 1 : 100,
+        .distance_weight = paper ? 1 : 0.6,
     };
 }
 
@@ -90,37 +95,72 @@ static float first_value(const struct learner *learner, const struct q_row *row,
                    settings->gamma * guess);
 }
 
-static struct q_row *row_at(struct learner *learner, struct cell cell)
+static void update(const struct learner *learner, struct q_row *from, int move, float arrival, float value)
+{
+    float target =
+        from->potential + learner->move_reward[move] + arrival + (float)learner->settings.gamma * value;
+    from->q[move] += (float)learner->settings.alpha * (target - from->q[move]);
+}
+
+static struct q_row *add_row(struct learner *learner, struct cell cell)
 {
     const struct grid *grid = learner->query->grid;
     const struct qlearning_settings *settings = &learner->settings;
-    bool is_new;
-    struct q_row *row = q_table_row(
-        &learner->table, ((uint64_t)cell.z * grid->size.y + cell.y) * grid->size.x + cell.x, &is_new);
-    if (!is_new)
-        return row;
     learner->last_discovery = learner->steps;
     uint32_t legal = grid_legal_moves(grid, cell);
+    struct q_row *row =
+        q_table_add(&learner->table, grid->size, cell, legal & region_moves(learner->region, cell));
     double crowding = 1 - (double)__builtin_popcount(legal) / GRID_MOVES;
-    bool is_goal = cell_equal(cell, learner->query->goal);
     row->potential = (float)(settings->progress_weight * open_distance(learner, cell));
-    row->arrival =
-        (float)(is_goal ? settings->goal_reward : -settings->obstacle_weight * crowding) - row->potential;
-    row->moves = is_goal ? 0 : legal & region_moves(learner->region, cell);
-    row->walk = 0;
+    row->arrival = (float)(-settings->obstacle_weight * crowding) - row->potential;
+    if (cell_equal(cell, learner->query->goal)) {
+        row->arrival = (float)settings->goal_reward;
+        learner->goal = row;
+        return row;
+    }
     for (int move = 0; move < Q_WIDTH; move++)
         row->q[move] = row->moves >> move & 1 ? first_value(learner, row, cell, move) : -INFINITY;
-    if (is_goal)
-        row->q[GRID_MOVES] = 0;
+    for (uint32_t moves = settings->share ? row->linked : 0; moves; moves &= moves - 1) {
+        const struct q_row *to = q_table_row(&learner->table, row->next[__builtin_ctz(moves)]);
+        if (!isnan(to->shared))
+            update(learner, row, __builtin_ctz(moves), to->arrival, to->shared);
+    }
     return row;
 }
 
-static void learn(const struct learner *learner, struct step step, const struct q_row *to)
+static struct q_row *start_row(struct learner *learner)
 {
-    float reward = step.from->potential + learner->move_reward[step.move] + to->arrival;
-    float *value = &step.from->q[step.move];
-    *value += (float)learner->settings.alpha *
-              (reward + (float)learner->settings.gamma * q_best_value(to) - *value);
+    return learner->table.row_count ? q_table_row(&learner->table, 0)
+                                    : add_row(learner, learner->query->start);
+}
+
+static struct q_row *make_move(struct learner *learner, struct cell *cell, struct step step)
+{
+    *cell = cell_add(*cell, grid_steps[step.move]);
+    return step.from->linked >> step.move & 1 ? q_table_row(&learner->table, step.from->next[step.move])
+                                              : add_row(learner, *cell);
+}
+
+/* Moves are certain, so what a cell is worth holds for every move that ends there. */
+static void share(const struct learner *learner, struct q_row *to, float value)
+{
+    if (value == to->shared)
+        return;
+    to->shared = value;
+    for (uint32_t moves = to->linked; moves; moves &= moves - 1) {
+        struct q_row *from = q_table_row(&learner->table, to->next[__builtin_ctz(moves)]);
+        if (from != learner->goal)
+            update(learner, from, GRID_MOVES - 1 - __builtin_ctz(moves), to->arrival, value);
+    }
+}
+
+static void learn(const struct learner *learner, struct step step, struct q_row *to)
+{
+    float value = q_best_value(to);
+    if (learner->settings.share && value != to->shared)
+        share(learner, to, value);
+    else
+        update(learner, step.from, step.move, to->arrival, value);
 }
 
 static uint32_t best_moves(const struct q_row *row)
@@ -142,7 +182,7 @@ static int any_of(struct rng *rng, uint32_t moves)
 
 static bool is_shut_in(const struct learner *learner)
 {
-    return learner->region && !learner->has_arrived &&
+    return learner->region && !learner->goal &&
            learner->steps - learner->last_discovery > STALE_STEPS_PER_STATE * learner->table.row_count;
 }
 
@@ -151,7 +191,7 @@ static void widen(struct learner *learner)
 {
     q_table_clear(&learner->table);
     region_free(learner->region);
-    learner->region = region_new(learner->query, ++learner->widenings);
+    learner->region = region_new(learner->query, learner->settings.reach << ++learner->widenings);
 }
 
 static bool may_go_on(const struct learner *learner)
@@ -159,25 +199,39 @@ static bool may_go_on(const struct learner *learner)
     return learner->table.row_count < MOST_STATES && !watch_stopped(learner->query->watch);
 }
 
+/* The episode backwards, which carries news from its end to its start; then older cells in turn, so that the
+ * next episode is not spent on finding that their values were stale. */
+static void replay(struct learner *learner, struct q_row *end)
+{
+    for (size_t i = learner->episode.count; i-- > 0; end = learner->episode.items[i].from)
+        learn(learner, learner->episode.items[i], end);
+    size_t count = learner->table.row_count;
+    size_t recalls =
+        (size_t)lesser(RECALLS_PER_STEP * lesser((double)learner->episode.count, STEPS_BETWEEN_WATCHES / 4.0),
+                       RECALLS_PER_STATE * (double)count);
+    for (size_t i = 0; learner->settings.share && i < recalls; i++) {
+        learner->recalled = (learner->recalled && learner->recalled <= count ? learner->recalled : count) - 1;
+        struct q_row *row = q_table_row(&learner->table, (uint32_t)learner->recalled);
+        share(learner, row, q_best_value(row));
+    }
+}
+
 static void run_episode(struct learner *learner, double exploration)
 {
     struct cell cell = learner->query->start;
-    struct q_row *row = row_at(learner, cell);
+    struct q_row *row = start_row(learner);
     learner->episode.count = 0;
-    while (row->moves && learner->episode.count < MOST_EPISODE_STEPS && !is_shut_in(learner) &&
-           (++learner->steps % STEPS_BETWEEN_WATCHES || may_go_on(learner))) {
+    while (row != learner->goal && row->moves && learner->episode.count < MOST_EPISODE_STEPS &&
+           !is_shut_in(learner) && (++learner->steps % STEPS_BETWEEN_WATCHES || may_go_on(learner))) {
         struct step step = {
             row,
             any_of(&learner->rng, rng_chance(&learner->rng, exploration) ? row->moves : best_moves(row))};
-        cell = cell_add(cell, grid_steps[step.move]);
-        row = row_at(learner, cell);
+        row = make_move(learner, &cell, step);
         learn(learner, step, row);
         PUSH(&learner->episode, step);
     }
-    learner->has_arrived |= cell_equal(cell, learner->query->goal);
-    for (size_t i = learner->episode.count; learner->settings.replay && i-- > 0;
-         row = learner->episode.items[i].from)
-        learn(learner, learner->episode.items[i], row);
+    if (learner->settings.replay)
+        replay(learner, row);
 }
 
 /* Follows the best moves without learning. Leaves the path empty if they run into a loop. */
@@ -185,17 +239,17 @@ static void walk_greedily(struct learner *learner, struct cell_path *path)
 {
     learner->walk++;
     path->count = 0;
-    for (struct cell cell = learner->query->start;;) {
-        PUSH(path, cell);
-        if (cell_equal(cell, learner->query->goal))
-            return;
-        struct q_row *row = row_at(learner, cell);
-        if (row->walk == learner->walk || !row->moves || learner->table.row_count >= MOST_STATES)
-            break;
+    struct cell cell = learner->query->start;
+    struct q_row *row = start_row(learner);
+    PUSH(path, cell);
+    while (row != learner->goal && row->walk != learner->walk && row->moves &&
+           learner->table.row_count < MOST_STATES) {
         row->walk = learner->walk;
-        cell = cell_add(cell, grid_steps[__builtin_ctz(best_moves(row))]);
+        row = make_move(learner, &cell, (struct step){row, __builtin_ctz(best_moves(row))});
+        PUSH(path, cell);
     }
-    path->count = 0;
+    if (row != learner->goal)
+        path->count = 0;
 }
 
 static bool same_path(const struct cell_path *a, const struct cell_path *b)
@@ -227,7 +281,7 @@ static void start_learner(struct learner *learner, const struct grid_query *quer
         learner->move_reward[move] =
             (float)(-learner->settings.length_weight * query->grid->move_cost_m[move] / shortest_m);
     if (learner->settings.variant == QLEARNING_IMPROVED)
-        learner->region = region_new(query, 0);
+        learner->region = region_new(query, learner->settings.reach);
 }
 
 /* Returns whether it converged. */
@@ -240,7 +294,7 @@ static bool train(struct learner *learner, struct cell_path *best, struct figure
          episodes++) {
         run_episode(learner, exploration);
         exploration *= EXPLORATION_DECAY;
-        if (is_shut_in(learner) || !learner->episode.count)
+        if (is_shut_in(learner) || !start_row(learner)->moves)
             widen(learner);
         walk_greedily(learner, &walk);
         steady = same_path(&walk, &previous) ? steady + 1 : 0;

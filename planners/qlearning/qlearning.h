@@ -13,6 +13,8 @@ struct qlearning_settings {
     double greedy; /* the chance of the best move in the first episode; it rises toward 1 */
     int episodes;
     bool replay; /* each episode is learned again, last step first */
+    bool share;  /* entering a cell updates every known move into it */
+    int reach;   /* in cells: what the improved variant keeps round the line and its obstacles */
     double goal_reward, progress_weight, length_weight, obstacle_weight;
     double direction_weight, distance_weight; /* of the first values */
 };

@@ -4,7 +4,7 @@
 
 #include "models/base/memory.h"
 
-enum { REACH = 3, WINDOW_IN_REACHES = 8, MOST_WIDENINGS = 4 };
+enum { WINDOW_IN_REACHES = 8, MOST_REACH = 32, MOST_OBSTACLE_REACH = 8 };
 
 /* Rows of bits with a border of one cell. Untouched pages cost nothing. */
 struct marks {
@@ -22,7 +22,7 @@ struct flood {
     struct region *region;
     struct marks seen;
     struct vec3 from, to;
-    double window;
+    int reach;
     struct cell_path seeds;
 };
 
@@ -102,7 +102,8 @@ static void flood_run(struct flood *flood, struct cell first)
     while (is_new_obstacle(flood, (struct cell){last.x + 1, last.y, last.z}))
         last.x++;
     mark_box(&flood->seen, first, last);
-    keep_around(flood->region, first, last.x, REACH);
+    keep_around(flood->region, first, last.x,
+                flood->reach < MOST_OBSTACLE_REACH ? flood->reach : MOST_OBSTACLE_REACH);
     static const int beside[4][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
     for (size_t i = 0; i < COUNT(beside); i++)
         seed_row(flood, (struct cell){first.x, first.y + beside[i][0], first.z + beside[i][1]}, last.x);
@@ -113,29 +114,24 @@ static void keep_main_obstacles(struct flood *flood, const struct watch *watch)
     for (unsigned done = 1; flood->seeds.count && (done % 4096 || !watch_stopped(watch)); done++) {
         struct cell seed = flood->seeds.items[--flood->seeds.count];
         if (is_new_obstacle(flood, seed) &&
-            segment_distance(flood->from, flood->to, point_of(seed)) <= flood->window)
+            segment_distance(flood->from, flood->to, point_of(seed)) <= WINDOW_IN_REACHES * flood->reach)
             flood_run(flood, seed);
     }
 }
 
-struct region *region_new(const struct grid_query *query, int widenings)
+struct region *region_new(const struct grid_query *query, int reach)
 {
-    if (widenings > MOST_WIDENINGS)
+    if (reach > MOST_REACH)
         return NULL;
     struct region *region = NEW(struct region, 1);
     *region = (struct region){query->grid->size, marks_new(query->grid->size)};
-    int reach = REACH << widenings;
-    struct flood flood = {query->grid,
-                          region,
-                          marks_new(region->size),
-                          point_of(query->start),
-                          point_of(query->goal),
-                          WINDOW_IN_REACHES * reach};
+    struct flood flood = {query->grid,           region, marks_new(region->size), point_of(query->start),
+                          point_of(query->goal), reach};
     int steps = (int)ceil(vec3_distance(flood.from, flood.to));
     for (int step = 0; step <= steps; step++) {
         struct vec3 point = vec3_lerp(flood.from, flood.to, (double)step / steps);
         struct cell cell = {(int)lround(point.x), (int)lround(point.y), (int)lround(point.z)};
-        if (step % (1 << widenings) == 0)
+        if (step % (1 + reach / 4) == 0)
             keep_around(region, cell, cell.x, reach);
         if (grid_blocked(query->grid, cell))
             PUSH(&flood.seeds, cell);

@@ -6,8 +6,8 @@
 
 struct region;
 
-/* Each widening doubles the distance from the line. NULL, which keeps every cell, once that is no cut. */
-struct region *region_new(const struct grid_query *query, int widenings);
+/* Near is within reach cells. NULL, which keeps every cell, for a reach too large to be worth a cut. */
+struct region *region_new(const struct grid_query *query, int reach);
 void region_free(struct region *region);
 
 /* Bit m is set if move m ends on a kept cell. */

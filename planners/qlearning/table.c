@@ -2,14 +2,18 @@
 
 #include "models/base/memory.h"
 
-enum { PAGE_ROWS = 256, FIRST_SLOTS = 2048 };
+enum { FIRST_SLOTS = 4096 };
 
-static struct q_slot *slot_of(const struct q_table *table, uint64_t key)
+static uint32_t key_of(struct cell size, struct cell cell)
 {
-    size_t at = (key * 0x9e3779b97f4a7c15U) >> 32;
-    for (;; at++) {
+    return ((uint32_t)cell.z * (uint32_t)size.y + (uint32_t)cell.y) * (uint32_t)size.x + (uint32_t)cell.x;
+}
+
+static struct q_slot *slot_of(const struct q_table *table, uint32_t key)
+{
+    for (size_t at = (key * 0x9e3779b97f4a7c15U) >> 32;; at++) {
         struct q_slot *slot = &table->slots[at & (table->slot_count - 1)];
-        if (!slot->row || slot->key == key)
+        if (!slot->row_after || slot->key == key)
             return slot;
     }
 }
@@ -17,27 +21,37 @@ static struct q_slot *slot_of(const struct q_table *table, uint64_t key)
 static void grow(struct q_table *table)
 {
     struct q_slot *old = table->slots;
-    size_t old_count = table->slot_count;
+    uint32_t old_count = table->slot_count;
     table->slot_count = old_count ? 2 * old_count : FIRST_SLOTS;
     table->slots = NEW(struct q_slot, table->slot_count);
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i].row)
+    for (uint32_t i = 0; i < old_count; i++)
+        if (old[i].row_after)
             *slot_of(table, old[i].key) = old[i];
     free(old);
 }
 
-struct q_row *q_table_row(struct q_table *table, uint64_t key, bool *is_new)
+struct q_row *q_table_add(struct q_table *table, struct cell size, struct cell cell, uint32_t moves)
 {
-    if (2 * table->row_count >= table->slot_count)
+    if (3 * table->row_count >= table->slot_count)
         grow(table);
-    struct q_slot *slot = slot_of(table, key);
-    *is_new = !slot->row;
-    if (!*is_new)
-        return slot->row;
-    if (table->row_count % PAGE_ROWS == 0)
-        PUSH(&table->pages, memory_resize(NULL, PAGE_ROWS, sizeof(struct q_row)));
-    *slot = (struct q_slot){key, &table->pages.items[table->pages.count - 1][table->row_count++ % PAGE_ROWS]};
-    return slot->row;
+    if (table->row_count % Q_PAGE_ROWS == 0)
+        PUSH(&table->pages, memory_resize(NULL, Q_PAGE_ROWS, sizeof(struct q_row)));
+    uint32_t number = table->row_count++, key = key_of(size, cell);
+    *slot_of(table, key) = (struct q_slot){key, number + 1};
+    struct q_row *row = q_table_row(table, number);
+    *row = (struct q_row){.moves = moves, .shared = NAN};
+    for (; moves; moves &= moves - 1) {
+        int move = __builtin_ctz(moves), back = GRID_MOVES - 1 - move;
+        uint32_t found = slot_of(table, key_of(size, cell_add(cell, grid_steps[move])))->row_after;
+        if (!found)
+            continue;
+        struct q_row *neighbour = q_table_row(table, found - 1);
+        row->next[move] = found - 1;
+        row->linked |= 1U << move;
+        neighbour->next[back] = number;
+        neighbour->linked |= 1U << back;
+    }
+    return row;
 }
 
 void q_table_clear(struct q_table *table)
