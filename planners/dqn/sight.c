@@ -38,10 +38,19 @@ INLINED void load_window(const struct grid *grid, struct cell at, struct window 
     struct cell low = {at.x - MIDDLE, at.y - MIDDLE, at.z - MIDDLE};
     memset(window->along_x, 0xff, sizeof(lines));
     memset(window->along_y, 0xff, sizeof(lines));
-    for (int z = low.z < 0 ? -low.z : 0; z < SIDE - 1 && low.z + z < grid->size.z; z++)
-        for (int y = low.y < 0 ? -low.y : 0; y < SIDE - 1 && low.y + y < grid->size.y; y++)
-            window->along_x[z][y] = window->along_y[y][z] =
-                (uint32_t)grid_row(grid, cell_add(low, (struct cell){0, y, z})) | 1U << (SIDE - 1);
+    /* Each line is one unaligned read. Its bits beyond the row's ends belong to other rows. */
+    uint32_t outside = 1U << (SIDE - 1);
+    for (int x = 0; x < SIDE; x++)
+        outside |= (uint32_t)(low.x + x < 0 || low.x + x >= grid->size.x) << x;
+    int first_y = low.y < 0 ? -low.y : 0, end_y = (int)lesser(SIDE - 1, grid->size.y - low.y);
+    for (int z = low.z < 0 ? -low.z : 0; z < SIDE - 1 && low.z + z < grid->size.z; z++) {
+        const char *row = (const char *)grid_words(grid, low.y + first_y, low.z + z) + (low.x >> 3);
+        for (int y = first_y; y < end_y; y++, row += grid->row_words * sizeof(uint64_t)) {
+            uint64_t bits;
+            memcpy(&bits, row, sizeof bits);
+            window->along_x[z][y] = window->along_y[y][z] = (uint32_t)(bits >> (low.x & 7)) | outside;
+        }
+    }
     memcpy(window->along_z, window->along_x, sizeof(lines));
     turn_lines(window->along_y);
     turn_lines(window->along_z);

@@ -1,0 +1,168 @@
+/* Rates of learning and of deciding, by one thread's CPU time. */
+#include <cblas.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "models/base/bytes.h"
+#include "models/base/memory.h"
+#include "models/learning/double_dqn.h"
+#include "models/learning/matrix.h"
+#include "models/learning/replay.h"
+#include "tests/support/bench.h"
+#include "tests/support/policies.h"
+#include "tests/support/sb3.h"
+
+enum { BATCH = 128, TRANSITIONS = 5000 };
+
+static double cpu_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static double calls_per_s(void (*work)(void *), void *argument, double seconds)
+{
+    double began = cpu_seconds();
+    long calls = 0;
+    for (; cpu_seconds() - began < seconds; calls += 10)
+        for (int i = 0; i < 10; i++)
+            work(argument);
+    return (double)calls / (cpu_seconds() - began);
+}
+
+static float *random_floats(size_t count, struct rng *rng)
+{
+    float *values = NEW(float, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)rng_uniform(rng, -1, 1);
+    return values;
+}
+
+struct updater {
+    struct double_dqn learner;
+    struct replay *replay;
+    struct rng rng;
+};
+
+/* As the peer's update does, this one draws its batch from the replay. */
+static void update(void *argument)
+{
+    struct updater *updater = argument;
+    struct double_dqn_batch *batch = &updater->learner.batch;
+    struct transition drawn[BATCH];
+    size_t width = updater->learner.online.widths[0];
+    replay_draw(updater->replay, &updater->rng, drawn, BATCH);
+    for (int row = 0; row < BATCH; row++) {
+        memcpy(batch->inputs + row * width, drawn[row].observation, width * sizeof(float));
+        if (row < updater->learner.settings.value_rows)
+            memcpy(batch->next_inputs + row * width, drawn[row].next, width * sizeof(float));
+        batch->actions[row] = *(const int *)drawn[row].action;
+        batch->rewards[row] = drawn[row].reward;
+        batch->discounts[row] = drawn[row].discount;
+    }
+    double_dqn_update(&updater->learner, 1e-4F);
+}
+
+static double updates_per_s(const int *widths, int layer_count, struct double_dqn_settings settings)
+{
+    struct updater updater = {.rng = rng_seeded(1, 0),
+                              .replay = replay_new(&(struct replay_shape){
+                                  TRANSITIONS, 1, widths[0] * sizeof(float), sizeof(int), 1, 0.97F})};
+    for (int i = 0; i < TRANSITIONS; i++) {
+        float *observation = random_floats(widths[0], &updater.rng);
+        replay_add(updater.replay, 0, observation, &(int){i % GRID_MOVES},
+                   (float)rng_uniform(&updater.rng, -1, 1));
+        free(observation);
+    }
+    struct network network;
+    network_init(&network, widths, layer_count);
+    network_randomize(&network, &updater.rng, 1);
+    double_dqn_init(&updater.learner, &network, &settings);
+    double rate = calls_per_s(update, &updater, 1);
+    double_dqn_close(&updater.learner);
+    network_close(&network);
+    replay_free(updater.replay);
+    return rate;
+}
+
+static void time_updates(const int *widths, int layer_count)
+{
+    struct bytes name = {0};
+    for (int layer = 0; layer < layer_count; layer++)
+        bytes_printf(&name, "%d-", widths[layer]);
+    bytes_printf(&name, "%d, Double DQN on the whole batch", GRID_MOVES);
+    double rate = updates_per_s(widths, layer_count, (struct double_dqn_settings){BATCH, BATCH, 200});
+    bench_row_beside_sb3(name.data, rate, "dqn", widths[0], GRID_MOVES, BATCH, widths + 1, layer_count - 1);
+    struct dqn_recipe recipe = dqn_default_recipe();
+    rate =
+        updates_per_s(widths, layer_count,
+                      (struct double_dqn_settings){BATCH, (int)(recipe.value_share * BATCH), 200, 1, 0.3F});
+    bench_row("  the default update: the teacher, and Double DQN on a quarter", rate, "updates/s");
+    bytes_clear(&name);
+}
+
+static void multiply(void *product)
+{
+    matrix_multiply(product);
+}
+
+static void multiply_by_blas(void *product)
+{
+    const struct product *p = product;
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, p->rows, p->columns, p->depth, 1, p->left,
+                p->depth, p->right, p->columns, 0, p->out, p->columns);
+}
+
+static void time_product(int rows, int depth, int columns)
+{
+    struct rng rng = rng_seeded(1, 0);
+    float *left = random_floats((size_t)rows * depth, &rng),
+          *right = random_floats((size_t)depth * columns, &rng);
+    struct product product = {rows, depth, columns, left, right, .out = NEW(float, (size_t)rows *columns)};
+    char name[64];
+    snprintf(name, sizeof name, "product of %d x %d and %d x %d", rows, depth, depth, columns);
+    double gigaflop = 2e-9 * rows * depth * columns, ours = gigaflop * calls_per_s(multiply, &product, 0.2);
+    bench_row_beside(name, ours, "GFLOP/s", "OpenBLAS",
+                     gigaflop * calls_per_s(multiply_by_blas, &product, 0.2), true);
+    free(left);
+    free(right);
+    free(product.out);
+}
+
+static void time_decisions(const struct policy *policy)
+{
+    struct dqn_settings settings = dqn_defaults(policy);
+    struct course_source source = {
+        .sceneries = &(enum scenery){SCENERY_CLUTTER}, .scenery_count = 1, .size = {128, 128, 32}};
+    struct rng rng = rng_seeded(1, 0);
+    struct course course = {0};
+    struct walk walk = {0};
+    course_draw(&course, &source, &rng);
+    double began = cpu_seconds(), moves = 0;
+    while (moves < 20000) {
+        walk_begin(&walk, course.grid, course_draw_start(&course, &rng, 1), course.goal);
+        policy_follow(&settings, &walk, 500, &(struct watch){0});
+        moves += walk_moves(&walk);
+    }
+    bench_row("one move of the shipped policy, sensing included", (cpu_seconds() - began) / moves * 1e6,
+              "us");
+    free(walk.trail.items);
+    course_close(&course);
+}
+
+int main(void)
+{
+    openblas_set_num_threads(1);
+    bench_section("Learning, on one thread, in batches of 128");
+    struct policy shipped = shipped_policy();
+    time_updates((int[]){observation_inputs(dqn_paper_recipe().senses), 128, 128, GRID_MOVES + 1}, 3);
+    time_updates((int[]){observation_inputs(ALL_SENSES), 128, 128, GRID_MOVES + 1}, 3);
+    time_updates(shipped.network.widths, shipped.network.layer_count);
+    time_product(BATCH, 64, 64);
+    time_product(BATCH, shipped.network.widths[0], shipped.network.widths[1]);
+    time_product(1, shipped.network.widths[0], shipped.network.widths[1]);
+    time_decisions(&shipped);
+    network_close(&shipped.network);
+    return 0;
+}
