@@ -91,6 +91,17 @@ static void forget_map(const struct api *api, const char *id)
     cache_forget(api->context.cache, key);
 }
 
+void resources_hear(const struct api *api, const struct news *news)
+{
+    if (news->kind == NEWS_MAP_GONE) {
+        forget_map(api, news->text);
+    } else if (news->kind == NEWS_MODEL_GONE) {
+        char prefix[KEY_SIZE];
+        snprintf(prefix, sizeof prefix, "model/%s/", news->text);
+        cache_forget(api->context.cache, prefix);
+    }
+}
+
 static void keep_job(void *json, const struct job_record *job)
 {
     char id[JOB_ID_SIZE];

@@ -226,7 +226,8 @@ static void tell_runs(struct runner *runner, struct runs *runs, const struct new
 
 void runner_hear(struct runner *runner, const struct news *news)
 {
-    if (news->kind == NEWS_CHANGED || news->kind == NEWS_EVENT || news->kind == NEWS_MAP_GONE)
+    if (news->kind == NEWS_CHANGED || news->kind == NEWS_EVENT || news->kind == NEWS_MAP_GONE ||
+        news->kind == NEWS_MODEL_GONE)
         return;
     pthread_mutex_lock(&runner->lock);
     for (struct lane *lane = runner->lanes; lane < runner->lanes + runner->lane_count; lane++) {

@@ -67,8 +67,7 @@ bool service_open(struct service *service, const struct options *options, bool k
 static void hear(void *argument, const struct news *news)
 {
     struct service *service = argument;
-    if (news->kind == NEWS_MAP_GONE)
-        service->api.forget_map(&service->api, news->text);
+    resources_hear(&service->api, news);
     runner_hear(service->runner, news);
     if (service->hear)
         service->hear(service->command, news);

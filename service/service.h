@@ -41,3 +41,4 @@ struct store *open_store(const struct options *options, bool exclusive, bool mus
 
 /* resources.c: fills in the API's context, and its ways to the cache. */
 void resources_provide(struct service *service);
+void resources_hear(const struct api *api, const struct news *news); /* drops what was deleted */

@@ -141,8 +141,8 @@ static void delete_asset(struct sql *db, struct store *store, void *argument)
                  "Stored jobs use this map. Delete them first: GET /v1/jobs?map=%s lists them.", id);
     else if (!db->changed)
         refuse_unknown(db, target->shelf, id);
-    else if (target->shelf == SHELF_MAPS)
-        news_add(db, NEWS_MAP_GONE, 0, id);
+    else
+        news_add(db, target->shelf == SHELF_MAPS ? NEWS_MAP_GONE : NEWS_MODEL_GONE, 0, id);
 }
 
 bool store_delete_asset(struct store *store, enum shelf shelf, const char *id, struct fault *fault)

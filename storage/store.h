@@ -30,14 +30,15 @@ int64_t wall_clock_us(void);
 /* News ------------------------------------------------------------------------------------------------- */
 
 enum news_kind {
-    NEWS_QUEUED,   /* text: the lane */
-    NEWS_CHANGED,  /* a job's status, progress or name */
-    NEWS_ENDED,    /* also when the job was removed */
-    NEWS_ADVICE,   /* is waiting for the job */
-    NEWS_LISTENER, /* somebody follows the job's events; text: "new" or "still" */
-    NEWS_EVENT,    /* text: a serial number, the event's name and its data, between spaces */
-    NEWS_MAP_GONE, /* text: its id */
-    NEWS_MISSED,   /* the connection was lost for a while, so anything may have happened */
+    NEWS_QUEUED,     /* text: the lane */
+    NEWS_CHANGED,    /* a job's status, progress or name */
+    NEWS_ENDED,      /* also when the job was removed */
+    NEWS_ADVICE,     /* is waiting for the job */
+    NEWS_LISTENER,   /* somebody follows the job's events; text: "new" or "still" */
+    NEWS_EVENT,      /* text: a serial number, the event's name and its data, between spaces */
+    NEWS_MAP_GONE,   /* text: its id */
+    NEWS_MODEL_GONE, /* text: its id */
+    NEWS_MISSED,     /* the connection was lost for a while, so anything may have happened */
 };
 
 struct news {

@@ -1,32 +1,79 @@
 // Starts the real daemon on loopback, in a data folder of its own, and talks to it.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
+import { databaseFor } from "./postgres.js";
+
+const LOG_KEPT = 200_000;
 
 export const binary = process.env.SORTIE ?? "build/sortie";
 export const realData = process.env.SORTIE_TEST_DATA || null;
+/** Set by on-postgres.js. Every daemon then keeps its store there. */
+export const postgresServer = process.env.SORTIE_TEST_POSTGRES || null;
 /** Test options that report a skip where the folder of real data is absent. */
 export const needsRealData = { skip: realData ? false : "no folder of real data" };
 
-export async function startDaemon({ args = [], data, env = {} } = {}) {
-  const folder = data ?? mkdtempSync(join(tmpdir(), "sortie-"));
-  const child = spawn(binary, ["serve", "--listen", "127.0.0.1:0", "--data", folder, ...args], {
-    env: { ...process.env, ...env },
-  });
-  const daemon = { child, data: folder, log: "", url: "" };
-  const closed = once(child, "close");
-  child.stderr.on("data", (text) => (daemon.log += text));
+/** A folder that is removed when the tests end. */
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "sortie-"));
+  folders.push(folder);
+  return folder;
+}
+
+const folders = [];
+const children = new Set();
+process.on("exit", () => {
+  for (const child of children) child.kill("SIGKILL");
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+});
+
+/** The options that name a folder's store: the folder itself, or a database that stands for it. */
+export const storeOptions = (folder) =>
+  postgresServer ? ["--database", databaseFor(postgresServer, folder)] : ["--data", folder];
+
+/** Runs a command to its end, and returns {status, stdout, stderr}. */
+export function sortie(args, { input, env = {}, encoding = "utf8", through = [] } = {}) {
+  const [program, ...rest] = [...through, binary, ...args];
+  const limits = { maxBuffer: 1 << 28, timeout: 300_000 };
+  return spawnSync(program, rest, { input, encoding, env: { ...process.env, ...env }, ...limits });
+}
+
+/** Starts a command and waits for the line that says that it is ready. `through` is a wrapper, such as prlimit. */
+async function start(args, ready, { env = {}, through = [] } = {}) {
+  const [program, ...rest] = [...through, binary, ...args];
+  const child = spawn(program, rest, { env: { ...process.env, ...env } });
+  const started = { child, log: "", closed: once(child, "close") };
+  children.add(child);
+  child.on("close", () => children.delete(child));
+  child.stderr.on("data", (text) => (started.log = started.log.slice(-LOG_KEPT) + text));
+  // One that a failed test leaves running must not keep the tests from ending.
+  const keepAlive = (how) => [child, child.stdin, child.stdout, child.stderr].forEach((handle) => handle[how]());
+  started.stop = async (signal = "SIGTERM") => {
+    child.kill(signal);
+    keepAlive("ref");
+    const [code, fatal] = await started.closed;
+    if (signal === "SIGTERM" && code !== 0) throw new Error(`sortie ended with ${code ?? fatal}: ${started.log}`);
+  };
   for await (const line of createInterface(child.stdout)) {
-    daemon.url = line.match(/^listening on (\S+)/)?.[1];
-    if (daemon.url) break;
+    if (!ready.test(line)) continue;
+    keepAlive("unref");
+    return Object.assign(started, { line });
   }
-  if (!daemon.url) {
-    await closed;
-    throw new Error(`the daemon did not start: ${daemon.log}`);
-  }
+  await started.closed;
+  throw new Error(`sortie did not start: ${started.log}`);
+}
+
+export const startWorker = (database, args = []) => start(["worker", "--database", database, ...args], /^working/);
+
+/** `data` is a folder to use again. `store` replaces the options that name the store. `token` goes with each call. */
+export async function startDaemon({ args = [], data = temporaryFolder(), store, token, ...how } = {}) {
+  const command = ["serve", "--listen", "127.0.0.1:0", ...(store ?? storeOptions(data)), ...args];
+  const daemon = await start(command, /^listening on /, how);
+  Object.assign(daemon, { data, token, url: daemon.line.split(" ").at(-1) });
+  const authorization = () => daemon.token && { Authorization: `Bearer ${daemon.token}` };
 
   /** Returns {status, headers, body}: JSON parsed, anything else as a Buffer. */
   daemon.call = async (method, path, body, headers = {}) => {
@@ -34,7 +81,7 @@ export async function startDaemon({ args = [], data, env = {} } = {}) {
     const type = body === undefined ? {} : { "Content-Type": raw ? "application/octet-stream" : "application/json" };
     const response = await fetch(daemon.url + path, {
       method,
-      headers: { ...type, ...headers },
+      headers: { ...type, ...authorization(), ...headers },
       body: raw || typeof body === "string" ? body : JSON.stringify(body),
     });
     const bytes = Buffer.from(await response.arrayBuffer());
@@ -63,11 +110,19 @@ export async function startDaemon({ args = [], data, env = {} } = {}) {
     return status >= 400 ? { status: "refused", error: body } : daemon.wait(body);
   };
 
-  daemon.stop = async (signal = "SIGTERM") => {
-    child.kill(signal);
-    const [code] = await closed;
-    if (!data) rmSync(folder, { recursive: true, force: true });
-    if (signal === "SIGTERM" && code !== 0) throw new Error(`the daemon ended with ${code}: ${daemon.log}`);
+  /** Yields a job's events as {name, data}, until the stream ends. */
+  daemon.events = async function* (id) {
+    const response = await fetch(`${daemon.url}/v1/jobs/${id}/events`, { headers: { ...authorization() } });
+    if (!response.ok) throw new Error(`no events: ${await response.text()}`);
+    let text = "";
+    for await (const piece of response.body.pipeThrough(new TextDecoderStream())) {
+      const blocks = (text + piece).split("\n\n");
+      text = blocks.pop();
+      for (const block of blocks) {
+        const [, name, data] = block.match(/^event: (.*)\ndata: (.*)$/s) ?? [];
+        if (name) yield { name, data: JSON.parse(data) };
+      }
+    }
   };
   return daemon;
 }

@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { binary, sortie, startDaemon, temporaryFolder } from "./support/daemon.js";
+import { longMission, metric, smallMission } from "./support/jobs.js";
+
+const run = (request, ...args) => sortie(["run", "-", ...args], { input: JSON.stringify(request) });
+
+function fileWith(name, text) {
+  const path = join(temporaryFolder(), name);
+  writeFileSync(path, text);
+  return path;
+}
+
+test("help names every command and option, and mistakes are named", () => {
+  assert.match(sortie(["--version"]).stdout, /^sortie \d+\.\d+\.\d+\n$/);
+  const { stdout } = sortie(["--help"]);
+  for (const word of ["serve", "run", "worker", "token", "backup", "move", "--listen", "--database", "--demo"])
+    assert.ok(stdout.includes(word), word);
+  assert.match(sortie(["run", "--help"]).stdout, /--anchor.*--format.*geojson/s);
+  const mistakes = [
+    [["fly"], /no command "fly"/],
+    [["serve", "--wrokers", "2"], /--wrokers is not an option/],
+    [["serve", "--workers", "two"], /--workers must be a whole number/],
+    [["serve", "--listen", "8080"], /HOST:PORT/],
+    [["serve", "--listen"], /needs a value/],
+    [["worker"], /--database/],
+    [["run"], /REQUEST.json/],
+    [["run", "absent.json"], /absent.json cannot be read/],
+    [["token", "remove", "x"], /token revoke NAME/],
+  ];
+  for (const [args, message] of mistakes) {
+    const { status, stderr } = sortie(args);
+    assert.equal(status, 2, args.join(" "));
+    assert.match(stderr, message);
+  }
+});
+
+test("options come from the environment, unless the command line gives them", async () => {
+  assert.match(sortie(["serve"], { env: { SORTIE_WORKERS: "-1" } }).stderr, /SORTIE_WORKERS must be/);
+  const env = { SORTIE_WORKERS: "3", SORTIE_MEMORY: "100", SORTIE_DEMO: "false" };
+  const daemon = await startDaemon({ env, args: ["--memory", "200"] });
+  assert.equal(await metric(daemon, "sortie_workers"), 3);
+  assert.equal(await metric(daemon, "sortie_job_memory_budget_bytes"), 200 << 20);
+  await daemon.stop();
+});
+
+test("run prints the job, and its exit status tells how it went", () => {
+  const good = run(smallMission());
+  assert.deepEqual([good.status, good.stderr, JSON.parse(good.stdout).status], [0, "", "successful"]);
+  const failed = run(smallMission({ start: { voxel: [10, 1, 1] } }));
+  assert.deepEqual([failed.status, JSON.parse(failed.stdout).error.code], [1, "start_blocked"]);
+  const { map, start, goal } = smallMission();
+  const violated = run({ kind: "check", map, waypoints: [start, goal] });
+  assert.deepEqual([violated.status, JSON.parse(violated.stdout).result.valid], [1, false]);
+  const refused = run(smallMission({ sede: 1 }));
+  assert.deepEqual([refused.status, JSON.parse(refused.stdout).pointer], [2, "/sede"]);
+  assert.match(run(smallMission({ map: "stored" })).stderr, /--map/);
+});
+
+test("run reads a map file with its options, and exports the route", () => {
+  const map = fileWith("hall.3dmap", "voxel 9 9 9\n4 4 4\n");
+  const request = { start: { voxel: [0, 0, 0] }, goal: { voxel: [8, 8, 8] } };
+  const path = fileWith("mission.json", `\ufeff${JSON.stringify(request)}\r\n`);
+  const placed = ["--map", map, "--resolution", "2", "--anchor", "47,8,500"];
+  const { waypoints } = JSON.parse(sortie(["run", path, ...placed]).stdout).result.routes[0];
+  assert.equal(waypoints.at(-1).x, 17);
+  const gpx = sortie(["run", path, ...placed, "--format", "gpx"]);
+  assert.equal(gpx.status, 0, gpx.stderr);
+  assert.match(gpx.stdout, /<gpx.*lat="47\.000/s);
+  const wrong = sortie(["run", path, ...placed, "--format", "pdf"]);
+  assert.deepEqual([wrong.status, wrong.stdout], [2, ""]);
+  assert.match(sortie(["run", path, "--map", map, "--format", "gpx"]).stderr, /Earth|anchor/);
+});
+
+test("run shows a progress bar on a terminal", () => {
+  const path = fileWith("mission.json", JSON.stringify(longMission(0.4)));
+  const { status, stdout } = spawnSync("script", ["-qec", `"${binary}" run "${path}" >/dev/null`, "/dev/null"]);
+  assert.equal(status, 0);
+  assert.match(String(stdout), /mission \[#* *\] \d+%/);
+});

@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { startDaemon } from "./support/daemon.js";
+import { assertProblem, longMission, metric, rawRequest, read, smallMission } from "./support/jobs.js";
+import { submit, until, untilStatus } from "./support/jobs.js";
+
+const head = (path, ...headers) =>
+  [`POST ${path} HTTP/1.1`, "Host: localhost", "Content-Type: application/json", ...headers, "", ""].join("\r\n");
+
+test("bodies past a limit are refused, and leave nothing behind", async () => {
+  const daemon = await startDaemon({ args: ["--max-upload", "1"] });
+  assert.match(await rawRequest(daemon, head("/v1/jobs", "Content-Length: 99999999999")).answer, /^HTTP\/1.1 413/);
+  const sentAnyway = await daemon.call("POST", "/v1/maps?filename=a.tif", Buffer.alloc(30 << 20));
+  assertProblem(sentAnyway, 413, "too_large");
+  assert.match(sentAnyway.body.detail, /1 MB.*--max-upload/);
+  const chunks = `80000\r\n${" ".repeat(0x80000)}\r\n`.repeat(3);
+  const chunked = head("/v1/maps", "Transfer-Encoding: chunked", "Connection: close");
+  assert.match(await rawRequest(daemon, `${chunked}${chunks}0\r\n\r\n`).answer, /^HTTP\/1.1 413/);
+  const abandoned = rawRequest(daemon, chunked + chunks.slice(0, 400_000));
+  abandoned.socket.end();
+  await abandoned.answer;
+
+  for (const body of ["", "{", "[".repeat(100_000), '{"seed": 1, "seed": 2}'])
+    assertProblem(await daemon.call("POST", "/v1/jobs", body), 400, "invalid_request");
+  assertProblem(await daemon.call("POST", "/v1/maps", Buffer.alloc(0)), 400, "invalid_request");
+  const zipped = await daemon.call("POST", "/v1/jobs", {}, { "Content-Encoding": "gzip" });
+  assertProblem(zipped, 415, "unsupported_media_type");
+  assert.equal((await daemon.run(JSON.stringify(smallMission()) + " ".repeat(1 << 20))).status, "successful");
+  await until(() => !readdirSync(daemon.data).some((name) => name.includes("upload")));
+  await daemon.stop();
+});
+
+test("a full queue refuses jobs until there is room", async () => {
+  const daemon = await startDaemon({ args: ["--workers", "0", "--queue", "3"] });
+  const answers = await Promise.all(Array.from({ length: 8 }, () => daemon.call("POST", "/v1/jobs", smallMission())));
+  const refused = answers.filter(({ status }) => status !== 201);
+  assert.equal(refused.length, 5);
+  for (const answer of refused) assertProblem(answer, 429, "queue_full");
+  assert.ok(refused[0].headers.get("retry-after"));
+  await daemon.call("DELETE", answers.find(({ status }) => status === 201).headers.get("location"));
+  await submit(daemon, smallMission());
+  assert.equal(await metric(daemon, "sortie_jobs_waiting"), 3);
+  await daemon.stop();
+});
+
+test("slow clients are dropped, and connections past the limit are told so", async () => {
+  const daemon = await startDaemon({ args: ["--connections", "2", "--client-timeout", "2"] });
+  const drippers = ["GET /healthz HTTP/1.1\r\nX: ", head("/v1/jobs", "Content-Length: 9999")].map((text) =>
+    rawRequest(daemon, text),
+  );
+  const dripping = setInterval(() => drippers.forEach(({ socket }) => socket.writable && socket.write(" ")), 100);
+  const third = await rawRequest(daemon, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n").answer;
+  assert.match(third, /^HTTP\/1.1 429.*limit of 2 connections/s);
+  await Promise.all(drippers.map(({ answer }) => answer));
+  clearInterval(dripping);
+  assert.equal((await daemon.call("GET", "/healthz")).status, 200);
+  await daemon.stop();
+});
+
+test("a client that leaves gives up its wait and its stream", async () => {
+  const daemon = await startDaemon({ args: ["--workers", "0"] });
+  const { id } = await submit(daemon, smallMission());
+  const followers = [id, `${id}/events`].map((path) =>
+    rawRequest(daemon, `GET /v1/jobs/${path} HTTP/1.1\r\nHost: localhost\r\nPrefer: wait=3600\r\n\r\n`),
+  );
+  await until(async () => (await metric(daemon, "sortie_http_followers")) === 2);
+  for (const { socket } of followers) socket.destroy();
+  await until(async () => (await metric(daemon, "sortie_http_followers")) === 0);
+  await daemon.stop();
+});
+
+test("jobs start only while their memory fits", async () => {
+  const roomy = await startDaemon();
+  await untilStatus(roomy, await submit(roomy, longMission(600)), "running");
+  const megabytes = (await until(() => metric(roomy, "sortie_job_memory_bytes"))) / 2 ** 20;
+  await roomy.stop();
+
+  const small = await startDaemon({ args: ["--memory", String(Math.floor(megabytes / 2))] });
+  assertProblem(await small.call("POST", "/v1/jobs", longMission(600)), 413, "too_large");
+  await small.stop();
+
+  const daemon = await startDaemon({ args: ["--workers", "2", "--memory", String(Math.ceil(1.4 * megabytes))] });
+  const first = await submit(daemon, longMission(600));
+  await until(() => metric(daemon, "sortie_workers_busy"));
+  const second = await submit(daemon, longMission(600, { options: { generations: 1 } }));
+  await daemon.call("GET", `/v1/jobs/${second.id}`, undefined, { Prefer: "wait=1" });
+  assert.equal((await read(daemon, second)).finished, null);
+  await daemon.call("POST", `/v1/jobs/${first.id}/cancel`);
+  assert.equal((await daemon.wait(second)).status, "successful");
+  await daemon.stop();
+});
