@@ -15,6 +15,7 @@ static const struct field fields[] = {
     {"replay", FIELD_BOOL, AT(replay)},
     {"share", FIELD_BOOL, AT(share)},
     {"reach", FIELD_INT, AT(reach)},
+    {"fading", FIELD_DOUBLE, AT(fading)},
     {"goal_reward", FIELD_DOUBLE, AT(goal_reward)},
     {"progress_weight", FIELD_DOUBLE, AT(progress_weight)},
     {"length_weight", FIELD_DOUBLE, AT(length_weight)},

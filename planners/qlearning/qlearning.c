@@ -35,7 +35,7 @@ struct learner {
     struct q_table table;
     const struct q_row *goal; /* once it has been reached; its values stay 0 */
     struct region *region;
-    int widenings;
+    int widenings, arrivals;
     struct {
         struct step *items;
         size_t count, capacity;
@@ -57,12 +57,13 @@ struct qlearning_settings qlearning_defaults(enum qlearning_recipe recipe)
         .replay = !paper,
         .share = !paper,
         .reach = paper ? 3 : 6,
+        .fading = paper ? 0 : 0.015,
         .goal_reward = 100,
         .progress_weight = 10,
         .length_weight = paper ? 0 : 10,
         .obstacle_weight = paper ? 40 : 0,
         .direction_weight = paper ? 1 : 100,
-        .distance_weight = paper ? 1 : 0.6,
+        .distance_weight = paper ? 1 : 0.3,
     };
 }
 
@@ -102,6 +103,17 @@ static void update(const struct learner *learner, struct q_row *from, int move, 
     from->q[move] += (float)learner->settings.alpha * (target - from->q[move]);
 }
 
+/* Hope in cells never entered fades as episodes arrive without them, which ends the search for shortcuts. */
+static void fade(const struct learner *learner, struct q_row *row)
+{
+    float doubt = (float)(learner->settings.fading * learner->arrivals * learner->arrivals);
+    if (row == learner->goal || row->doubt == doubt)
+        return;
+    for (uint32_t moves = row->moves & ~row->linked; moves; moves &= moves - 1)
+        row->q[__builtin_ctz(moves)] -= doubt - row->doubt;
+    row->doubt = doubt;
+}
+
 static struct q_row *add_row(struct learner *learner, struct cell cell)
 {
     const struct grid *grid = learner->query->grid;
@@ -120,6 +132,7 @@ static struct q_row *add_row(struct learner *learner, struct cell cell)
     }
     for (int move = 0; move < Q_WIDTH; move++)
         row->q[move] = row->moves >> move & 1 ? first_value(learner, row, cell, move) : -INFINITY;
+    fade(learner, row);
     for (uint32_t moves = settings->share ? row->linked : 0; moves; moves &= moves - 1) {
         const struct q_row *to = q_table_row(&learner->table, row->next[__builtin_ctz(moves)]);
         if (!isnan(to->shared))
@@ -212,6 +225,7 @@ static void replay(struct learner *learner, struct q_row *end)
     for (size_t i = 0; learner->settings.share && i < recalls; i++) {
         learner->recalled = (learner->recalled && learner->recalled <= count ? learner->recalled : count) - 1;
         struct q_row *row = q_table_row(&learner->table, (uint32_t)learner->recalled);
+        fade(learner, row);
         share(learner, row, q_best_value(row));
     }
 }
@@ -230,6 +244,7 @@ static void run_episode(struct learner *learner, double exploration)
         learn(learner, step, row);
         PUSH(&learner->episode, step);
     }
+    learner->arrivals += row == learner->goal;
     if (learner->settings.replay)
         replay(learner, row);
 }

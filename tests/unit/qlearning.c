@@ -66,7 +66,7 @@ TEST(the_improved_variant_is_near_the_optimum_in_rooms)
         struct outcome outcome =
             learn(paper_room(room), room_start, room_goal, qlearning_defaults(QLEARNING_DEFAULT));
         assert_succeeds(outcome.solved, &outcome.fault);
-        assert_between(outcome.episodes, 21, 300);
+        assert_between(outcome.episodes, 21, 150);
         sum += outcome.over_optimum;
     }
     assert_between(sum / ROOMS, 1 - 1e-9, 1.03);

@@ -65,7 +65,7 @@ int main(void)
     }
     bench_section("Q-learning");
     compare(grids, ROOMS, QLEARNING_DEFAULT);
-    compare(grids, ROOMS / 2, QLEARNING_PAPER);
+    compare(grids, ROOMS / 5, QLEARNING_PAPER);
     for (int room = 0; room < ROOMS; room++)
         grid_free(grids[room]);
     return 0;
