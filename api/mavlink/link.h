@@ -5,7 +5,9 @@
 #include <jansson.h>
 #include <uv.h>
 
-#include "models/base/fault.h"
+#include "api/formats/missions/itinerary.h"
+#include "api/mavlink/message.h"
+#include "models/base/watch.h"
 
 struct link;
 
@@ -20,3 +22,26 @@ void link_close(struct link *link);
 /* Any thread may call these, and they do not wait. */
 const char *link_name(const struct link *link);
 json_t *link_describe(struct link *link); /* the schema Link */
+
+/* What the vehicle last said of itself. Times are on clock_seconds(), and 0 for never. */
+struct vehicle_report {
+    struct target id;
+    enum autopilot autopilot;
+    bool is_armed;
+    bool is_connected, has_position; /* lately */
+    bool has_company;                /* a second vehicle speaks on the link */
+    struct geodetic place;
+    double amsl_m, above_home_m, heading_deg;
+    double heartbeat_s, position_s;
+    int port_error; /* an errno, or 0 */
+};
+
+struct vehicle_report link_report(struct link *link);
+
+/* For a worker thread, which has the link to itself from claim to release. Claiming waits for its turn, then
+ * a few seconds for a heartbeat, and with wants_position for a position too, which may not come. */
+bool link_claim(struct link *link, bool wants_position, const struct watch *watch, struct fault *fault);
+void link_release(struct link *link);
+void link_send(struct link *link, const struct message *message);
+/* The vehicle's next mission message. False at until_s, or after 20 ms, whichever is sooner. */
+bool link_receive(struct link *link, double until_s, struct message *message);

@@ -1,0 +1,49 @@
+/* The files of ground stations: one table of formats, in and out. Any thread may call. */
+#pragma once
+
+#include "api/formats/missions/itinerary.h"
+
+enum { MISSION_FILE_SIZE_MAX = 16 << 20 }; /* also of what is unpacked from a ZIP file */
+
+struct mission_file {
+    const char *data; /* followed by a zero byte */
+    size_t size;
+    const char *path; /* the name or number of the line to read, or NULL */
+};
+
+enum format_content {
+    CONTENT_LINE,     /* the route's waypoints as they are */
+    CONTENT_COMMANDS, /* a MAVLink mission */
+    CONTENT_WAYLINE,  /* the waypoints in the air, and a landing */
+};
+
+typedef bool mission_reader(const struct mission_file *file, struct itinerary *out, struct fault *fault);
+typedef bool mission_writer(const struct itinerary *itinerary, struct bytes *out, struct fault *fault);
+/* Appends objects of the schema Zone. */
+typedef bool zone_reader(const struct mission_file *file, json_t *zones, struct fault *fault);
+
+struct mission_format {
+    const char *name, *extension, *other_extension, *media_type;
+    mission_reader *read;
+    mission_writer *write;
+    zone_reader *read_zones;
+    enum format_content content;
+    enum autopilot autopilot; /* the default */
+    bool holds_fence, holds_map_frame, needs_geoid;
+};
+
+const struct mission_format *mission_format_named(const char *name);
+
+/* file has passed the schema MissionFile. Pointers in faults are relative to it. The caller clears the
+ * itinerary either way. */
+const struct mission_format *mission_file_read(const json_t *file, struct itinerary *out,
+                                               struct fault *fault);
+/* file has passed the schema ZoneFile. Returns an array of the schema Zone. */
+json_t *zones_from_file(const json_t *file, struct fault *fault);
+
+/* Appends the polygons and circles of MAVLink fence items as objects of the schema Zone. */
+bool fence_to_zones(const struct items *fence, json_t *zones, struct fault *fault);
+
+mission_reader plan_read, wpl_read, kml_read, gpx_read, geojson_read, csv_read, wpml_read;
+mission_writer plan_write, wpl_write, kml_write, gpx_write, geojson_write, csv_write, wpml_write;
+zone_reader plan_read_zones, wpl_read_zones, kml_read_zones, geojson_read_zones;

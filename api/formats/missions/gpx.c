@@ -1,0 +1,59 @@
+/* GPX. Its heights are above sea level by custom. */
+#include "api/formats/missions/reading.h"
+#include "api/formats/missions/xml.h"
+
+static bool read_points(xmlNode *parent, const char *name, struct items *items, struct fault *fault)
+{
+    for (xmlNode *point = NULL; xml_next(parent, name, &point);) {
+        struct geodetic place;
+        double height_m = NAN;
+        const char *height = xml_text(xml_child(point, "ele"));
+        if (!number_from_text(xml_attribute(point, "lat"), &place.lat_deg) ||
+            !number_from_text(xml_attribute(point, "lon"), &place.lon_deg) ||
+            (height && !number_from_text(height, &height_m)))
+            return unreadable(fault,
+                              "The <%s> at line %ld needs numbers, with decimal points, in lat, lon and ele.",
+                              name, xmlGetLineNo(point));
+        if (!items_add_waypoint(items, place, FRAME_AMSL, height_m, fault))
+            return false;
+    }
+    return true;
+}
+
+static bool read_lines(xmlNode *root, struct line_choice *choice, struct items *items, struct fault *fault)
+{
+    for (xmlNode *line = root->children; line; line = line->next)
+        if ((xml_is(line, "rte") || xml_is(line, "trk")) &&
+            line_is_chosen(choice, xml_text(xml_child(line, "name"))) &&
+            !read_points(line, xml_is(line, "rte") ? "rtept" : "trkpt", items, fault))
+            return false;
+    if (choice->offered == 0 && xml_child(root, "wpt") && line_is_chosen(choice, "points") &&
+        !read_points(root, "wpt", items, fault))
+        return false;
+    return line_choice_finish(choice, fault);
+}
+
+bool gpx_read(const struct mission_file *file, struct itinerary *out, struct fault *fault)
+{
+    xmlNode *root = xml_open(file, "gpx", NULL, fault);
+    bool ok = root && read_lines(root, &(struct line_choice){file->path}, &out->items, fault);
+    xml_close(root);
+    return ok;
+}
+
+bool gpx_write(const struct itinerary *itinerary, struct bytes *out, struct fault *fault)
+{
+    (void)fault;
+    bytes_add_text(out, XML_DECLARATION "<gpx version=\"1.1\" creator=\"Sortie\" "
+                                        "xmlns=\"http://www.topografix.com/GPX/1/1\">\n<rte>\n  <name>");
+    xml_add_text(out, itinerary->name);
+    bytes_printf(out, "</name>\n  <desc>Speed %.10g m/s. Heights are above sea level.</desc>\n",
+                 itinerary->speed_mps);
+    for (size_t i = 0; i < itinerary->items.count; i++) {
+        const struct item *item = &itinerary->items.items[i];
+        bytes_printf(out, "  <rtept lat=\"%.7f\" lon=\"%.7f\"><ele>%.2f</ele><name>%zu</name></rtept>\n",
+                     item->place.lat_deg, item->place.lon_deg, item->height_m, i + 1);
+    }
+    bytes_add_text(out, "</rte>\n</gpx>\n");
+    return true;
+}

@@ -1,0 +1,105 @@
+/* A mission as files and autopilots hold it: MAVLink items with places on the Earth. Every format is read
+ * into this form and written from it. A plain line, as in KML, is a list of waypoint items. */
+#pragma once
+
+#include <jansson.h>
+
+#include "models/base/bytes.h"
+#include "models/world/frame.h"
+
+enum { ITINERARY_ITEMS_MAX = 65535 };
+
+enum autopilot { AUTOPILOT_OTHER, AUTOPILOT_PX4, AUTOPILOT_ARDUPILOT };
+
+/* With the autopilot's default parameters, on a multicopter. */
+struct autopilot_traits {
+    const char *name, *title;
+    int code; /* MAV_AUTOPILOT */
+    size_t max_items;
+    double acceptance_radius_m, return_height_m;
+};
+
+const struct autopilot_traits *autopilot_traits(enum autopilot autopilot);
+enum autopilot autopilot_of_code(int code);
+enum autopilot autopilot_named(const char *name, enum autopilot otherwise); /* name may be NULL */
+
+enum height_frame {
+    FRAME_NONE, /* no height, or one that could count from anything */
+    FRAME_AMSL,
+    FRAME_RELATIVE,
+    FRAME_TERRAIN,
+    FRAME_ELLIPSOID,
+    FRAME_MAP, /* z */
+};
+
+int height_frame_code(enum height_frame frame); /* MAV_FRAME */
+enum height_frame height_frame_of_code(int code);
+enum height_frame height_frame_named(const char *name); /* name may be NULL */
+
+enum command {
+    COMMAND_WAYPOINT = 16,
+    COMMAND_LOITER_FOREVER = 17,
+    COMMAND_LOITER_TURNS = 18,
+    COMMAND_LOITER_TIME = 19,
+    COMMAND_RETURN = 20,
+    COMMAND_LAND = 21,
+    COMMAND_TAKE_OFF = 22,
+    COMMAND_LOITER_TO_HEIGHT = 31,
+    COMMAND_SPLINE = 82,
+    COMMAND_VTOL_TAKE_OFF = 84,
+    COMMAND_VTOL_LAND = 85,
+    COMMAND_JUMP = 177,
+    COMMAND_SPEED = 178,
+    COMMAND_FENCE_RETURN = 5000,
+    COMMAND_FENCE_VERTEX_IN = 5001,
+    COMMAND_FENCE_VERTEX_OUT = 5002,
+    COMMAND_FENCE_CIRCLE_IN = 5003,
+    COMMAND_FENCE_CIRCLE_OUT = 5004,
+};
+
+bool command_is_fence(int command);
+bool command_keeps_in(int command);
+
+struct item {
+    int command;
+    int number; /* by which the file knows it, and jumps name it */
+    enum height_frame frame;
+    double params[4];
+    struct geodetic place; /* NAN in a file that has only x and y */
+    double height_m;
+    /* For the formats that show them; NAN where unknown. */
+    struct vec3 on_map;
+    double agl_m, geoid_m;
+};
+
+struct items {
+    struct item *items;
+    size_t count, capacity;
+};
+
+/* Start from {0}. */
+struct itinerary {
+    struct items items, fence, rally_points;
+    bool has_home;
+    struct item home;
+    enum autopilot autopilot;
+    bool is_fixed_wing;
+    double speed_mps;         /* 0 if the file states none outside its items */
+    json_t *other_commands;   /* an array of names, or NULL: what the items leave out */
+    struct bytes notes;       /* lines */
+    const char *name, *drone; /* for writing */
+};
+
+void itinerary_clear(struct itinerary *itinerary);
+/* Each name is kept once. */
+void itinerary_add_other(struct itinerary *itinerary, const char *name);
+/* Refuses more than ITINERARY_ITEMS_MAX. */
+bool items_add(struct items *items, struct item item, struct fault *fault);
+/* Adds a waypoint that is numbered from 1. */
+bool items_add_waypoint(struct items *items, struct geodetic place, enum height_frame frame, double height_m,
+                        struct fault *fault);
+bool place_is_valid(struct geodetic place);
+
+/* Adds a line, unless the notes have it already. */
+__attribute__((format(printf, 2, 3))) void notes_add(struct bytes *notes, const char *format, ...);
+json_t *notes_to_json(const struct bytes *notes);

@@ -1,0 +1,173 @@
+/* KML and KMZ. A height counts only under an altitudeMode that says from what. */
+#include "api/formats/missions/kml.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "api/formats/missions/reading.h"
+
+#define BLANKS " \t\r\n"
+
+/* Reads numbers that commas join, with or without blanks beside the commas. Returns how many, or 0. */
+static size_t read_tuple(const char **at, double numbers[3])
+{
+    for (size_t count = 0; count < 3;) {
+        char field[48];
+        int size = (int)strcspn(*at, "," BLANKS);
+        snprintf(field, sizeof field, "%.*s", size, *at);
+        if (size >= (int)sizeof field || !number_from_text(field, &numbers[count++]))
+            break;
+        *at += size + strspn(*at + size, BLANKS);
+        if (**at != ',')
+            return count;
+        *at += 1 + strspn(*at + 1, BLANKS);
+    }
+    return 0;
+}
+
+bool kml_read_coordinates(xmlNode *geometry, enum height_frame frame, struct items *items,
+                          struct fault *fault)
+{
+    const char *at = xml_text(xml_child(geometry, "coordinates"));
+    if (!at || !*at)
+        return unreadable(fault, "The <%s> at line %ld has no coordinates.", geometry->name,
+                          xmlGetLineNo(geometry));
+    while (*at) {
+        const char *start = at;
+        double numbers[3] = {NAN, NAN, NAN};
+        if (read_tuple(&at, numbers) < 2 || !place_is_valid((struct geodetic){numbers[1], numbers[0]}))
+            return unreadable(
+                fault,
+                "The <%s> at line %ld has \"%.*s\" where longitude,latitude,height belongs, with "
+                "decimal points.",
+                geometry->name, xmlGetLineNo(geometry), (int)lesser(strcspn(start, BLANKS), 60), start);
+        if (!items_add_waypoint(items, (struct geodetic){numbers[1], numbers[0]}, frame, numbers[2], fault))
+            return false;
+    }
+    return true;
+}
+
+static enum height_frame frame_of(const xmlNode *geometry)
+{
+    const char *mode = xml_text(xml_child(geometry, "altitudeMode"));
+    if (mode && strcmp(mode, "absolute") == 0)
+        return FRAME_AMSL;
+    return mode && strcmp(mode, "relativeToGround") == 0 ? FRAME_TERRAIN : FRAME_NONE;
+}
+
+/* A gx:Track, as flight logs have. */
+static bool read_track(xmlNode *track, struct items *items, struct fault *fault)
+{
+    enum height_frame frame = frame_of(track);
+    for (xmlNode *coord = NULL; xml_next(track, "coord", &coord);) {
+        const char *at = xml_text(coord);
+        double numbers[3][3];
+        for (size_t i = 0; i < 3; i++)
+            if (read_tuple(&at, numbers[i]) != 1)
+                return unreadable(fault, "The <coord> at line %ld is not three numbers.",
+                                  xmlGetLineNo(coord));
+        if (!items_add_waypoint(items, (struct geodetic){numbers[1][0], numbers[0][0]}, frame, numbers[2][0],
+                                fault))
+            return false;
+    }
+    return true;
+}
+
+static bool read_lines(xmlNode *root, struct line_choice *choice, struct items *items, struct fault *fault)
+{
+    for (xmlNode *placemark = NULL; xml_next(root, "Placemark", &placemark);) {
+        const char *name = xml_text(xml_child(placemark, "name"));
+        for (xmlNode *line = NULL; xml_next(placemark, "LineString", &line);)
+            if (line_is_chosen(choice, name) && !kml_read_coordinates(line, frame_of(line), items, fault))
+                return false;
+        for (xmlNode *track = NULL; xml_next(placemark, "Track", &track);)
+            if (line_is_chosen(choice, name) && !read_track(track, items, fault))
+                return false;
+    }
+    if (choice->offered == 0 && xml_find(root, "Point") && line_is_chosen(choice, "points"))
+        for (xmlNode *point = NULL; xml_next(root, "Point", &point);)
+            if (!kml_read_coordinates(point, frame_of(point), items, fault))
+                return false;
+    return line_choice_finish(choice, fault);
+}
+
+bool kml_read(const struct mission_file *file, struct itinerary *out, struct fault *fault)
+{
+    xmlNode *root = xml_open(file, "kml", ".kml", fault);
+    bool ok = root && read_lines(root, &(struct line_choice){file->path}, &out->items, fault);
+    xml_close(root);
+    return ok;
+}
+
+static bool read_ring(xmlNode *geometry, json_t *rings, struct fault *fault)
+{
+    struct items ring = {0};
+    bool ok = kml_read_coordinates(geometry, FRAME_NONE, &ring, fault);
+    if (ok) {
+        json_t *corners = ring_of_items(ring.items, ring.count);
+        json_array_append_new(rings, corners);
+        if (xml_is(geometry, "LineString") && json_array_size(corners) != ring.count)
+            ok = unreadable(fault, "The <LineString> at line %ld is not closed, so it bounds no zone.",
+                            xmlGetLineNo(geometry));
+    }
+    free(ring.items);
+    return ok;
+}
+
+static bool read_polygon(xmlNode *polygon, json_t *rings, struct fault *fault)
+{
+    xmlNode *outer = xml_child(xml_child(polygon, "outerBoundaryIs"), "LinearRing");
+    if (!outer)
+        return unreadable(fault, "The <Polygon> at line %ld has no outer boundary.", xmlGetLineNo(polygon));
+    if (!read_ring(outer, rings, fault))
+        return false;
+    for (xmlNode *ring = NULL; xml_next(polygon, "LinearRing", &ring);)
+        if (ring != outer && !read_ring(ring, rings, fault))
+            return false;
+    return true;
+}
+
+/* Points are taken for labels. Heights are not read: a zone without them is the larger one. */
+static bool read_zones(xmlNode *root, json_t *zones, struct fault *fault)
+{
+    if (xml_find(root, "NetworkLink"))
+        return unreadable(fault, "The file has a <NetworkLink>, which is not followed. Save its contents.");
+    static const char *const shapes[] = {"Polygon", "LineString", "LinearRing"};
+    for (size_t i = 0; i < 3; i++)
+        for (xmlNode *shape = NULL; xml_next(root, shapes[i], &shape);) {
+            if (xml_is(shape->parent, "outerBoundaryIs") || xml_is(shape->parent, "innerBoundaryIs"))
+                continue;
+            json_t *rings = json_array();
+            json_array_append_new(zones, zone_polygon(rings));
+            if (!(i == 0 ? read_polygon : read_ring)(shape, rings, fault))
+                return false;
+        }
+    return true;
+}
+
+bool kml_read_zones(const struct mission_file *file, json_t *zones, struct fault *fault)
+{
+    xmlNode *root = xml_open(file, "kml", ".kml", fault);
+    bool ok = root && read_zones(root, zones, fault);
+    xml_close(root);
+    return ok;
+}
+
+bool kml_write(const struct itinerary *itinerary, struct bytes *out, struct fault *fault)
+{
+    (void)fault;
+    bytes_add_text(out, XML_DECLARATION "<kml xmlns=\"http://www.opengis.net/kml/2.2\">\n<Document>\n"
+                                        "<Placemark>\n  <name>");
+    xml_add_text(out, itinerary->name);
+    bytes_printf(out,
+                 "</name>\n  <Style><LineStyle><color>ff0080ff</color><width>3</width></LineStyle></Style>\n"
+                 "  <ExtendedData><Data name=\"speed\"><value>%.10g</value></Data></ExtendedData>\n"
+                 "  <LineString>\n    <altitudeMode>absolute</altitudeMode>\n    <coordinates>\n",
+                 itinerary->speed_mps);
+    for (size_t i = 0; i < itinerary->items.count; i++) {
+        const struct item *item = &itinerary->items.items[i];
+        bytes_printf(out, "      %.7f,%.7f,%.2f\n", item->place.lon_deg, item->place.lat_deg, item->height_m);
+    }
+    bytes_add_text(out, "    </coordinates>\n  </LineString>\n</Placemark>\n</Document>\n</kml>\n");
+    return true;
+}

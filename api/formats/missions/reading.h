@@ -1,0 +1,33 @@
+/* What the readers of several formats share. */
+#pragma once
+
+#include "api/formats/missions/formats.h"
+
+#define unreadable(fault, ...) fault_set((fault), FAULT_INVALID_REQUEST, __VA_ARGS__)
+
+bool refuse_fence_as_mission(struct fault *fault);
+
+/* The text after any byte-order mark. NULL for a file with zero bytes in it. */
+const char *file_text(const struct mission_file *file, struct fault *fault);
+json_t *file_json(const struct mission_file *file, struct fault *fault);
+
+/* Whether the text, blanks around it aside, is one finite decimal number. text may be NULL. */
+bool number_from_text(const char *text, double *number);
+double number_from_json(const json_t *value); /* NAN for anything but a number */
+
+/* Picks one of a file's lines by mission_file.path. Start with path set and the rest zero. */
+struct line_choice {
+    const char *path;
+    size_t offered, taken;
+    char names[300];
+};
+
+/* Whether to read this line. name may be NULL. */
+bool line_is_chosen(struct line_choice *choice, const char *name);
+/* Fails unless exactly one was chosen. */
+bool line_choice_finish(const struct line_choice *choice, struct fault *fault);
+
+/* Objects of the schema Zone. A polygon takes over rings, an array as GeoJSON has it. */
+json_t *zone_polygon(json_t *rings);
+json_t *zone_circle(struct geodetic centre, double radius_m);
+json_t *ring_of_items(const struct item *vertices, size_t count);

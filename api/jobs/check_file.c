@@ -1,0 +1,152 @@
+#include "api/jobs/check_file.h"
+
+#include <stdio.h>
+
+#include "api/formats/json.h"
+
+enum { SPEED_OVER_GROUND = 1 }; /* the last kind of speed that is level */
+
+/* KML and its like may have no heights, or not say what they count from. */
+static bool settle_heights(const json_t *json, struct checked_file *file, struct fault *fault)
+{
+    enum height_frame frame = height_frame_named(json_get_text(json, "heights"));
+    double agl_m = json_get_number(json, "agl", NAN);
+    if (file->format->content != CONTENT_LINE)
+        return (!frame && isnan(agl_m)) ||
+               fault_at(fault, FAULT_INVALID_REQUEST, frame ? "/heights" : "/agl",
+                        "A %s file states its own heights. Leave out `heights` and `agl`.",
+                        file->format->name);
+    if (frame && !isnan(agl_m))
+        return fault_at(fault, FAULT_INVALID_REQUEST, "/agl", "Give `heights` or `agl`, not both.");
+    for (size_t i = 0; i < file->itinerary.items.count; i++) {
+        struct item *item = &file->itinerary.items.items[i];
+        item->frame = frame ? frame : item->frame;
+        if (!isnan(agl_m)) {
+            item->frame = FRAME_TERRAIN;
+            item->height_m = agl_m;
+        }
+        if (isnan(item->height_m))
+            return fault_at(
+                fault, FAULT_INVALID_REQUEST, "/agl",
+                "Point %d has no height that can be read. Give `agl` to fly all points at one height "
+                "above the ground.",
+                item->number);
+        if (item->frame == FRAME_NONE)
+            return fault_at(
+                fault, FAULT_INVALID_REQUEST, "/heights",
+                "The file does not say what the height of point %d counts from, or clamps it to the "
+                "ground. Set `heights` to amsl, relative or terrain, or give `agl`.",
+                item->number);
+    }
+    return true;
+}
+
+/* Finds the file's speed, and lists what a route, which is only waypoints and one speed, cannot carry. */
+static void take_stock(struct itinerary *itinerary)
+{
+    for (size_t i = 0; i < itinerary->items.count; i++) {
+        const struct item *item = &itinerary->items.items[i];
+        bool is_plain = item->command == COMMAND_WAYPOINT || item->command == COMMAND_TAKE_OFF ||
+                        item->command == COMMAND_LAND || item->command == COMMAND_RETURN;
+        if (item->command == COMMAND_SPEED && item->params[0] <= SPEED_OVER_GROUND && item->params[1] > 0) {
+            is_plain = itinerary->speed_mps == 0 || itinerary->speed_mps == item->params[1];
+            itinerary->speed_mps = is_plain ? item->params[1] : lesser(itinerary->speed_mps, item->params[1]);
+        }
+        char name[32];
+        snprintf(name, sizeof name, "command %d", item->command);
+        if (!is_plain)
+            itinerary_add_other(itinerary, name);
+        if (item->command == COMMAND_WAYPOINT && item->params[0] > 1)
+            itinerary_add_other(itinerary, "hold time");
+        if (item->command == COMMAND_WAYPOINT && fabs(item->params[3]) > 0)
+            itinerary_add_other(itinerary, "yaw");
+    }
+    if (itinerary->rally_points.count)
+        itinerary_add_other(itinerary, "rally points");
+}
+
+static bool is_placed(const struct world *world, const struct checked_file *file, struct fault *fault)
+{
+    const struct items *items = &file->itinerary.items;
+    if (world->frame ||
+        (file->format->holds_map_frame && (!items->count || !isnan(items->items[0].on_map.x))))
+        return true;
+    return fault_set(
+        fault, FAULT_NOT_GEOREFERENCED,
+        "The file has latitudes and longitudes, and the map is not placed on the Earth. Add it with %s.",
+        world->terrain ? "a crs" : "an anchor");
+}
+
+static bool trace(const struct world *world, const json_t *json, struct checked_file *file,
+                  struct fault *fault)
+{
+    struct itinerary *itinerary = &file->itinerary;
+    struct vec3 home;
+    struct flying_habits habits = {file->format->content, json_get_number(json, "acceptance_radius", NAN),
+                                   json_get_number(json, "return_height", NAN),
+                                   json_object_get(json, "home") ? &home : NULL};
+    if (habits.home && !position_from_json(world, json_object_get(json, "home"), &home, fault)) {
+        fault_nest(fault, "/home");
+        return false;
+    }
+    itinerary->autopilot =
+        autopilot_named(json_get_text(json, "autopilot"),
+                        itinerary->autopilot ? itinerary->autopilot : file->format->autopilot);
+    if (itinerary->is_fixed_wing)
+        notes_add(&itinerary->notes, "The plan is for a fixed wing, but its take-off, turns and landing were "
+                                     "checked as a multicopter's. Give `acceptance_radius` for its turns.");
+    return flown_trace(world, itinerary, &habits, &file->flown, fault);
+}
+
+bool checked_file_read(const struct world *world, const json_t *json, struct mission *mission,
+                       struct checked_file *file, struct fault *fault)
+{
+    struct itinerary *itinerary = &file->itinerary;
+    size_t zones_before = mission->zone_count;
+    file->format = mission_file_read(json, itinerary, fault);
+    if (!file->format || !is_placed(world, file, fault) || !settle_heights(json, file, fault) ||
+        !trace(world, json, file, fault) || !mission_add_fence(world, &itinerary->fence, mission, fault))
+        return false;
+    file->fence_zones = mission->zone_count - zones_before;
+    take_stock(itinerary);
+    if (itinerary->speed_mps >= 0.01) {
+        mission->vehicle.speed_mps = lesser(itinerary->speed_mps, 1000);
+        notes_add(&itinerary->notes, "The duration is at the file's speed, %g m/s.",
+                  mission->vehicle.speed_mps);
+    } else {
+        file->leaves_speed = file->format->content == CONTENT_COMMANDS;
+    }
+    return true;
+}
+
+static json_t *describe(const struct checked_file *file)
+{
+    const struct itinerary *itinerary = &file->itinerary;
+    json_t *leg_items = json_array(), *others = itinerary->other_commands;
+    for (size_t i = 1; i < file->flown.points.count; i++)
+        json_array_append_new(leg_items, json_integer(file->flown.points.items[i].item));
+    int waypoints = 0;
+    for (size_t i = 0; i < itinerary->items.count; i++)
+        waypoints += itinerary->items.items[i].command == COMMAND_WAYPOINT;
+    return json_pack("{ss si si si sb so so so}", "format", file->format->name, "items",
+                     (int)itinerary->items.count, "waypoints", waypoints, "fence_zones",
+                     (int)file->fence_zones, "returns_to_launch", file->flown.returns_to_launch, "leg_items",
+                     leg_items, "other_commands", others ? json_incref(others) : json_array(), "notes",
+                     notes_to_json(&itinerary->notes));
+}
+
+bool checked_file_verify(const struct world *world, const struct mission *mission, struct checked_file *file,
+                         const struct watch *watch, struct route *route, struct violations *found,
+                         json_t **about, struct fault *fault)
+{
+    struct judge judge = judge_open(world, mission, watch);
+    judge_flown(&judge, &file->flown, route, found, &file->itinerary.notes);
+    *about = describe(file);
+    return judge_close(&judge, fault);
+}
+
+void checked_file_clear(struct checked_file *file)
+{
+    itinerary_clear(&file->itinerary);
+    flown_clear(&file->flown);
+}

@@ -1,0 +1,162 @@
+#include "api/jobs/check_file_place.h"
+
+/* How far a file's home may be from the map's ground and still be believed. */
+#define HOME_TOLERANCE_M 3.0
+#define HEIGHT_MAX_M 100000.0
+
+static double zero_amsl_m(const struct world *world)
+{
+    return world->frame ? frame_zero_amsl_m(world->frame) : 0;
+}
+
+bool item_has_place(const struct item *item)
+{
+    return !isnan(item->place.lat_deg) && (item->place.lat_deg != 0 || item->place.lon_deg != 0);
+}
+
+static struct vec3 project(const struct world *world, const struct item *item)
+{
+    struct vec2 point = vec3_xy(item->on_map);
+    if (world->frame && !isnan(item->place.lat_deg)) {
+        point = (struct vec2){NAN, NAN};
+        if (place_is_valid(item->place))
+            frame_from_geodetic(world->frame, &item->place, 1, &point);
+    }
+    return (struct vec3){point.x, point.y, NAN};
+}
+
+static const struct item *first_placed(const struct itinerary *itinerary)
+{
+    for (size_t i = 0; i < itinerary->items.count; i++) {
+        const struct item *item = &itinerary->items.items[i];
+        if (item->command < 100 && item->command != COMMAND_RETURN &&
+            (item_has_place(item) || isnan(item->place.lat_deg)))
+            return item;
+    }
+    return NULL;
+}
+
+/* A vehicle counts heights from where it really stands, which is on the ground, whatever the file expects. */
+void placing_find_home(struct placing *placing, const struct flying_habits *habits)
+{
+    const struct world *world = placing->world;
+    struct itinerary *itinerary = placing->itinerary;
+    bool is_stated = itinerary->has_home && item_has_place(&itinerary->home);
+    const struct item *at = is_stated ? &itinerary->home : first_placed(itinerary);
+    placing->home = habits->home ? *habits->home : (struct vec3){NAN, NAN, NAN};
+    if (habits->home || !at)
+        return;
+    struct vec3 home = project(world, at);
+    double stated_z = is_stated ? at->height_m - zero_amsl_m(world) : NAN;
+    if (is_stated)
+        home.z = stated_z + (world->voxels ? world->voxels->resolution.z / 2 : 0);
+    else if (at->frame == FRAME_AMSL || at->frame == FRAME_ELLIPSOID)
+        placing_z(placing, at, &home);
+    home.z = ground_below(world, home);
+    if (fabs(home.z - stated_z) <= HOME_TOLERANCE_M || (isnan(home.z) && is_stated && at->height_m != 0))
+        home.z = stated_z;
+    else if (!isnan(home.z - stated_z) && at->height_m != 0)
+        notes_add(
+            &itinerary->notes,
+            "The file's home is at %.1f m and the ground there at %.1f m. Heights above home count from "
+            "the ground; give `home` to change that.",
+            at->height_m, home.z + zero_amsl_m(world));
+    if (!is_stated && habits->content != CONTENT_LINE)
+        notes_add(&itinerary->notes,
+                  "The file has no home, so take-off is taken to be below its first point.");
+    placing->home = home;
+}
+
+bool placing_needs_home(const struct placing *placing, const struct item *item)
+{
+    if (fabs(placing->home.z) < HEIGHT_MAX_M && isfinite(placing->home.x + placing->home.y))
+        return true;
+    return fault_at(
+        placing->fault, FAULT_INVALID_REQUEST, "/home",
+        "Item %d depends on where the vehicle takes off, and neither the file nor the map tells the "
+        "height of that place. Give it as `home`.",
+        item->number);
+}
+
+bool placing_xy(const struct placing *placing, const struct item *item, struct vec3 *point)
+{
+    const struct world *world = placing->world;
+    *point = project(world, item);
+    point->z = world->low.z;
+    if (isfinite(point->x + point->y) && world_contains(world, *point))
+        return true;
+    /* Refused once more as a position, which gives the map's bounds and notices swapped coordinates. */
+    struct geodetic place = item->place;
+    json_t *position = isnan(place.lat_deg) || !world->frame
+                           ? json_pack("{sf sf}", "x", point->x, "y", point->y)
+                           : json_pack("{sf sf}", "lat", place.lat_deg, "lon", place.lon_deg);
+    if (!position)
+        return fault_set(placing->fault, FAULT_INVALID_REQUEST, "Item %d lacks half of its position.",
+                         item->number);
+    json_object_set_new(position, "z", json_real(point->z));
+    placing->fault->detail[0] = '\0';
+    position_from_json(world, position, &(struct vec3){0}, placing->fault);
+    json_decref(position);
+    return fault_set(placing->fault, FAULT_OUTSIDE_MAP, "Item %d is at %.7f, %.7f. %s", item->number,
+                     isnan(place.lat_deg) ? point->x : place.lat_deg,
+                     isnan(place.lat_deg) ? point->y : place.lon_deg, placing->fault->detail);
+}
+
+bool placing_ground(const struct placing *placing, const struct item *item, struct vec3 *point)
+{
+    double ground_z = ground_below(placing->world, *point);
+    if (!isnan(ground_z) || placing->world->voxels) {
+        point->z =
+            isnan(ground_z) ? point->z : ground_z; /* The verifier reports a point inside an obstacle. */
+        return true;
+    }
+    fault_fill(placing->fault, FAULT_NO_TERRAIN_DATA, "",
+               "Item %d needs the ground at x %.1f, y %.1f, where the map has none.", item->number, point->x,
+               point->y);
+    fault_set_position(placing->fault, (struct vec3){point->x, point->y, 0});
+    return false;
+}
+
+static bool find_base(const struct placing *placing, const struct item *item, struct vec3 *point)
+{
+    const struct world *world = placing->world;
+    double geoid_m = 0;
+    switch (item->frame) {
+    case FRAME_RELATIVE:
+        point->z = placing->home.z;
+        return placing_needs_home(placing, item);
+    case FRAME_TERRAIN:
+        return world->terrain
+                   ? placing_ground(placing, item, point)
+                   : fault_set(placing->fault, FAULT_INVALID_REQUEST,
+                               "Item %d has a height above terrain, and a voxel map has no terrain.",
+                               item->number);
+    case FRAME_MAP:
+        point->z = 0;
+        return true;
+    default:
+        if (!world->frame && (world->voxels || item->frame == FRAME_ELLIPSOID))
+            return fault_set(placing->fault, FAULT_NOT_GEOREFERENCED,
+                             "The map is not placed on the Earth, so heights must be its z.");
+        struct geodetic place = item->place;
+        if (item->frame == FRAME_ELLIPSOID && isnan(place.lat_deg))
+            frame_to_geodetic(world->frame, &(struct vec2){point->x, point->y}, 1, &place);
+        if (item->frame == FRAME_ELLIPSOID && !geoid_at(world, place, &geoid_m, placing->fault))
+            return false;
+        point->z = -geoid_m - zero_amsl_m(world);
+        return true;
+    }
+}
+
+bool placing_z(const struct placing *placing, const struct item *item, struct vec3 *point)
+{
+    if (item->frame == FRAME_NONE || !(fabs(item->height_m) < HEIGHT_MAX_M))
+        return fault_set(placing->fault, FAULT_INVALID_REQUEST,
+                         "Item %d has no height, or is in a frame other than 0 (sea level), 3 (home) and 10 "
+                         "(terrain).",
+                         item->number);
+    if (!find_base(placing, item, point))
+        return false;
+    point->z += item->height_m;
+    return true;
+}
