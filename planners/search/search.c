@@ -218,15 +218,6 @@ static void trace(const struct grid *grid, const struct side *side, struct cell_
     }
 }
 
-static void reverse(struct cell_path *path)
-{
-    for (size_t i = 0, j = path->count - 1; i < j; i++, j--) {
-        struct cell swapped = path->items[i];
-        path->items[i] = path->items[j];
-        path->items[j] = swapped;
-    }
-}
-
 static size_t bytes_held(const struct side *side)
 {
     return side->frontier.capacity * sizeof(struct node) + side->visit_capacity * sizeof(struct visit);
@@ -288,7 +279,7 @@ bool search_find_cells(const struct grid_query *query, struct cell_path *path, s
     if (winner)
         trace(query->grid, winner, path);
     if (winner == &search.sides[0])
-        reverse(path);
+        REVERSE(path);
     if (stats)
         figures_add(stats, "expansions", (double)(search.sides[0].visit_count + search.sides[1].visit_count));
     for (struct side *side = search.sides; side < search.sides + 2; side++) {

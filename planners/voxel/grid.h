@@ -11,6 +11,16 @@
 #include "models/world/zone.h"
 #include "planners/voxel/corners.h"
 
+/* Of any struct with the members items and count. */
+#define REVERSE(list)                                                                                        \
+    do {                                                                                                     \
+        for (size_t i_ = 0, j_ = (list)->count; i_ + 1 < j_--; i_++) {                                       \
+            __typeof__(*(list)->items) swapped_ = (list)->items[i_];                                         \
+            (list)->items[i_] = (list)->items[j_];                                                           \
+            (list)->items[j_] = swapped_;                                                                    \
+        }                                                                                                    \
+    } while (0)
+
 enum { GRID_MOVES = 26, GRID_ALL_MOVES = (1 << GRID_MOVES) - 1 };
 
 /* In the order of x + 3 y + 9 z, so move m and move 25 - m are opposite. */

@@ -2,15 +2,92 @@
 
 #include "models/base/bytes.h"
 #include "models/base/memory.h"
+#include "planners/voxel/marks.h"
 
 enum rule { MAX_TURN, MAX_CLIMB, MAX_DESCENT, MIN_LEG, MAX_LENGTH, MAX_DURATION, MAX_WAYPOINTS, NOT_A_LIMIT };
 
 static const char *const rule_names[] = {"max_turn",   "max_climb",    "max_descent",  "min_leg",
                                          "max_length", "max_duration", "max_waypoints"};
 
+static struct marks marks_of(const struct path *stops, const struct path *path)
+{
+    struct marks course = {0};
+    for (size_t i = 0, stop = 0; i < path->count; i++) {
+        size_t before = stop;
+        while (stop < stops->count && vec3_distance(path->items[i], stops->items[stop]) == 0)
+            stop++;
+        PUSH(&course, (struct mark){path->items[i], stop > before || i + 1 == path->count});
+    }
+    return course;
+}
+
+static bool is_flyable(const struct vehicle *vehicle, const struct path *path)
+{
+    struct vec2 heading = {0};
+    for (size_t i = 1; i < path->count; i++)
+        if (!leg_flyable(vehicle, &heading, path->items[i - 1], path->items[i]))
+            return false;
+    return true;
+}
+
+static void spend(struct limits *left, const struct vehicle *vehicle, struct vec3 a, struct vec3 b)
+{
+    left->max_length_m -= vec3_distance(a, b);
+    left->max_duration_s -= leg_duration_s(vehicle, a, b);
+}
+
+/* A stop that is higher than the one before it is out of reach of a vehicle that may not climb. */
+static unsigned hopeless_rules(const struct vehicle *vehicle, const struct path *stops)
+{
+    unsigned rules = 0;
+    for (size_t i = 1; i < stops->count; i++) {
+        double rise_m = stops->items[i].z - stops->items[i - 1].z;
+        rules |= (unsigned)(rise_m > VERIFY_SLACK && vehicle->max_climb_deg == 0) << MAX_CLIMB;
+        rules |= (unsigned)(rise_m < -VERIFY_SLACK && vehicle->max_descent_deg == 0) << MAX_DESCENT;
+    }
+    return rules;
+}
+
+/* What is left of the limits after the take-off, the path and the landing; the waypoints of the path aside.
+ */
+static struct limits limits_left(const struct mission *mission, const struct path *path)
+{
+    struct limits left = mission->limits;
+    struct vec3 start = mission->stops[0], end = mission->stops[mission->stop_count - 1];
+    struct vec3 first = path->items[0], last = path->items[path->count - 1];
+    spend(&left, &mission->vehicle, start, first);
+    for (size_t i = 1; i < path->count; i++)
+        spend(&left, &mission->vehicle, path->items[i - 1], path->items[i]);
+    spend(&left, &mission->vehicle, last, end);
+    size_t on_floor = (size_t)(start.z != first.z) + (end.z != last.z);
+    left.max_waypoints -= on_floor < left.max_waypoints ? on_floor : left.max_waypoints;
+    return left;
+}
+
+static void copy_marks(const struct marks *course, struct path *path)
+{
+    path->count = 0;
+    for (size_t i = 0; i < course->count; i++)
+        PUSH(path, course->items[i].at);
+}
+
 void limits_fit(const struct scene *scene, const struct path *stops, struct path *path)
 {
-    (void)scene, (void)stops, (void)path;
+    const struct mission *mission = &scene->mission;
+    struct limits left = limits_left(mission, path);
+    bool flyable = is_flyable(&mission->vehicle, path);
+    if ((flyable && left.max_length_m >= 0 && left.max_duration_s >= 0 &&
+         path->count <= left.max_waypoints) ||
+        hopeless_rules(&mission->vehicle, stops))
+        return;
+    struct marks course = marks_of(stops, path);
+    if (flyable || steer(scene, &course)) {
+        copy_marks(&course, path);
+        polish(scene, (struct polish_aim){left.max_waypoints, limits_left(mission, path).max_duration_s < 0},
+               &course);
+        copy_marks(&course, path);
+    }
+    free(course.items);
 }
 
 static enum rule rule_named(const char *name)
@@ -57,7 +134,27 @@ static void add_limit(struct bytes *text, const struct shortfall *best, const st
     }
 }
 
-void shortfall_explain(const struct shortfall *best, const struct scene *scene, struct fault *fault)
+static bool limits_shape(const struct vehicle *vehicle)
+{
+    return vehicle->max_turn_deg < 180 || vehicle->max_climb_deg < 90 || vehicle->max_descent_deg < 90 ||
+           vehicle->min_leg_m > 0;
+}
+
+/* Whether no route can keep the limits. The grid path is the shortest there is, and no route beats the
+ * straight legs between the stops; otherwise the search is not exhaustive. */
+static bool is_proved(const struct shortfall *best, const struct mission *mission, const struct path *stops)
+{
+    struct limits left = limits_left(mission, stops);
+    return (breaks(best->rules, MAX_LENGTH) &&
+            (left.max_length_m < 0 ||
+             (!limits_shape(&mission->vehicle) && best->waypoints < mission->limits.max_waypoints))) ||
+           (breaks(best->rules, MAX_DURATION) && left.max_duration_s < 0) ||
+           (breaks(best->rules, MAX_WAYPOINTS) && left.max_waypoints <= stops->count) ||
+           hopeless_rules(&mission->vehicle, stops);
+}
+
+void shortfall_explain(const struct shortfall *best, const struct scene *scene, const struct path *stops,
+                       struct fault *fault)
 {
     if (watch_cancelled(scene->watch)) {
         watch_check(scene->watch, fault);
@@ -74,8 +171,7 @@ void shortfall_explain(const struct shortfall *best, const struct scene *scene, 
             add_limit(&limits, best, &scene->mission, rule);
             bytes_printf(&names, "%s%s", names.size ? "," : "", rule_names[rule]);
         }
-    /* The grid path is the shortest there is. For the other limits the search is not exhaustive. */
-    bool proved = best->rules == 1U << MAX_LENGTH;
+    bool proved = is_proved(best, &scene->mission, stops);
     enum rule first = (enum rule)__builtin_ctz(best->rules);
     fault_fill(fault, proved ? FAULT_NO_ROUTE : FAULT_NOT_FOUND_IN_TIME, "",
                "A clear route exists, but none %s within %s. Relax %s.", proved ? "stays" : "was found",

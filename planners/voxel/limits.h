@@ -19,4 +19,5 @@ struct shortfall {
 /* Keeps the route if it is the best so far. Returns whether a more level one could do better. */
 bool shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
                     const struct violations *found);
-void shortfall_explain(const struct shortfall *best, const struct scene *scene, struct fault *fault);
+void shortfall_explain(const struct shortfall *best, const struct scene *scene, const struct path *stops,
+                       struct fault *fault);

@@ -180,7 +180,7 @@ static bool plan_on_grid(struct work *work, struct route *route, struct fault *f
         if (!try_again || is_learning(work) || watch_stopped(scene->watch))
             break;
     }
-    shortfall_explain(&shortfall, scene, fault);
+    shortfall_explain(&shortfall, scene, &work->airborne, fault);
     if (is_learning(work) && fault->code != FAULT_CANCELLED)
         fault->code = FAULT_POLICY_FAILED;
     return false;

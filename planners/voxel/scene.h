@@ -12,6 +12,13 @@ struct scene {
     const struct watch *watch;
 };
 
+/* A typical width of the map's voxels. */
+static inline double scene_cell_m(const struct scene *scene)
+{
+    struct vec3 resolution = scene->map->resolution;
+    return (resolution.x + resolution.y + resolution.z) / 3;
+}
+
 bool scene_leg_clear(const struct scene *scene, struct vec3 a, struct vec3 b);
 
 /* Whether the route may begin or end at this stop with a vertical leg. */

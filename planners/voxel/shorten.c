@@ -75,16 +75,12 @@ static void pull_tight(const struct scene *scene, struct path *path, double prec
                                               : points[next];
     }
     path->count = kept;
-    for (size_t i = 0, j = kept - 1; i < j; i++, j--) {
-        struct vec3 swapped = points[i];
-        points[i] = points[j];
-        points[j] = swapped;
-    }
+    REVERSE(path);
 }
 
 void shorten(const struct scene *scene, struct path *path)
 {
-    double cell_m = vec3_length(scene->map->resolution) / sqrt(3);
+    double cell_m = scene_cell_m(scene);
     drop_repeats(path);
     pull_tight(scene, path, SLIDE_CELLS * cell_m);
     pull_tight(scene, path, SLIDE_CELLS * cell_m);

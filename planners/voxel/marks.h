@@ -1,0 +1,46 @@
+/* A path whose stops are pinned, and the limits on the shape of its legs. */
+#pragma once
+
+#include "planners/voxel/scene.h"
+
+struct mark {
+    struct vec3 at;
+    bool is_stop;
+};
+
+struct marks {
+    struct mark *items;
+    size_t count, capacity;
+};
+
+/* Whether the slope, length and turn of a leg are allowed. `heading` is that of the last leg that was not
+ * vertical, or zero, and is brought up to date. */
+static inline bool leg_flyable(const struct vehicle *vehicle, struct vec2 *heading, struct vec3 a,
+                               struct vec3 b)
+{
+    const double rounding = 1e-8;
+    if (vec3_distance(a, b) < greater(vehicle->min_leg_m - rounding, rounding))
+        return false;
+    if (b.z > a.z
+            ? vehicle->max_climb_deg < 90 && leg_slope_deg(a, b) > vehicle->max_climb_deg + rounding
+            : vehicle->max_descent_deg < 90 && -leg_slope_deg(a, b) > vehicle->max_descent_deg + rounding)
+        return false;
+    if (leg_is_vertical(a, b))
+        return true;
+    struct vec2 before = *heading;
+    *heading = vec3_xy(vec3_sub(b, a));
+    return vehicle->max_turn_deg >= 180 || (before.x == 0 && before.y == 0) ||
+           turn_deg(before, *heading) <= vehicle->max_turn_deg + rounding;
+}
+
+/* Replaces a clear course by one through the same stops whose legs are all flyable. False if none was found.
+ */
+bool steer(const struct scene *scene, struct marks *course);
+
+struct polish_aim {
+    size_t most_marks;
+    bool quickest; /* instead of shortest */
+};
+
+/* Improves a clear and flyable course by small changes, each of which keeps it so. */
+void polish(const struct scene *scene, struct polish_aim aim, struct marks *course);
