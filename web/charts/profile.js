@@ -1,0 +1,88 @@
+// A route seen from the side: the ground, the heights allowed, the aircraft and its exposure.
+import { get, pathOf } from "../lib/api.js";
+import { figure, metres } from "../lib/format.js";
+import { SeriesChart } from "./series.js";
+
+/** @import {Viewer} from "../map/viewer.js" */
+/** @import {Line} from "./series.js" */
+
+/**
+ * @param {Viewer} viewer marks the place under the chart's cursor @param {Json} request @param {AbortSignal} signal
+ * @returns {{element: HTMLElement, show: (route: Route) => Promise<void>}}
+ */
+export function profileChart(viewer, { limits = {}, radars = [] }, signal) {
+  const onTerrain = viewer.map?.kind === "terrain";
+  const hasCeiling = limits.max_agl != null || limits.max_amsl != null;
+  /** @param {RouteProfile} profile @param {(ground: number) => number} height */
+  const overGround = (profile, height) =>
+    (profile.ground ?? []).map((ground) => (ground == null ? null : height(ground)));
+  const limit = { colour: "allowed", width: 1, dash: [4, 3], format: metres };
+
+  /** @type {(false | (Line & {column: (profile: RouteProfile) => (number | null)[]}))[]} */
+  const candidates = [
+    onTerrain && {
+      label: "Ground",
+      colour: "ground",
+      fill: "ground-fill",
+      width: 1,
+      format: metres,
+      column: (profile) => profile.ground ?? [],
+    },
+    onTerrain && {
+      ...limit,
+      label: "Floor",
+      column: (profile) => overGround(profile, (ground) => ground + (limits.min_agl ?? 0)),
+    },
+    hasCeiling && {
+      ...limit,
+      label: "Ceiling",
+      column: (profile) =>
+        overGround(profile, (ground) => Math.min(ground + (limits.max_agl ?? Infinity), limits.max_amsl ?? Infinity)),
+    },
+    radars.length > 0 && {
+      label: "Exposure per m",
+      colour: "radar",
+      fill: "radar-fill",
+      width: 1.25,
+      right: true,
+      column: (profile) => profile.intensity,
+    },
+    { label: "Aircraft", colour: "route", width: 2.25, format: metres, column: (profile) => profile.z },
+  ];
+  const lines = candidates.filter((line) => line !== false);
+  /** @type {RouteProfile | null} */
+  let shown = null;
+  let wanted = "";
+
+  const chart = new SeriesChart(
+    {
+      label: onTerrain ? "Profile (m AMSL)" : "Height along the route (m)",
+      formatX: (distanceM) =>
+        (shown?.distance.at(-1) ?? 0) > 2000 ? `${figure(distanceM / 1000)} km` : `${figure(distanceM)} m`,
+      lines,
+      band: hasCeiling ? { between: [3, 2], fill: "allowed-fill" } : undefined,
+      rightRange: (_plot, _least, most) => [0, 2 * (most || 0.01)],
+      hover(index) {
+        const at = shown && index !== null && { x: shown.x[index], y: shown.y[index], z: shown.z[index] };
+        if (!signal.aborted)
+          viewer.markers.show(
+            "profile",
+            at ? [{ key: "profile", at, class: "cursor", title: "Place in the profile" }] : [],
+          );
+      },
+    },
+    signal,
+  );
+
+  return {
+    element: chart.element,
+    async show(route) {
+      wanted = route.id;
+      const profile = await get(`${pathOf("routes", route.id)}/profile`, signal);
+      if (wanted !== route.id) return;
+      shown = profile;
+      chart.show([profile.distance, ...lines.map((line) => line.column(profile))]);
+      chart.element.dataset.route = route.id;
+    },
+  };
+}

@@ -1,0 +1,3 @@
+/* global SwaggerUIBundle */
+// Without validatorUrl: null, Swagger UI sends the document's address to an outside validator.
+SwaggerUIBundle({ url: "openapi.json", dom_id: "#reference", validatorUrl: null, deepLinking: true });

@@ -1,0 +1,94 @@
+// The mission being edited is the request itself. It is kept for the life of the tab, so that Back and reload lose nothing.
+import { Form } from "../lib/fields.js";
+import { round } from "../lib/format.js";
+import { locate } from "../map/positions.js";
+import { termOf } from "../map/zones.js";
+
+/** @import {Viewer} from "../map/viewer.js" */
+
+/** @type {Record<string, Json>} */
+export const PRESETS = {
+  multirotor: {
+    speed: 10,
+    climb_rate: 3,
+    descent_rate: 1.5,
+    max_turn: 180,
+    max_climb: 90,
+    max_descent: 90,
+    min_leg: 0,
+  },
+  fixed_wing: { speed: 20, climb_rate: 5, descent_rate: 5, max_turn: 60, max_climb: 20, max_descent: 20, min_leg: 100 },
+};
+
+/** @param {StoredMap} map @returns {Json} */
+export function newMission(map) {
+  const common = { map: map.id, planner: "auto", time_limit: 10, via: [], zones: [], options: {} };
+  if (map.kind === "voxels")
+    return { ...common, vehicle: { ...PRESETS.multirotor, speed: 1, radius: 0.35 }, limits: { max_waypoints: 400 } };
+  return {
+    ...common,
+    radars: [],
+    vehicle: { ...PRESETS.multirotor },
+    limits: { min_agl: 30, max_agl: 120, margin: 10, max_waypoints: 400 },
+  };
+}
+
+export class Draft extends Form {
+  /** The error on show. @type {Problem | null} */
+  problem = null;
+  /** Set by the editor: lays the form out again, after a change that was not typed into it. */
+  rebuild = () => {};
+
+  /** @param {Json} request @param {Viewer} viewer @param {string} key under which it is kept */
+  constructor(request, viewer, key) {
+    super(JSON.parse(sessionStorage.getItem(key) ?? "null") ?? structuredClone(request));
+    this.key = key;
+    this.viewer = viewer;
+    this.surface = viewer.surface;
+    this.onTerrain = viewer.map?.kind === "terrain";
+    /** Whether new points are written as latitude and longitude. */
+    this.geographic = this.values.start ? "lat" in this.values.start : this.onTerrain && this.surface.earth !== null;
+    this.#regularise();
+  }
+
+  /** Puts what a request may say in several ways into the one way that the form edits. */
+  #regularise() {
+    const { start, goal, via = [], zones } = this.values;
+    for (const position of [start, goal, ...via, ...zones.map((/** @type {Json} */ zone) => zone.center)]) {
+      const centre = position?.voxel && locate(this.surface, position);
+      if (!centre) continue;
+      delete position.voxel;
+      Object.assign(position, { x: round(centre.x, 6), y: round(centre.y, 6), z: round(centre.z, 6) });
+    }
+    for (const zone of zones)
+      for (const name of ["floor", "ceiling", "keep"]) {
+        zone[name] = termOf(zone, name);
+        delete zone.properties?.[name];
+        delete zone.geometry?.[name];
+      }
+  }
+
+  /** A change from the map or a button. @param {string} pointer @param {unknown} value */
+  replace(pointer, value) {
+    this.put(pointer, value);
+    this.rebuild();
+  }
+
+  /** @param {string} list @param {Json} item */
+  append(list, item) {
+    this.replace(`/${list}/${(this.values[list] ??= []).length}`, item);
+  }
+
+  keep() {
+    try {
+      sessionStorage.setItem(this.key, JSON.stringify(this.values));
+    } catch {
+      // A draft with a large file in it does not fit. An older one must not come back in its place.
+      this.discard();
+    }
+  }
+
+  discard() {
+    sessionStorage.removeItem(this.key);
+  }
+}

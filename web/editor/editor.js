@@ -1,0 +1,189 @@
+// The mission editor: a form beside the map, both showing one draft.
+import { get, getAll, pathOf, submitJob } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { isWithin, showFieldError, valueAt } from "../lib/fields.js";
+import { nameOf, round } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { address, go, jobAddress } from "../lib/router.js";
+import { button, fileButton, notice, problemNotice, report, whileBusy } from "../lib/widgets.js";
+import { cruisingAgl, radarCoverage } from "../map/coverage.js";
+import { pointsOf } from "../map/mission.js";
+import { locate } from "../map/positions.js";
+import { openViewer } from "../map/viewer.js";
+import { checkFile } from "../views/check_file.js";
+import { jobHeader, panelHeader, workspace } from "../views/frame.js";
+import { showMapChoice } from "../views/maps.js";
+import { Draft, newMission } from "./draft.js";
+import { pointsSection, radarsSection, zonesSection } from "./places.js";
+import { limitsSection, loadPlannerSection } from "./settings.js";
+import { MapTools } from "./tools.js";
+
+/** @import {Visit} from "../lib/router.js" */
+
+/** #/plan?map=ID starts a mission, and #/plan?from=ID a copy of one. @param {Visit} visit */
+export async function showPlan(visit) {
+  const [from, mapId, model] = ["from", "map", "model"].map((name) => visit.query.get(name));
+  if (from) {
+    /** @type {Job} */
+    const { request, name } = await get(pathOf("jobs", from), visit.signal);
+    if (request.kind !== "mission" && request.kind !== "check") throw new URIError();
+    return showEditor(visit, { ...request, name: name && `${name.slice(0, 190)} (copy)` });
+  }
+  if (!mapId) return showMapChoice(visit, await getAll("maps", visit.signal), model);
+  const mission = newMission(await get(pathOf("maps", mapId), visit.signal));
+  return showEditor(visit, model ? { ...mission, planner: "dqn", options: { model } } : mission);
+}
+
+/** Buttons that do what an error suggests. @param {Draft} draft @param {Problem} problem */
+function remedies(draft, { pointer, nearest_free: free, passing_radius: radius }) {
+  const moveThere = () => free && pointer && draft.replace(pointer, { x: free.x, y: free.y, z: free.z });
+  const shrink = () => {
+    draft.problem = null;
+    draft.replace("/vehicle/radius", radius);
+  };
+  return h(
+    "div",
+    { class: "actions slot" },
+    free && pointer && button(null, "Move to the nearest free place", moveThere),
+    radius != null && button(null, `Use a radius of ${round(radius, 3)} m`, shrink),
+  );
+}
+
+/** Lays a form out again, keeping what was unfolded and the focus. @param {HTMLElement} root @param {() => unknown} layOut */
+function keepingPlace(root, layOut) {
+  const folds = () => [...root.querySelectorAll("details")];
+  const nameOfFold = (/** @type {HTMLDetailsElement} */ fold) =>
+    `${fold.closest("[data-pointer]")?.ariaLabel} ${fold.firstChild?.textContent}`;
+  const controls = () => [...root.querySelectorAll("button")];
+  const open = new Set(
+    folds()
+      .filter((fold) => fold.open)
+      .map(nameOfFold),
+  );
+  const focused = controls().findIndex((control) => control === document.activeElement);
+  const label = controls()[focused]?.textContent;
+  layOut();
+  for (const fold of folds()) fold.open = open.has(nameOfFold(fold));
+  if (focused >= 0)
+    (controls().find((control) => label && control.textContent === label) ?? controls()[focused])?.focus();
+}
+
+/** @param {Visit} visit @param {Json} request @param {Job} [job] one that failed or was cancelled, shown here to be put right */
+export async function showEditor(visit, request, job) {
+  const { signal } = visit;
+  /** @type {StoredMap} */
+  const map = await get(pathOf("maps", request.map), signal);
+  const viewer = await openViewer(map, signal);
+  const draft = new Draft(request, viewer, `draft ${location.hash}`);
+  const plannerSection = await loadPlannerSection(draft, signal);
+  const { values } = draft;
+  const isCheck = values.kind === "check";
+  const tools = new MapTools(draft, signal);
+  const showCoverage = radarCoverage(viewer, cruisingAgl(values.limits), signal);
+  const [sections, failure] = [h("div"), h("div", { class: "group slot" })];
+
+  function draw() {
+    tools.draw();
+    const isComplete = (/** @type {Json} */ radar) => {
+      const antenna = locate(viewer.surface, radar.position);
+      return (
+        antenna &&
+        viewer.surface.covers(antenna) &&
+        Object.keys(radar.position).length === 3 &&
+        radar.inner_radius < radar.outer_radius
+      );
+    };
+    showCoverage((values.radars ?? []).filter(isComplete));
+  }
+
+  /** @param {Problem | null} problem */
+  function blame(problem) {
+    draft.problem = problem;
+    const atField = showFieldError(sections, problem, problem && remedies(draft, problem));
+    fill(failure, problem && !atField && problemNotice(problem, remedies(draft, problem)));
+    if (problem && !atField) failure.scrollIntoView({ block: "nearest" });
+    draw();
+  }
+
+  draft.changed = (pointer) => {
+    const blamed = draft.problem?.pointer;
+    if (!blamed || isWithin(pointer, blamed) || isWithin(blamed, pointer) || valueAt(values, pointer) === undefined)
+      blame(null);
+    else draw();
+    draft.keep();
+  };
+  draft.rebuild = () =>
+    keepingPlace(sections, () => {
+      const name = h("div", { class: "group" }, draft.text("/name", "Name", { placeholder: "Untitled mission" }));
+      fill(
+        sections,
+        name,
+        !isCheck && pointsSection(draft),
+        limitsSection(draft),
+        draft.onTerrain && radarsSection(draft),
+        zonesSection(draft),
+        !isCheck && plannerSection(),
+      );
+      if (draft.problem) blame(null);
+    });
+
+  async function submit() {
+    const missing = !isCheck && ["start", "goal"].find((end) => !values[end]);
+    if (missing) {
+      tools.takeNext();
+      return blame({
+        code: "invalid_request",
+        pointer: `/${missing}`,
+        detail: `Click the map to place the ${missing}, or type its position.`,
+      });
+    }
+    try {
+      const submitted = await submitJob(values);
+      if (job) draft.discard();
+      go(jobAddress(submitted));
+    } catch (error) {
+      const { problem } = /** @type {Failure} */ (error);
+      if (!problem) throw error;
+      blame(problem);
+    }
+  }
+
+  visit.onMissionFile = (file) => checkFile(file, values);
+  const plan = h("button", { class: "button primary grow" }, icon("route"), isCheck ? "Check again" : "Plan the route");
+  const startOver = () => {
+    draft.discard();
+    go(location.hash);
+  };
+  const form = h(
+    "form",
+    { class: "panel" },
+    job
+      ? jobHeader(job, map)
+      : panelHeader(
+          isCheck ? "Check with other limits" : "New mission",
+          address("plan"),
+          nameOf(map),
+          button(null, "Reset", startOver, { class: "button quiet" }),
+        ),
+    h(
+      "div",
+      { class: "scroller" },
+      job?.status === "dismissed" &&
+        h("div", { class: "group" }, notice("info", "Planning was cancelled. Change what you need, and plan again.")),
+      failure,
+      sections,
+    ),
+    h("footer", { class: "actions" }, plan, fileButton("file", "Check a file", visit.onMissionFile)),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    whileBusy(plan, submit).catch(report);
+  });
+
+  visit.show("missions", job ? nameOf(job) : "New mission", workspace(form, viewer));
+  draft.rebuild();
+  const points = pointsOf(viewer, values);
+  const place = job?.error?.position ?? points[0];
+  if (place) viewer.cutAt(place.z);
+  blame(job?.error ?? null);
+}

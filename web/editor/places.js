@@ -1,0 +1,220 @@
+// The form's cards for points, radars and zones.
+import { h } from "../lib/dom.js";
+import { field, row, select, valueAt } from "../lib/fields.js";
+import { attach, ZONE_FORMATS } from "../lib/files.js";
+import { count, round } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { button, disclosure, fileButton, iconButton, section, segments } from "../lib/widgets.js";
+import { cruisingAgl } from "../map/coverage.js";
+import { antennasOf, stopsOf } from "../map/mission.js";
+import { locate, moved, referenceOf, zeroOf } from "../map/positions.js";
+import { isGeographic, ringsOf } from "../map/zones.js";
+
+/** @import {Child} from "../lib/dom.js" */
+/** @import {Draft} from "./draft.js" */
+
+/** @param {Draft} draft @returns {Record<string, string>} */
+const references = ({ onTerrain, surface }) =>
+  onTerrain ? { agl: "AGL", amsl: "AMSL" } : surface.earth ? { z: "z", amsl: "AMSL" } : { z: "z" };
+
+/**
+ * A height and what it counts from. Choosing another reference keeps a point where it is.
+ * @param {Draft} draft @param {string} pointer @param {string} label @param {boolean} [optional] a zone's floor or ceiling
+ */
+function heightField(draft, pointer, label, optional = false) {
+  const stored = referenceOf(valueAt(draft.values, pointer));
+  const choices = { ...references(draft), ...(stored === "z" && { z: "z" }) };
+  let reference = stored ?? Object.keys(choices)[0];
+  const input = h("input", {
+    type: "number",
+    step: "any",
+    value: valueAt(draft.values, `${pointer}/${reference}`),
+    placeholder: optional ? "None" : null,
+    "aria-label": label,
+  });
+  const store = () => {
+    const value = input.value === "" ? undefined : input.valueAsNumber;
+    if (optional) draft.put(pointer, value === undefined ? undefined : { [reference]: value });
+    else draft.put(`${pointer}/${reference}`, value);
+  };
+  const refer = (/** @type {string} */ chosen) => {
+    const point = locate(draft.surface, valueAt(draft.values, pointer));
+    if (point && input.value !== "")
+      input.valueAsNumber = round(point.z - zeroOf(draft.surface, chosen, point), draft.onTerrain ? 1 : 4);
+    delete valueAt(draft.values, pointer)?.[reference];
+    reference = chosen;
+    store();
+  };
+  input.addEventListener("input", store);
+  const control = h(
+    "span",
+    { class: "joined" },
+    input,
+    select(choices, reference, refer, { "aria-label": `${label} counts from` }),
+  );
+  const element = field(label, control, { pointer: optional ? pointer : undefined, unit: "m" });
+  element.classList.add("wide");
+  return element;
+}
+
+/** @param {Draft} draft @param {string} pointer */
+function placeFields(draft, pointer) {
+  const position = valueAt(draft.values, pointer) ?? {};
+  const geographic = "lat" in position || (draft.geographic && !("x" in position));
+  const axes = geographic ? { lat: "Latitude", lon: "Longitude" } : { x: "x", y: "y" };
+  return Object.entries(axes).map(([axis, label]) =>
+    draft.number(`${pointer}/${axis}`, label, { unit: geographic ? undefined : "m" }),
+  );
+}
+
+/** @param {Draft} draft @param {{pointer: string, title: string, class: string, text?: string, symbol?: "radar"}} item @param {boolean} removable @param {...Child} content */
+const card = (draft, { pointer, title, class: style, text, symbol }, removable, ...content) =>
+  h(
+    "div",
+    { class: "place", role: "group", "aria-label": title, "data-pointer": pointer },
+    h(
+      "header",
+      {},
+      h("span", { class: `marker ${style}`, "aria-hidden": true }, symbol && icon(symbol), text),
+      h("h3", {}, title),
+      removable && iconButton("close", `Remove ${title}`, () => draft.replace(pointer, undefined)),
+    ),
+    ...content,
+  );
+
+/** @param {Draft} draft */
+function coordinateSwitch(draft) {
+  const { surface, values } = draft;
+  const rewrite = (/** @type {string} */ form) => {
+    draft.geographic = form === "geographic";
+    for (const { pointer, position } of [...stopsOf(values), ...antennasOf(values)]) {
+      const point = locate(surface, position);
+      if (position && "lat" in position !== draft.geographic)
+        draft.put(pointer, point ? moved(surface, position, point, draft.geographic) : {});
+    }
+    draft.rebuild();
+  };
+  return (
+    surface.earth &&
+    segments("Coordinates", { geographic: "Lat, lon", map: "x, y" }, draft.geographic ? "geographic" : "map", rewrite)
+  );
+}
+
+/** @param {Draft} draft */
+export function pointsSection(draft) {
+  const cards = stopsOf(draft.values).map((stop) =>
+    card(
+      draft,
+      stop,
+      stop.class === "via",
+      row(placeFields(draft, stop.pointer), heightField(draft, stop.pointer, "Height")),
+    ),
+  );
+  const element = section(
+    "Points",
+    cards,
+    h(
+      "p",
+      { class: "help" },
+      draft.onTerrain
+        ? "A start or goal at 0 m AGL is a vertical take-off or landing."
+        : "Points are placed at the height of the slice.",
+    ),
+    h(
+      "div",
+      { class: "actions spread" },
+      draft.check("/return", "Return to the start"),
+      button(
+        "plus",
+        "Via point",
+        () => draft.append("via", draft.onTerrain ? { agl: cruisingAgl(draft.values.limits) } : {}),
+        { class: "button quiet" },
+      ),
+    ),
+  );
+  element.prepend(coordinateSwitch(draft) ?? "");
+  return element;
+}
+
+/** @param {Draft} draft */
+export function radarsSection(draft) {
+  const cards = antennasOf(draft.values).map((antenna, index) => {
+    const pointer = `/radars/${index}`;
+    return card(
+      draft,
+      { ...antenna, pointer },
+      true,
+      row(placeFields(draft, antenna.pointer), heightField(draft, antenna.pointer, "Antenna")),
+      row(
+        draft.number(`${pointer}/inner_radius`, "Keep out", {
+          unit: "m",
+          help: "Routes stay this far from the antenna.",
+        }),
+        draft.number(`${pointer}/outer_radius`, "Range", { unit: "m" }),
+        draft.number(`${pointer}/min_elevation`, "Lowest beam", { unit: "°", placeholder: -90 }),
+      ),
+      draft.check(`${pointer}/earth_curvature`, "Allow for the Earth's curve"),
+    );
+  });
+  const add = () => draft.append("radars", { position: { agl: 10 }, inner_radius: 500, outer_radius: 5000 });
+  const element = section("Radars", cards);
+  element.prepend(button("plus", "Radar by coordinates", add, { class: "button quiet" }));
+  return element;
+}
+
+/** @param {Draft} draft @param {Json} zone @param {string} pointer */
+function outlineFields(draft, zone, pointer) {
+  if (zone.center)
+    return row(placeFields(draft, `${pointer}/center`), draft.number(`${pointer}/radius`, "Radius", { unit: "m" }));
+  if (zone.file)
+    return h("p", { class: "help" }, `The zones of ${zone.file.name} are drawn once the mission is planned.`);
+  const rings = ringsOf(zone);
+  const corners = new Set(rings.flat().map(String)).size;
+  const [ring] = rings;
+  const isSimple = zone.type === "Polygon" && rings.length === 1 && String(ring[0]) === String(ring.at(-1));
+  if (!isSimple || corners > 20) return h("p", { class: "help" }, count(corners, "corner"));
+  const axes = isGeographic(draft.surface, zone) ? { Latitude: 1, Longitude: 0 } : { x: 0, y: 1 };
+  const rows = ring
+    .slice(0, -1)
+    .map((_, index) =>
+      row(
+        Object.entries(axes).map(([label, axis]) =>
+          draft.number(`${pointer}/coordinates/0/${index}/${axis}`, `${label} ${index + 1}`, { empty: null }),
+        ),
+      ),
+    );
+  // The ring stays closed, whichever way its first corner is changed.
+  ring[ring.length - 1] = ring[0];
+  return disclosure(count(corners, "corner"), rows);
+}
+
+/** @param {Draft} draft */
+export function zonesSection(draft) {
+  const cards = draft.values.zones.map((/** @type {Json} */ zone, /** @type {number} */ index) => {
+    const pointer = `/zones/${index}`;
+    const title = String(zone.name ?? zone.properties?.name ?? `Zone ${index + 1}`);
+    const keep = draft.choice(`${pointer}/keep`, "Keep", { out: "Out", in: "In" }, { initial: "out" });
+    const terms = row(
+      keep,
+      heightField(draft, `${pointer}/floor`, "Floor", true),
+      heightField(draft, `${pointer}/ceiling`, "Ceiling", true),
+    );
+    return card(
+      draft,
+      { pointer, title, class: "zone", text: `${index + 1}` },
+      true,
+      terms,
+      outlineFields(draft, zone, pointer),
+    );
+  });
+  const element = section("Zones", cards);
+  element.prepend(
+    ...fileButton(
+      "upload",
+      "Zones from a file",
+      async (file) => draft.append("zones", { file: await attach(file, ZONE_FORMATS) }),
+      "quiet",
+    ),
+  );
+  return element;
+}

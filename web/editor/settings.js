@@ -1,0 +1,105 @@
+// The form's sections for the vehicle, its limits and the planner.
+import { row, valueAt } from "../lib/fields.js";
+import { plannerName } from "../lib/format.js";
+import { membersOf, schemaFields } from "../lib/schema.js";
+import { disclosure, section, segments, toast } from "../lib/widgets.js";
+import { cruisingAgl } from "../map/coverage.js";
+import { modelChoices } from "../views/models.js";
+import { PRESETS } from "./draft.js";
+
+/** @import {Draft} from "./draft.js" */
+
+/** @param {Draft} draft @param {string} name */
+function applyPreset(draft, name) {
+  const { values } = draft;
+  const grounded = ["start", "goal"].filter((end) => name === "fixed_wing" && values[end]?.agl < values.limits.min_agl);
+  for (const end of grounded) draft.put(`/${end}/agl`, cruisingAgl(values.limits));
+  if (grounded.length > 0)
+    toast(
+      `A fixed wing cannot climb vertically, so the ${grounded.join(" and ")} moved to ${cruisingAgl(values.limits)} m AGL.`,
+    );
+  draft.replace("/vehicle", { ...values.vehicle, ...PRESETS[name] });
+}
+
+/** @param {Draft} draft */
+export function limitsSection(draft) {
+  /** An empty field lifts the limit. @param {string} pointer @param {string} label @param {string} [unit] @param {string} [help] */
+  const limit = (pointer, label, unit, help) =>
+    draft.number(pointer, label, { unit, help, empty: null, placeholder: "None" });
+  const speed = draft.number("/vehicle/speed", "Speed", { unit: "m/s", placeholder: "Default" });
+  const matches = (/** @type {Json} */ preset) =>
+    Object.keys(preset).every((name) => preset[name] === draft.values.vehicle[name]);
+  const preset = Object.keys(PRESETS).find((name) => matches(PRESETS[name])) ?? "";
+  const element = section(
+    "Vehicle and limits",
+    draft.onTerrain
+      ? row(speed, limit("/limits/min_agl", "Lowest AGL", "m"), limit("/limits/max_agl", "Highest AGL", "m"))
+      : row(speed, limit("/vehicle/radius", "Radius", "m", "Kept clear of everything that is blocked.")),
+    disclosure(
+      "More limits",
+      row(
+        limit("/vehicle/max_turn", "Sharpest turn", "°"),
+        limit("/vehicle/max_climb", "Climb angle", "°"),
+        limit("/vehicle/max_descent", "Descent angle", "°"),
+      ),
+      row(
+        limit("/vehicle/min_leg", "Shortest leg", "m"),
+        limit("/vehicle/climb_rate", "Climb", "m/s"),
+        limit("/vehicle/descent_rate", "Descent", "m/s"),
+      ),
+      row(
+        limit("/limits/max_length", "Most length", "m"),
+        limit("/limits/max_duration", "Most time", "s"),
+        limit("/limits/max_waypoints", "Most waypoints"),
+      ),
+      draft.onTerrain &&
+        row(
+          limit("/limits/max_amsl", "Highest AMSL", "m"),
+          limit("/limits/margin", "Side margin", "m", "Kept from zones, voids and ground as high as the aircraft."),
+        ),
+    ),
+  );
+  if (draft.onTerrain)
+    element.prepend(
+      segments("Preset", { multirotor: "Multirotor", fixed_wing: "Fixed wing" }, preset, (name) =>
+        applyPreset(draft, name),
+      ),
+    );
+  return element;
+}
+
+/** Loads what the planner's section needs, and returns the function that lays it out. @param {Draft} draft @param {AbortSignal} signal */
+export async function loadPlannerSection(draft, signal) {
+  const planners = draft.onTerrain ? ["rnsga2"] : ["search", "qlearning", "dqn"];
+  const models = draft.onTerrain ? [] : await modelChoices("dqn", signal);
+  /** @type {Record<string, Record<string, Json>>} */
+  const options = {};
+  for (const name of planners) options[name] = await membersOf(`${name[0].toUpperCase()}${name.slice(1)}Options`);
+
+  return () => {
+    const planner = valueAt(draft.values, "/planner").replace("auto", planners[0]);
+    const choice = segments(
+      "Planner",
+      Object.fromEntries(planners.map((name) => [name, plannerName(name)])),
+      planner,
+      (name) => {
+        draft.put("/options", {});
+        draft.replace("/planner", name);
+      },
+    );
+    return section(
+      "Planner",
+      planners.length > 1 && choice,
+      planner === "dqn" && draft.choice("/options/model", "Model", models),
+      draft.onTerrain && draft.check("/straight", "Keep the track straight, and plan only heights"),
+      disclosure(
+        `Options of ${plannerName(planner)}`,
+        row(
+          draft.number("/time_limit", "Time limit", { unit: "s", placeholder: 10 }),
+          draft.number("/seed", "Seed", { placeholder: 1 }),
+        ),
+        schemaFields(draft, "/options", options[planner], ["model"]),
+      ),
+    );
+  };
+}

@@ -1,0 +1,259 @@
+// Editing on the map: the tools that place things, and the handles that move them.
+import { fill, h } from "../lib/dom.js";
+import { valueAt } from "../lib/fields.js";
+import { round, roundStep } from "../lib/format.js";
+import { button } from "../lib/widgets.js";
+import { cruisingAgl } from "../map/coverage.js";
+import { drawMission, pointsOf } from "../map/mission.js";
+import { locate, moved, placeOf } from "../map/positions.js";
+import { Voxels } from "../map/voxels.js";
+import { circleAround, isGeographic, locateCorner, ringsOf, zoneTop } from "../map/zones.js";
+
+/** @import {Marker} from "../map/markers.js" */
+/** @import {Draft} from "./draft.js" */
+
+const TOOLS = /** @type {const} */ ({
+  start: { label: "Start", hint: "Click the map to place the start" },
+  goal: { label: "Goal", hint: "Click the map to place the goal" },
+  via: { label: "Via", hint: "Click the map to add a via point" },
+  radar: { label: "Radar", hint: "Click the map to place a radar" },
+  polygon: { label: "Zone", hint: "Click each corner of the zone" },
+  circle: { label: "Circle", hint: "Click the zone's centre, then its edge" },
+});
+/** @typedef {keyof typeof TOOLS} Tool */
+
+const MOST_CORNER_HANDLES = 60;
+
+/** @param {Point} a @param {Point} b */
+const radiusBetween = (a, b) => Number(Math.hypot(a.x - b.x, a.y - b.y).toPrecision(3));
+
+export class MapTools {
+  /** @type {Tool | null} */
+  #tool = null;
+  /** The clicks so far, of a zone that is being drawn. @type {Point[]} */
+  #corners = [];
+  #hint = h("div", { class: "hint", role: "status" });
+
+  /** @param {Draft} draft @param {AbortSignal} signal */
+  constructor(draft, signal) {
+    this.draft = draft;
+    const isCheck = draft.values.kind === "check";
+    const names = /** @type {Tool[]} */ ([
+      ...(isCheck ? [] : ["start", "goal", "via"]),
+      ...(draft.onTerrain ? ["radar"] : []),
+      "polygon",
+      "circle",
+    ]);
+    this.buttons = names.map((name) =>
+      button(name, TOOLS[name].label, () => this.take(this.#tool === name ? null : name), {
+        class: "button quiet",
+        value: name,
+        title: TOOLS[name].hint,
+        "aria-label": TOOLS[name].label,
+      }),
+    );
+    fill(
+      draft.viewer.tools,
+      h("div", { class: "cluster toolbar", role: "group", "aria-label": "Place on the map" }, this.buttons),
+      this.#hint,
+    );
+    draft.viewer.onPlace = (point) => this.#place(point);
+    draft.viewer.onHover = (point) => this.#sketch(point);
+    draft.viewer.element.addEventListener("input", () => this.draw(), { signal });
+    addEventListener("keydown", (event) => event.key === "Escape" && this.take(null), { signal });
+    this.takeNext();
+  }
+
+  /** @param {Tool | null} tool */
+  take(tool) {
+    this.#tool = tool;
+    this.#corners = [];
+    for (const element of this.buttons) element.ariaPressed = String(element.value === tool);
+    this.draft.viewer.picture.classList.toggle("placing", tool !== null);
+    fill(this.#hint, tool && TOOLS[tool].hint);
+    this.#sketch(null);
+    this.draft.viewer.markers.show("sketch", []);
+  }
+
+  /** Takes the tool for whatever the mission still lacks. */
+  takeNext() {
+    const { surface, values } = this.draft;
+    const missing = /** @type {Tool[]} */ (["start", "goal"]).find((name) => !locate(surface, values[name]));
+    this.take(values.kind === "check" ? null : (missing ?? null));
+  }
+
+  /** @param {Point} point */
+  #place(point) {
+    const { draft } = this;
+    const { surface, values } = draft;
+    const at = (/** @type {number} */ agl) => ({
+      ...placeOf(surface, point, draft.geographic),
+      ...(draft.onTerrain ? { agl } : { z: round(point.z, 4) }),
+    });
+    const hovers = (values.vehicle.max_climb ?? 90) === 90;
+    switch (this.#tool) {
+      case "start":
+      case "goal":
+        draft.replace(`/${this.#tool}`, at(values[this.#tool]?.agl ?? (hovers ? 0 : cruisingAgl(values.limits))));
+        break;
+      case "via":
+        draft.append("via", at(cruisingAgl(values.limits)));
+        break;
+      case "radar": {
+        const outer = roundStep(Math.min(surface.bounds.min.distanceTo(surface.bounds.max) / 4, 20000));
+        draft.append("radars", { position: at(10), inner_radius: outer / 10, outer_radius: outer });
+        break;
+      }
+      case "circle":
+        if (this.#corners.length === 0) return this.#addCorner(point);
+        draft.append("zones", {
+          center: placeOf(surface, this.#corners[0], draft.geographic),
+          radius: radiusBetween(this.#corners[0], point) || surface.cellM,
+        });
+        break;
+      case "polygon":
+        return this.#addCorner(point);
+      default:
+        return;
+    }
+    this.takeNext();
+  }
+
+  /** @param {Point} point */
+  #addCorner(point) {
+    const last = this.#corners.at(-1);
+    const isDoubleClick = last && radiusBetween(last, point) < 4 * this.draft.viewer.camera.metresPerPixel;
+    const isClosing =
+      this.#corners.length >= 3 &&
+      radiusBetween(this.#corners[0], point) < 10 * this.draft.viewer.camera.metresPerPixel;
+    if (this.#corners.length >= 3 && (isDoubleClick || isClosing)) return this.#closePolygon();
+    if (!isDoubleClick) this.#corners.push(point);
+    if (this.#corners.length === 3)
+      fill(
+        this.#hint,
+        "Click more corners, or",
+        button("check", "Finish zone", () => this.#closePolygon(), { class: "button primary" }),
+      );
+    this.draft.viewer.markers.show(
+      "sketch",
+      this.#corners.map((at, index) => ({ key: `sketch/${index}`, at, class: "handle", title: `Corner ${index + 1}` })),
+    );
+    this.#sketch(point);
+  }
+
+  #closePolygon() {
+    const zone = { type: "Polygon" };
+    const ring = [...this.#corners, this.#corners[0]].map((corner) => this.#coordinates(zone, corner));
+    this.draft.append("zones", { ...zone, coordinates: [ring] });
+    this.takeNext();
+  }
+
+  /** @param {Json} zone @param {Point} point */
+  #coordinates(zone, point) {
+    const { lat, lon, x, y } = placeOf(this.draft.surface, point, isGeographic(this.draft.surface, zone));
+    return /** @type {number[]} */ ([lon ?? x, lat ?? y]);
+  }
+
+  /** Shows the zone that is being drawn as it would be with a click here. @param {Point | null} cursor */
+  #sketch(cursor) {
+    const [first] = this.#corners;
+    const ring =
+      this.#tool === "circle" && first && cursor
+        ? circleAround(first, radiusBetween(first, cursor))
+        : [...this.#corners, ...(first && cursor ? [cursor] : [])];
+    this.draft.viewer.overlay.draw(
+      "sketch",
+      ring.length > 0 ? [{ class: "zone keep-out", closed: true, lines: [ring] }] : [],
+    );
+  }
+
+  /** Draws the draft, with handles. */
+  draw() {
+    const { draft } = this;
+    const { viewer, surface, values, problem } = draft;
+    drawMission(viewer, values, {
+      problem,
+      handle: ({ pointer }) => ({
+        move: (to) =>
+          draft.replace(pointer, moved(surface, valueAt(values, pointer), to, "lat" in valueAt(values, pointer))),
+        remove: () => draft.replace(pointer.replace("/position", ""), undefined),
+      }),
+    });
+    const points = pointsOf(viewer, values);
+    viewer.overlay.draw("routes", [
+      { class: "intent", lines: [values.return ? [...points, ...points.slice(0, 1)] : points] },
+    ]);
+    viewer.markers.show(
+      "zones",
+      values.zones.flatMap((/** @type {Json} */ zone, /** @type {number} */ index) => this.#zoneHandles(zone, index)),
+    );
+  }
+
+  /** @param {Json} zone @param {number} index @returns {Marker[]} */
+  #zoneHandles(zone, index) {
+    const { draft } = this;
+    const { surface } = draft;
+    const [pointer, title] = [`/zones/${index}`, `Zone ${index + 1}`];
+    const level = (/** @type {{x: number, y: number}} */ { x, y }) =>
+      /** @type {Point} */ (
+        locate(surface, surface instanceof Voxels ? { x, y, z: zoneTop(surface, zone) } : { x, y })
+      );
+    const middle = {
+      key: pointer,
+      class: "zone",
+      title,
+      text: `${index + 1}`,
+      remove: () => draft.replace(pointer, undefined),
+    };
+
+    const centre = locate(surface, zone.center);
+    if (centre)
+      return [
+        {
+          ...middle,
+          at: level(centre),
+          move: (to) => draft.replace(`${pointer}/center`, placeOf(surface, to, "lat" in zone.center)),
+        },
+        {
+          key: `${pointer}/radius`,
+          class: "handle",
+          title: `${title}, radius`,
+          at: level({ x: centre.x + (zone.radius ?? 0), y: centre.y }),
+          move: (to) => draft.replace(`${pointer}/radius`, radiusBetween(centre, to)),
+        },
+      ];
+
+    const corners = ringsOf(zone)
+      .flat()
+      .flatMap((corner) => {
+        const at = locateCorner(surface, zone, corner);
+        return at ? [{ corner, at }] : [];
+      });
+    if (corners.length === 0) return [];
+    /** A ring's last corner repeats its first, so corners at one place move together. */
+    const places = [...new Map(corners.map((entry) => [String(entry.corner), entry])).values()].slice(
+      0,
+      MOST_CORNER_HANDLES + 1,
+    );
+    const mean = (/** @type {"x" | "y"} */ axis) => corners.reduce((sum, { at }) => sum + at[axis], 0) / corners.length;
+    const shift = (/** @type {typeof corners} */ chosen, /** @type {Point} */ from, /** @type {Point} */ to) => {
+      for (const { corner, at } of chosen)
+        corner.splice(0, 2, ...this.#coordinates(zone, { ...at, x: at.x + to.x - from.x, y: at.y + to.y - from.y }));
+      draft.replace(pointer, zone);
+    };
+    const centroid = level({ x: mean("x"), y: mean("y") });
+    const handles = (places.length > MOST_CORNER_HANDLES ? [] : places).map(({ corner, at }, number) => ({
+      key: `${pointer}/${number}`,
+      class: "handle",
+      title: `${title}, corner ${number + 1}`,
+      at: level(at),
+      move: (/** @type {Point} */ to) =>
+        shift(
+          corners.filter((other) => String(other.corner) === String(corner)),
+          at,
+          to,
+        ),
+    }));
+    return [{ ...middle, at: centroid, move: (to) => shift(corners, centroid, to) }, ...handles];
+  }
+}

@@ -1,0 +1,185 @@
+// The public API. A token travels as a header on every call, so events and downloads go through fetch as well.
+import { openDialog } from "./dialog.js";
+import { h } from "./dom.js";
+import { field } from "./fields.js";
+
+export class ApiError extends Error {
+  name = "ApiError";
+
+  /** @param {Problem} problem */
+  constructor(problem) {
+    super(problem.detail);
+    this.problem = problem;
+  }
+}
+
+const unreachable = () =>
+  new ApiError({
+    code: "no_answer",
+    detail: "Sortie does not answer. See that the daemon is running, then try again.",
+  });
+
+/** @param {string} body @param {number} status */
+function refusal(body, status) {
+  try {
+    return new ApiError(JSON.parse(body));
+  } catch {
+    return new ApiError({
+      code: "no_answer",
+      detail: `A server in front of Sortie answered ${status}. Try again in a moment.`,
+    });
+  }
+}
+
+/** @returns {Record<string, string>} */
+function authorization(token = sessionStorage.getItem("token")) {
+  return token ? { Authorization: `Bearer ${token}` } : {};
+}
+
+/** Calls that are refused together share one question. @type {Promise<boolean> | null} */
+let question = null;
+
+function askForToken() {
+  const input = h("input", {
+    type: "password",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    autocomplete: "current-password",
+  });
+  const advice = h(
+    "p",
+    {},
+    "This service needs a token. Its administrator makes one with ",
+    h("code", {}, "sortie token add NAME"),
+    ".",
+  );
+  const submit = async () => {
+    const token = input.value.trim();
+    const response = await fetch("v1/access", { headers: authorization(token) });
+    if (!response.ok) throw new Error("That token is not known here, or was revoked.");
+    sessionStorage.setItem("token", token);
+  };
+  question ??= openDialog({
+    title: "Sign in",
+    content: [advice, field("Token", input)],
+    action: "Sign in",
+    submit,
+  }).finally(() => (question = null));
+  return question;
+}
+
+/** Members that are empty are left out. @param {string} path @param {Record<string, unknown>} query */
+export function withQuery(path, query) {
+  const pairs = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  return pairs.length > 0
+    ? `${path}?${new URLSearchParams(pairs.map(([name, value]) => [name, String(value)]))}`
+    : path;
+}
+
+/** The path of one stored thing. @param {string} collection @param {string} id */
+export const pathOf = (collection, id) => `v1/${collection}/${encodeURIComponent(id)}`;
+
+/**
+ * @param {string} method @param {string} path
+ * @param {{body?: Json, signal?: AbortSignal, headers?: Record<string, string>}} [options]
+ * @returns {Promise<Response>} one that succeeded
+ */
+export async function send(method, path, options = {}) {
+  const { body, signal } = options;
+  const headers = { ...authorization(), ...(body && { "Content-Type": "application/json" }), ...options.headers };
+  const response = await fetch(path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(() => {
+    throw signal?.aborted ? signal.reason : unreachable();
+  });
+  if (response.ok) return response;
+  if (response.status === 401 && (await askForToken())) return send(method, path, options);
+  throw refusal(await response.text(), response.status);
+}
+
+/** @param {string} path @param {AbortSignal} [signal] @returns {Promise<any>} */
+export const get = async (path, signal) => (await send("GET", path, { signal })).json();
+
+/** Every page of a list. @param {string} collection @param {AbortSignal} [signal] @returns {Promise<any[]>} */
+export async function getAll(collection, signal) {
+  const items = [];
+  let cursor = null;
+  do {
+    const page = await get(withQuery(`v1/${collection}`, { limit: 500, cursor }), signal);
+    items.push(...page[collection]);
+    cursor = page.next;
+  } while (cursor);
+  return items;
+}
+
+/** @param {Json} request @returns {Promise<Job>} */
+export const submitJob = async (request) => (await send("POST", "v1/jobs", { body: request })).json();
+
+/** @param {{status: string}} job */
+export const hasEnded = (job) => job.status !== "accepted" && job.status !== "running";
+
+/** @param {Response} response @returns {AsyncGenerator<[string, any]>} */
+async function* readEvents(response) {
+  const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const blocks = (unread + chunk.value).split("\n\n");
+    unread = blocks.pop() ?? "";
+    for (const block of blocks) {
+      const name = block.match(/^event: ?(.*)$/m)?.[1];
+      const data = block.match(/^data: ?([^\n]*)/m)?.[1];
+      if (name && data) yield [name, JSON.parse(data)];
+    }
+  }
+}
+
+/**
+ * Hands on a job's events, across restarts of the daemon, and returns the job once it has ended.
+ * @param {Job} job @param {AbortSignal} signal @param {(name: string, data: any) => unknown} [listen]
+ * @returns {Promise<Job>}
+ */
+export async function followJob(job, signal, listen = () => {}) {
+  while (!hasEnded(job)) {
+    try {
+      for await (const [name, data] of readEvents(await send("GET", `${pathOf("jobs", job.id)}/events`, { signal })))
+        listen(name, data);
+      job = await get(pathOf("jobs", job.id), signal);
+    } catch (error) {
+      if (signal.aborted || (error instanceof ApiError && error.problem.code !== "no_answer")) throw error;
+      listen("offline", null);
+    }
+    if (!hasEnded(job)) await new Promise((resolve) => setTimeout(resolve, 1000));
+  }
+  return job;
+}
+
+/**
+ * Only XMLHttpRequest tells how much of a body has been sent.
+ * @param {string} path @param {File} file @param {AbortSignal} [signal] @param {(fraction: number) => unknown} [progress]
+ * @returns {Promise<any>}
+ */
+export function uploadFile(path, file, signal, progress = () => {}) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", path);
+    for (const [name, value] of Object.entries({ ...authorization(), "Content-Type": "application/octet-stream" }))
+      request.setRequestHeader(name, value);
+    request.upload.onprogress = (event) => progress(event.loaded / event.total);
+    request.onload = () =>
+      request.status < 300
+        ? resolve(JSON.parse(request.responseText))
+        : reject(refusal(request.responseText, request.status));
+    request.onerror = () => reject(unreachable());
+    request.onabort = () => reject(signal?.reason);
+    signal?.addEventListener("abort", () => request.abort());
+    request.send(file);
+  });
+}
+
+/** Saves an answer as a file, and returns its name and the notes that came with it. @param {string} path @param {string} fallbackName */
+export async function download(path, fallbackName) {
+  const response = await send("GET", path);
+  const name = response.headers.get("Content-Disposition")?.match(/filename="([^"]+)"/)?.[1] ?? fallbackName;
+  const href = URL.createObjectURL(new Blob([await response.blob()], { type: "application/octet-stream" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  return { name, notes: response.headers.get("Sortie-Note")?.split(/(?<=\.), /) ?? [] };
+}

@@ -1,0 +1,152 @@
+// Form fields that edit a request in place. Each knows its JSON Pointer, so the API's errors find their field.
+import { h, set } from "./dom.js";
+
+/** @import {Attributes, Child} from "./dom.js" */
+
+/** @param {Json} document @param {string} pointer @returns {any} */
+export const valueAt = (document, pointer) =>
+  pointer
+    .split("/")
+    .slice(1)
+    .reduce((parent, key) => parent?.[key], document);
+
+/** Undefined removes the member. @param {Json} document @param {string} pointer @param {unknown} value */
+export function setAt(document, pointer, value) {
+  const keys = pointer.split("/").slice(1);
+  const last = /** @type {string} */ (keys.pop());
+  const parent = keys.reduce((object, key) => (object[key] ??= {}), document);
+  if (value !== undefined) parent[last] = value;
+  else if (Array.isArray(parent)) parent.splice(Number(last), 1);
+  else delete parent[last];
+}
+
+/** @param {string} pointer @param {string} ancestor */
+export const isWithin = (pointer, ancestor) => `${pointer}/`.startsWith(`${ancestor}/`);
+
+/** @param {string} label @param {HTMLElement} control @param {{pointer?: string, unit?: string, help?: string}} [options] */
+export const field = (label, control, { pointer, unit, help } = {}) =>
+  h(
+    "label",
+    { class: "field", "data-pointer": pointer, title: help?.replaceAll("`", "") },
+    h("span", {}, label, unit && h("small", {}, ` (${unit})`)),
+    control,
+  );
+
+/** @param {Record<string, string> | string[][]} choices @param {string} chosen @param {(value: string) => unknown} choose @param {Attributes} [attributes] */
+export function select(choices, chosen, choose, attributes = {}) {
+  const entries = Array.isArray(choices) ? choices : Object.entries(choices);
+  const element = h(
+    "select",
+    attributes,
+    entries.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
+  element.addEventListener("change", () => choose(element.value));
+  return element;
+}
+
+/**
+ * @typedef {{unit?: string, help?: string, placeholder?: string | number, required?: boolean}} FieldOptions
+ */
+
+export class Form {
+  /** @param {Json} values @param {(pointer: string) => unknown} [changed] */
+  constructor(values, changed = () => {}) {
+    this.values = values;
+    this.changed = changed;
+  }
+
+  /** @param {string} pointer @param {unknown} value */
+  put(pointer, value) {
+    setAt(this.values, pointer, value);
+    this.changed(pointer);
+  }
+
+  /** @param {string} pointer @param {string} label @param {FieldOptions} [options] */
+  text(pointer, label, options = {}) {
+    const input = this.#input(pointer, "text", options);
+    input.addEventListener("input", () => this.put(pointer, input.value || undefined));
+    return field(label, input, { pointer, ...options });
+  }
+
+  /**
+   * An empty field leaves the member out, or stands for `empty`.
+   * @param {string} pointer @param {string} label @param {FieldOptions & {empty?: null}} [options]
+   */
+  number(pointer, label, options = {}) {
+    const input = set(this.#input(pointer, "number", options), { step: "any" });
+    input.addEventListener("input", () => this.put(pointer, input.value === "" ? options.empty : input.valueAsNumber));
+    return field(label, input, { pointer, ...options });
+  }
+
+  /** The choice "" leaves the member out.
+   * @param {string} pointer @param {string} label @param {Record<string, string> | string[][]} choices @param {FieldOptions & {initial?: string}} [options] */
+  choice(pointer, label, choices, options = {}) {
+    const control = select(choices, valueAt(this.values, pointer) ?? options.initial ?? "", (value) =>
+      this.put(pointer, value || undefined),
+    );
+    return field(label, control, { pointer, ...options });
+  }
+
+  /** Yes, no, or left out. @param {string} pointer @param {string} label @param {FieldOptions} [options] */
+  flag(pointer, label, options = {}) {
+    const choose = (/** @type {string} */ value) => this.put(pointer, value ? value === "true" : undefined);
+    const control = select(
+      { "": "Default", true: "Yes", false: "No" },
+      String(valueAt(this.values, pointer) ?? ""),
+      choose,
+    );
+    return field(label, control, { pointer, ...options });
+  }
+
+  /** @param {string} pointer @param {string} label @param {FieldOptions} [options] */
+  check(pointer, label, options = {}) {
+    const input = h("input", { type: "checkbox", checked: valueAt(this.values, pointer) });
+    input.addEventListener("change", () => this.put(pointer, input.checked));
+    return h(
+      "label",
+      { class: "check", "data-pointer": pointer, title: options.help?.replaceAll("`", "") },
+      input,
+      label,
+    );
+  }
+
+  /** @param {string} pointer @param {string} type @param {FieldOptions} options */
+  #input(pointer, type, { placeholder, required }) {
+    return h("input", { type, value: valueAt(this.values, pointer), placeholder, required, autocomplete: "off" });
+  }
+}
+
+/** Fields side by side. @param {...Child} fields */
+export const row = (...fields) => h("div", { class: "fields" }, ...fields);
+
+/**
+ * Shows a problem at the field nearest to its pointer, in place of the one before. Returns whether there is such a field.
+ * @param {HTMLElement} root @param {Problem | null | undefined} problem @param {...Child} remedies
+ */
+export function showFieldError(root, problem, ...remedies) {
+  root.querySelector(".field-error")?.remove();
+  for (const element of root.querySelectorAll(".invalid")) element.classList.remove("invalid");
+  for (const element of root.querySelectorAll("[aria-invalid]"))
+    set(element, { "aria-invalid": null, "aria-describedby": null });
+  const pointerOf = (/** @type {Element} */ element) => element.getAttribute("data-pointer") ?? "";
+  const [owner] = [...root.querySelectorAll("[data-pointer]")]
+    .filter((element) => problem?.pointer && isWithin(problem.pointer, pointerOf(element)))
+    .sort((a, b) => pointerOf(b).length - pointerOf(a).length);
+  if (!owner || !problem) return false;
+
+  const message = h(
+    "div",
+    { class: "field-error", id: "field-error", role: "alert" },
+    h("p", {}, problem.detail),
+    ...remedies,
+  );
+  owner.classList.add("invalid");
+  if (owner instanceof HTMLLabelElement) (owner.closest(".fields") ?? owner).after(message);
+  else owner.append(message);
+  for (let folded = owner.closest("details"); folded; folded = folded.parentElement?.closest("details") ?? null)
+    folded.open = true;
+  const control = owner.querySelector("input, select");
+  if (control instanceof HTMLElement) set(control, { "aria-invalid": true, "aria-describedby": message.id }).focus();
+  message.scrollIntoView({ block: "nearest" });
+  return true;
+}

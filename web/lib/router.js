@@ -1,0 +1,101 @@
+// Hash URLs. The address holds all that is needed to show a view again, so links, reload and Back work.
+import { withQuery } from "./api.js";
+import { fill, fixture, set } from "./dom.js";
+import { button, emptyState, linkButton, loading } from "./widgets.js";
+
+/**
+ * @typedef {object} Visit
+ * @property {string} id what follows the view's name in the path
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal aborts when the user leaves
+ * @property {(section: string, title: string, content: HTMLElement) => void} show
+ * @property {(query: URLSearchParams) => unknown} [onQuery] set by a view that follows its query without starting again
+ * @property {(file: File) => unknown} [onMissionFile] set by a view that can check a dropped file itself
+ */
+/** @typedef {(visit: Visit) => Promise<unknown>} View */
+
+/** @type {Record<string, View>} */
+let views = {};
+/** @type {{path: string, visit: Visit, leaving: AbortController} | null} */
+let current = null;
+
+export const currentVisit = () => current?.visit;
+
+/** @param {string} path @param {Record<string, unknown>} [query] */
+export const address = (path, query = {}) => withQuery(`#/${path}`, query);
+
+/** @param {{id: string}} job @param {Record<string, unknown>} [query] */
+export const jobAddress = (job, query) => address(`jobs/${encodeURIComponent(job.id)}`, query);
+
+/** @param {string} hash */
+export function go(hash) {
+  if (hash === location.hash) refresh();
+  else location.hash = hash;
+}
+
+/** Shows the address's view afresh. */
+export async function refresh() {
+  current?.leaving.abort();
+  const { path, query } = readAddress();
+  const [name, id = ""] = path.split("/");
+  const leaving = new AbortController();
+  const main = fixture("main");
+  const slow = setTimeout(() => leaving.signal.aborted || fill(main, loading("Loading…")), 300);
+
+  /** @type {Visit["show"]} */
+  const show = (section, title, content) => {
+    leaving.signal.throwIfAborted();
+    clearTimeout(slow);
+    document.title = `${title} · Sortie`;
+    for (const link of document.querySelectorAll("[data-section]"))
+      set(link, { "aria-current": link.getAttribute("data-section") === section ? "page" : null });
+    fill(main, content);
+    main.scrollTo(0, 0);
+    if (document.activeElement === document.body) main.focus({ preventScroll: true });
+  };
+
+  try {
+    if (!Object.hasOwn(views, name)) throw new URIError();
+    current = { path, leaving, visit: { id: decodeURIComponent(id), query, signal: leaving.signal, show } };
+    await views[name](current.visit);
+  } catch (error) {
+    if (!leaving.signal.aborted) show("", "Not shown", failure(/** @type {Failure} */ (error)));
+  }
+}
+
+/** @param {Failure} error */
+function failure(error) {
+  const home = linkButton(null, "Go to the missions", "#/");
+  if (error instanceof URIError || error.problem?.code === "not_found")
+    return emptyState(
+      "search",
+      "Nothing is stored at this address",
+      "It may have been deleted, or the link may be incomplete.",
+      home,
+    );
+  if (!error.problem) console.error(error);
+  return emptyState(
+    "alert",
+    "This could not be shown",
+    error.message,
+    button(null, "Try again", refresh, { class: "button primary" }),
+    home,
+  );
+}
+
+function readAddress() {
+  const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
+  return { path, query: new URLSearchParams(query) };
+}
+
+/** @param {Record<string, View>} table by the first part of the path */
+export function startRouter(table) {
+  views = table;
+  addEventListener("hashchange", () => {
+    const { path, query } = readAddress();
+    if (current?.path === path && current.visit.onQuery && !current.leaving.signal.aborted)
+      current.visit.onQuery(query);
+    else refresh();
+  });
+  return refresh();
+}

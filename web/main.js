@@ -1,0 +1,53 @@
+import { get } from "./lib/api.js";
+import { fixture } from "./lib/dom.js";
+import { extensionOf, MISSION_FORMATS } from "./lib/files.js";
+import { currentVisit, startRouter } from "./lib/router.js";
+import { report, toast } from "./lib/widgets.js";
+import { checkFile } from "./views/check_file.js";
+import { showJob, showRoute } from "./views/job.js";
+import { showFlights, showMissions } from "./views/lists.js";
+import { addMap, showMaps } from "./views/maps.js";
+
+/** Text and CSV may hold a mission or a point cloud. Where maps are listed, they are taken as maps. @param {File} file */
+function takeFile(file) {
+  const extension = extensionOf(file);
+  const isAmongMaps = document.querySelector(".drop-zone") !== null;
+  if (!Object.hasOwn(MISSION_FORMATS, extension) || (isAmongMaps && ["txt", "csv"].includes(extension)))
+    return addMap(file);
+  return (currentVisit()?.onMissionFile ?? checkFile)(file);
+}
+
+function acceptDrops() {
+  const hint = fixture(".drop-hint");
+  addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    hint.hidden = false;
+  });
+  addEventListener("dragleave", (event) => (hint.hidden ||= event.relatedTarget === null));
+  addEventListener("drop", (event) => {
+    const files = event.dataTransfer?.files ?? [];
+    hint.hidden = true;
+    if (files.length === 0) return;
+    event.preventDefault();
+    if (files.length > 1) toast("Drop one file at a time. Neighbouring tiles can go into one zip.", "failed");
+    else Promise.resolve(takeFile(files[0])).catch(report);
+  });
+}
+
+acceptDrops();
+// Views that draw are imported when first shown, since three.js is most of the page's weight.
+startRouter({
+  "": showMissions,
+  maps: showMaps,
+  flights: showFlights,
+  jobs: showJob,
+  routes: showRoute,
+  plan: async (visit) => (await import("./editor/editor.js")).showPlan(visit),
+  compare: async (visit) => (await import("./views/compare.js")).showComparison(visit),
+  training: async (visit) => (await import("./views/trainings.js")).showTrainings(visit),
+});
+get("v1/access").then(
+  (access) => (fixture("#access").hidden = !access.read_only),
+  () => {},
+);

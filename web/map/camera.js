@@ -1,0 +1,137 @@
+// The view from above and the view in 3D. Both are one perspective camera: from above, its lens is so long that
+// nothing leans, and drawing and picking need no second case.
+import { OrbitControls } from "../vendor/OrbitControls.js";
+import { Box3, MathUtils, MOUSE, PerspectiveCamera, Ray, Sphere, TOUCH, Vector3 } from "../vendor/three.module.js";
+import { vector } from "./surface.js";
+
+/** @import {Surface} from "./surface.js" */
+
+const LENS_DEGREES = { top: 0.5, oblique: 32 };
+const TILT_RADIANS = 0.9;
+const TURN_RADIANS = -0.25;
+
+export class Camera {
+  eye = new PerspectiveCamera();
+  /** @type {"top" | "oblique"} */
+  mode = "top";
+  width = 1;
+  height = 1;
+
+  /** @param {HTMLElement} element takes the gestures @param {Surface} surface */
+  constructor(element, surface) {
+    this.surface = surface;
+    this.sphere = surface.bounds.getBoundingSphere(new Sphere());
+    this.eye.up.set(0, 0, 1);
+    this.controls = Object.assign(new OrbitControls(this.eye, element), {
+      zoomToCursor: true,
+      maxPolarAngle: 1.5,
+      keyPanSpeed: 40,
+    });
+    this.controls.listenToKeyEvents(element);
+    this.controls.target.copy(this.sphere.center);
+    this.eye.position.copy(this.sphere.center).z += 1;
+  }
+
+  get #tangent() {
+    return Math.tan(MathUtils.degToRad(this.eye.fov / 2));
+  }
+
+  /** At the middle of the view. */
+  get metresPerPixel() {
+    return (2 * this.controls.getDistance() * this.#tangent) / this.height;
+  }
+
+  /** What was in view stays in view. @param {number} width @param {number} height */
+  resize(width, height) {
+    const narrowing = this.eye.aspect / (width / height);
+    Object.assign(this, { width, height });
+    this.eye.aspect = width / height;
+    if (narrowing > 1) this.zoom(narrowing);
+  }
+
+  /** Keeps the middle of the view and its scale. @param {"top" | "oblique"} mode */
+  setMode(mode) {
+    const span = this.controls.getDistance() * this.#tangent;
+    const top = mode === "top";
+    this.mode = mode;
+    this.eye.fov = LENS_DEGREES[mode];
+    Object.assign(this.controls, {
+      enableRotate: !top,
+      screenSpacePanning: top,
+      minDistance: (5 * this.surface.cellM) / this.#tangent,
+      maxDistance: (5 * this.sphere.radius) / this.#tangent,
+      mouseButtons: { LEFT: top ? MOUSE.PAN : MOUSE.ROTATE, MIDDLE: MOUSE.PAN, RIGHT: MOUSE.PAN },
+      touches: { ONE: top ? TOUCH.PAN : TOUCH.ROTATE, TWO: TOUCH.DOLLY_PAN },
+    });
+    this.#stand(top ? 1e-5 : TILT_RADIANS, top ? 0 : TURN_RADIANS, span / this.#tangent);
+  }
+
+  /** @param {number} tilt from straight down @param {number} turn from looking along +y @param {number} distance */
+  #stand(tilt, turn, distance) {
+    const away = new Vector3(Math.sin(tilt) * Math.sin(turn), -Math.sin(tilt) * Math.cos(turn), Math.cos(tilt));
+    this.eye.position.copy(this.controls.target).addScaledVector(away, distance);
+    this.controls.update();
+  }
+
+  /** @param {number} factor below 1 comes closer */
+  zoom(factor) {
+    this.#stand(this.controls.getPolarAngle(), this.controls.getAzimuthalAngle(), factor * this.controls.getDistance());
+  }
+
+  /** @param {number} north in degrees clockwise from +y */
+  faceNorth(north) {
+    if (this.mode === "oblique")
+      this.#stand(this.controls.getPolarAngle(), -MathUtils.degToRad(north), this.controls.getDistance());
+  }
+
+  /** Comes as close as it can with all the points in view. @param {Point[]} points @param {number} margin 1 is none */
+  frame(points, margin) {
+    const [tilt, turn] = [this.controls.getPolarAngle(), this.controls.getAzimuthalAngle()];
+    const middle = new Box3().setFromPoints(points.map(vector)).getCenter(this.controls.target);
+    const toEye = this.eye.quaternion.clone().invert();
+    const distance = points.reduce(
+      (most, point) => {
+        const { x, y, z } = vector(point).sub(middle).applyQuaternion(toEye);
+        return Math.max(most, z + (margin * Math.max(Math.abs(x) / this.eye.aspect, Math.abs(y))) / this.#tangent);
+      },
+      (20 * this.surface.cellM) / this.#tangent,
+    );
+    this.#stand(tilt, turn, distance);
+  }
+
+  /** Makes the camera turn about the ground that it looks at, without moving the picture. */
+  settle() {
+    const ground = this.surface.hit(this.rayThrough(this.width / 2, this.height / 2));
+    if (ground && ground.distanceTo(this.eye.position) > this.controls.minDistance) this.controls.target.copy(ground);
+  }
+
+  /** Called before each picture. */
+  prepare() {
+    const distance = this.eye.position.distanceTo(this.sphere.center);
+    const reach = 2 * this.sphere.radius;
+    this.eye.near = Math.max(distance - reach, this.controls.getDistance() / 50);
+    this.eye.far = distance + reach;
+    this.eye.updateProjectionMatrix();
+    this.eye.updateMatrixWorld();
+  }
+
+  /** @param {number} left @param {number} top in pixels */
+  rayThrough(left, top) {
+    const scale = (2 * this.#tangent) / this.height;
+    const direction = new Vector3((left - this.width / 2) * scale, (this.height / 2 - top) * scale, -1);
+    return new Ray(this.eye.position.clone(), direction.applyQuaternion(this.eye.quaternion).normalize());
+  }
+
+  /** @param {Point} point */
+  rayToEye(point) {
+    return new Ray(vector(point), this.eye.position.clone().sub(point).normalize());
+  }
+
+  /** Pixels from the left and the top, or null for a point behind the camera. @param {Point} point */
+  project(point) {
+    const { x, y, z } = vector(point).applyMatrix4(this.eye.matrixWorldInverse);
+    if (!(-z > this.controls.getDistance() / 50)) return null;
+    const scale = this.height / (2 * this.#tangent * -z);
+    return [this.width / 2 + x * scale, this.height / 2 - y * scale];
+  }
+}

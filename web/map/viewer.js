@@ -1,0 +1,269 @@
+// The map view. It draws only when something has changed, and the last map stays loaded, so that going from a
+// mission to its editor and back costs nothing and keeps the camera.
+import { Scene, WebGLRenderer } from "../vendor/three.module.js";
+import { darkTheme, debounce, fill, h, onResize } from "../lib/dom.js";
+import { notice, report } from "../lib/widgets.js";
+import { Camera } from "./camera.js";
+import { Instruments } from "./instruments.js";
+import { Markers } from "./markers.js";
+import { Overlay } from "./overlay.js";
+import { Surface } from "./surface.js";
+import { Terrain } from "./terrain.js";
+import { Voxels } from "./voxels.js";
+
+/** @import {Area} from "./geometry.js" */
+
+const CLICK_SLACK_PIXELS = 5;
+const HELP = "Map. Arrow keys move it, plus and minus zoom, and Enter places a point in the middle.";
+
+/** One for all maps, since browsers allow few. Null where there is no WebGL 2. */
+const renderer = (() => {
+  const canvas = h("canvas");
+  const context = canvas.getContext("webgl2", { antialias: true });
+  return context && new WebGLRenderer({ canvas, context, alpha: true });
+})();
+
+/** @type {Viewer | null} */
+let kept = null;
+
+export class Viewer {
+  /** Set by a view that takes clicks on the map. @type {((point: Point) => unknown) | null} */
+  onPlace = null;
+  /** @type {((point: Point | null) => unknown) | null} */
+  onHover = null;
+  /** Called after each picture. @type {(() => unknown) | null} */
+  onDrawn = null;
+  /** Holds a view's own tools, over the picture. */
+  tools = h("div", { class: "tools" });
+  legend = h("div", { class: "legend" });
+  #scene = new Scene();
+  #closing = new AbortController();
+  #fetching = new AbortController();
+  /** @type {Area | null} */
+  #refined = null;
+  /** What to frame once the view has a size. @type {Point[] | null} */
+  #toFrame = [];
+  #scheduled = 0;
+
+  /** @param {StoredMap | null} map @param {Surface} surface */
+  constructor(map, surface) {
+    this.map = map;
+    this.surface = surface;
+    this.picture = h("div", { class: "picture", tabindex: 0, role: "application", "aria-label": HELP });
+    this.camera = new Camera(this.picture, surface);
+    this.camera.setMode(map?.kind === "terrain" ? "top" : "oblique");
+    this.overlay = new Overlay(this.camera);
+    this.markers = new Markers(this.camera);
+    this.instruments = new Instruments(this);
+    const blind =
+      !renderer && notice("warn", "This browser has no WebGL 2, so the map is not drawn. Routes and points still are.");
+    fill(this.picture, renderer?.domElement, this.overlay.element);
+    this.element = h(
+      "div",
+      { class: "viewer" },
+      this.picture,
+      this.markers.element,
+      this.tools,
+      this.instruments.elements,
+      this.legend,
+      blind,
+    );
+    this.#scene.add(surface.group);
+    this.#listen();
+  }
+
+  #listen() {
+    const { signal } = this.#closing;
+    const { camera, picture } = this;
+    const settle = debounce(() => signal.aborted || this.#refine().catch(report), 250);
+    camera.controls.addEventListener("start", () => camera.settle());
+    camera.controls.addEventListener("change", () => {
+      this.redraw();
+      settle();
+    });
+    onResize(picture, signal, () => this.#render());
+    renderer?.domElement.addEventListener("webglcontextrestored", () => this.redraw(), { signal });
+    const restyle = () => {
+      this.surface.restyle();
+      this.redraw();
+    };
+    darkTheme.addEventListener("change", restyle, { signal });
+
+    const pointAt = (/** @type {number} */ left, /** @type {number} */ top) =>
+      this.surface.place(camera.rayThrough(left, top));
+    const under = (/** @type {MouseEvent} */ event) => {
+      const { left, top } = picture.getBoundingClientRect();
+      return pointAt(event.clientX - left, event.clientY - top);
+    };
+    const hover = (/** @type {Point | null} */ point) => {
+      this.instruments.read(point);
+      this.onHover?.(point);
+    };
+    const place = (/** @type {Point | null} */ point) => {
+      hover(point);
+      if (point) this.onPlace?.(point);
+    };
+    let pressed = [0, 0];
+    picture.addEventListener("pointerdown", (event) => (pressed = [event.clientX, event.clientY]));
+    picture.addEventListener("click", (event) => {
+      if (Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < CLICK_SLACK_PIXELS) place(under(event));
+    });
+    picture.addEventListener("pointermove", (event) => event.buttons || hover(under(event)));
+    picture.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && hover(null));
+    picture.addEventListener("keydown", (event) => {
+      if (event.key === "+" || event.key === "=") camera.zoom(1 / 1.6);
+      else if (event.key === "-") camera.zoom(1.6);
+      else if (event.key === "Enter") place(pointAt(camera.width / 2, camera.height / 2));
+      else if (event.key.startsWith("Arrow")) hover(pointAt(camera.width / 2, camera.height / 2));
+    });
+  }
+
+  /** Asks for one new picture, however often it is called before that. */
+  redraw() {
+    this.#scheduled ||= requestAnimationFrame(() => this.#render());
+  }
+
+  #render() {
+    cancelAnimationFrame(this.#scheduled);
+    const { clientWidth: width, clientHeight: height } = this.picture;
+    const { camera, surface } = this;
+    if (width > 0 && height > 0 && !this.#closing.signal.aborted) {
+      camera.resize(width, height);
+      if (this.#toFrame) this.#applyFrame(this.#toFrame);
+      camera.prepare();
+      this.instruments.update(surface.prepare(camera.metresPerPixel));
+      const ratio = Math.min(devicePixelRatio, 2);
+      const canvas = renderer?.domElement;
+      if (canvas?.width !== Math.floor(width * ratio) || canvas?.height !== Math.floor(height * ratio))
+        renderer?.setDrawingBufferSize(width, height, ratio);
+      renderer?.render(this.#scene, camera.eye);
+      this.overlay.update();
+      this.markers.update();
+      this.onDrawn?.();
+      this.element.dataset.drawn = "";
+    }
+    cancelAnimationFrame(this.#scheduled);
+    this.#scheduled = 0;
+  }
+
+  /** Brings the points into view, or with none the whole map. @param {Point[]} [points] */
+  frame(points = []) {
+    this.#toFrame = points;
+    this.redraw();
+  }
+
+  /** Whether all the points are in the picture, and span at least a share of it. @param {Point[]} points */
+  holds(points, share = 0) {
+    const { width, height } = this.camera;
+    const pixels = points.map((point) => this.camera.project(point) ?? [-1, -1]);
+    const isSpread = pixels.some(
+      ([left, top]) => Math.hypot(left - pixels[0][0], top - pixels[0][1]) >= share * Math.min(width, height),
+    );
+    return (
+      !this.#toFrame && isSpread && pixels.every(([left, top]) => left > 0 && top > 0 && left < width && top < height)
+    );
+  }
+
+  /** @param {Point[]} points */
+  #applyFrame(points) {
+    const { min, max } = this.surface.bounds;
+    const top = this.surface instanceof Voxels ? this.surface.sliceZ : (min.z + max.z) / 2;
+    const corners = [min.x, max.x].flatMap((x) =>
+      [min.y, max.y].flatMap((y) => [min.z, top].map((z) => ({ x, y, z }))),
+    );
+    this.#toFrame = null;
+    this.camera.frame(points.length > 0 ? points : corners, points.length > 0 ? 1.35 : 1.06);
+  }
+
+  /** @param {"top" | "oblique"} mode */
+  setMode(mode) {
+    if (mode === this.camera.mode) return;
+    if (!this.#toFrame) this.camera.settle();
+    this.camera.setMode(mode);
+    for (const button of this.element.querySelectorAll(".view-controls .segments button"))
+      button.ariaPressed = String(button.getAttribute("value") === mode);
+  }
+
+  /** Moves the height slice of a voxel map. @param {number} z */
+  cutAt(z) {
+    if (this.surface instanceof Voxels) this.surface.cutAt(z);
+    this.redraw();
+  }
+
+  /** Fetches finer geometry for what is in view, unless what is loaded will do. */
+  async #refine() {
+    const { camera, surface } = this;
+    if (surface.exact || !this.element.isConnected) return;
+    camera.settle();
+    const { min, max } = surface.bounds;
+    const { x, y } = camera.controls.target;
+    const longer = Math.max(camera.width, camera.height);
+    const pixels = camera.mode === "top" ? [camera.width, camera.height] : [longer, longer];
+    /** @returns {Area} */
+    const around = (/** @type {number} */ scale) => {
+      const [across, up] = pixels.map((side) => (scale * side * camera.metresPerPixel) / 2);
+      return [
+        Math.max(x - across, min.x),
+        Math.max(y - up, min.y),
+        Math.min(x + across, max.x),
+        Math.min(y + up, max.y),
+      ];
+    };
+    const extent = (/** @type {Area} */ [west, south, east, north]) =>
+      Math.max(east - west, 0) * Math.max(north - south, 0);
+    const [seen, wanted, last] = [around(1), around(1.25), this.#refined];
+    const isLoaded =
+      last &&
+      last[0] <= seen[0] &&
+      last[1] <= seen[1] &&
+      last[2] >= seen[2] &&
+      last[3] >= seen[3] &&
+      extent(last) < 2 * extent(wanted);
+    if (isLoaded || extent(wanted) === 0 || extent(wanted) > extent([min.x, min.y, max.x, max.y]) / 2) return;
+    this.#fetching.abort();
+    this.#fetching = new AbortController();
+    await surface.refine(wanted, this.#fetching.signal);
+    this.#refined = wanted;
+    this.redraw();
+  }
+
+  /** Takes away all that the last view added. */
+  reset() {
+    this.onPlace = this.onHover = this.onDrawn = null;
+    this.overlay.clear();
+    this.markers.clear();
+    this.surface.reset();
+    this.picture.classList.remove("placing");
+    fill(this.tools);
+    fill(this.legend);
+    this.redraw();
+  }
+
+  dispose() {
+    this.#closing.abort();
+    this.#fetching.abort();
+    this.camera.controls.dispose();
+    this.surface.dispose();
+  }
+}
+
+/** @param {StoredMap | null} map @param {Surface} surface */
+function replaceViewer(map, surface) {
+  kept?.dispose();
+  return (kept = new Viewer(map, surface));
+}
+
+/** @param {StoredMap} map @param {AbortSignal} signal */
+export async function openViewer(map, signal) {
+  if (kept?.map?.id === map.id) {
+    signal.throwIfAborted();
+    kept.reset();
+    return kept;
+  }
+  const surface = await (map.kind === "terrain" ? Terrain : Voxels).load(map, signal);
+  signal.throwIfAborted();
+  return replaceViewer(map, surface);
+}
+
+/** A viewer with no map, for a flight in open air. @param {{min: number[], max: number[]}} bounds */
+export const openAirViewer = (bounds) => replaceViewer(null, new Surface(bounds));

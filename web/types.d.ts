@@ -1,0 +1,119 @@
+// The members of the API's resources that the page reads. The OpenAPI document describes them.
+
+/** A request that is being edited, or a part of a result that is only passed on. */
+type Json = Record<string, any>;
+
+interface Point {
+  x: number;
+  y: number;
+  z: number;
+}
+
+type Position = Partial<Point> & { lat?: number; lon?: number; agl?: number; amsl?: number; voxel?: number[] };
+
+interface Problem {
+  code: string;
+  detail: string;
+  pointer?: string;
+  position?: Point;
+  nearest_free?: Point;
+  passing_radius?: number;
+}
+
+type Failure = Error & { problem?: Problem };
+
+interface StoredMap {
+  id: string;
+  name: string | null;
+  created: string;
+  kind: "voxels" | "terrain";
+  size: number[];
+  resolution: number | number[];
+  origin: number[];
+  bounds: { min: number[]; max: number[] };
+  crs: string | null;
+  north?: number;
+  anchor?: { lat: number; lon: number; amsl: number; heading?: number };
+  void_count?: number;
+  unknown_count?: number;
+}
+
+interface JobBase {
+  id: string;
+  kind: string;
+  name: string;
+  status: "accepted" | "running" | "successful" | "failed" | "dismissed";
+  progress: number;
+  created: string;
+  map: string | null;
+  error: Problem | null;
+}
+
+interface JobSummary extends JobBase {
+  summary: Json | null;
+}
+
+interface Job extends JobBase {
+  request: Json;
+  result: Json;
+}
+
+interface Route {
+  id: string;
+  valid: boolean;
+  length: number;
+  duration: number;
+  exposure?: number | null;
+  mean_agl?: number | null;
+  min_clearance?: number | null;
+  waypoints: Point[];
+}
+
+interface Violation {
+  rule: string;
+  leg: number;
+  position: Point;
+  amount: number | null;
+  radar?: number;
+  zone?: number;
+}
+
+type RouteProfile = Record<"distance" | "x" | "y" | "z" | "intensity", number[]> & { ground?: (number | null)[] };
+
+interface RadarCoverage {
+  origin: number[];
+  step: number;
+  size: number[];
+  seen: string;
+}
+
+interface TrackSample extends Point {
+  t: number;
+  roll: number;
+  pitch: number;
+  yaw: number;
+  speed: number;
+  error: number;
+  motors: number[];
+  pad?: { x: number; y: number };
+  gains?: Record<string, number>;
+}
+
+interface Link {
+  name: string;
+  state: string;
+  autopilot: string | null;
+  armed: boolean | null;
+  position: { lat: number; lon: number; amsl: number; above_home: number; age: number } | null;
+}
+
+interface Model {
+  id: string;
+  name: string | null;
+  task: string;
+  created: string | null;
+  shipped?: boolean;
+  evaluation?: Json;
+}
+
+declare function SwaggerUIBundle(options: Json): unknown;

@@ -1,0 +1,161 @@
+// One mission, planned in several ways, side by side.
+import { ParetoPlot } from "../charts/pareto.js";
+import { followJob, get, pathOf, submitJob } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { fill, h, svg } from "../lib/dom.js";
+import { Form } from "../lib/fields.js";
+import { distance, duration, figure, metres, nameOf, plannerName, words } from "../lib/format.js";
+import { address, go, jobAddress } from "../lib/router.js";
+import { badge, facts, statusBadge } from "../lib/widgets.js";
+import { panelHeader, workspace } from "./frame.js";
+import { bringIntoView, openMission } from "./mission_map.js";
+
+/** @import {Visit} from "../lib/router.js" */
+
+/** @type {Record<string, {planner: string, options: Json, usual?: boolean}[]>} */
+const CONTENDERS = {
+  voxels: [
+    { planner: "search", options: {}, usual: true },
+    { planner: "qlearning", options: { variant: "improved" }, usual: true },
+    { planner: "qlearning", options: { variant: "directed" } },
+    { planner: "qlearning", options: { variant: "classic" } },
+    { planner: "dqn", options: {}, usual: true },
+  ],
+  terrain: [
+    { planner: "rnsga2", options: { migration: "learned" }, usual: true },
+    { planner: "rnsga2", options: { migration: "fixed" }, usual: true },
+    { planner: "rnsga2", options: { migration: "none" }, usual: true },
+    { planner: "rnsga2", options: { recipe: "paper" } },
+  ],
+};
+/** The style sheet has this many pairs of colour and dash. */
+const STYLES = 5;
+
+/** @param {Json} request */
+function labelOf({ planner, options: { variant, migration, recipe } }) {
+  const form =
+    recipe === "paper" ? "as published" : (variant ?? (migration && `${migration.replace("none", "no")} migration`));
+  return [plannerName(planner), form].filter(Boolean).join(", ");
+}
+
+/** @param {Job} mission @param {StoredMap} map */
+export function comparePlanners(mission, map) {
+  const contenders = CONTENDERS[map.kind];
+  const form = new Form(contenders.map(({ usual }) => usual));
+  async function submit() {
+    const chosen = contenders.filter((_, index) => form.values[index]);
+    if (chosen.length < 2) throw new Error("Choose at least two.");
+    const jobs = [];
+    for (const { planner, options } of chosen) {
+      const name = `${nameOf(mission).slice(0, 150)} · ${labelOf({ planner, options })}`;
+      jobs.push(await submitJob({ ...mission.request, name, planner, options }));
+    }
+    go(address("compare", { jobs: jobs.map(({ id }) => id).join(",") }));
+  }
+  const content = [
+    ...contenders.map((contender, index) => form.check(`/${index}`, labelOf(contender))),
+    h("p", { class: "help" }, "Each is planned and stored as a mission of its own."),
+  ];
+  return openDialog({ title: "Compare planners", content, action: "Compare", submit });
+}
+
+/** @param {Job} job @param {string} style */
+function contenderCard(job, style) {
+  const { result, error, request } = job;
+  /** @type {Route[]} */
+  const routes = result?.routes ?? [];
+  const least = (/** @type {"length" | "exposure" | "mean_agl"} */ measure) =>
+    Math.min(...routes.map((route) => route[measure] ?? 0));
+  const figures =
+    result?.planner === "rnsga2"
+      ? {
+          Shortest: distance(least("length")),
+          ...(request.radars?.length
+            ? { "Least exposure": `${figure(least("exposure"))} m` }
+            : { "Least mean AGL": metres(least("mean_agl")) }),
+        }
+      : result && { Length: distance(routes[0].length), Waypoints: routes[0].waypoints.length };
+  return h(
+    "section",
+    { class: `group contender ${style}` },
+    h(
+      "header",
+      { class: "actions" },
+      svg("svg", { class: "sample", "aria-hidden": true }, svg("path", { d: "M2 4H28" })),
+      h("h3", { class: "grow" }, h("a", { href: jobAddress(job) }, labelOf(request))),
+      result?.stats.fallback ? badge("warn", null, "Fallback") : statusBadge(job),
+    ),
+    result && facts({ ...figures, Planning: duration(result.stats.planning_ms / 1000) }),
+    result?.stats.fallback &&
+      h("p", { class: "help" }, "It did not reach the goal. This is the route of exact search."),
+    error && h("p", { class: "help" }, `${words(error.code)}: ${error.detail}`),
+  );
+}
+
+/** #/compare?jobs=A,B,C @param {Visit} visit */
+export async function showComparison(visit) {
+  const { signal } = visit;
+  const ids = visit.query.get("jobs")?.split(",").slice(0, STYLES) ?? [];
+  /** @type {Job[]} */
+  const jobs = await Promise.all(ids.map((id) => get(pathOf("jobs", id), signal)));
+  if (jobs.length === 0 || jobs.some(({ kind, map }) => kind !== "mission" || map !== jobs[0].map))
+    throw new URIError();
+  const viewer = await openMission(jobs[0], signal);
+  const plot = new ParetoPlot(jobs[0].request.radars?.length > 0, signal);
+  const cards = h("div");
+
+  function draw() {
+    const planned = jobs.flatMap((job, index) =>
+      job.result ? [{ job, style: `series-${index}`, best: job.result.routes[job.result.recommended] }] : [],
+    );
+    fill(
+      cards,
+      jobs.map((job, index) => contenderCard(job, `series-${index}`)),
+    );
+    viewer.overlay.draw(
+      "chosen",
+      planned.map(({ style, best }) => ({ class: `contending ${style}`, lines: [best.waypoints] })),
+    );
+    bringIntoView(
+      viewer,
+      planned.flatMap(({ best }) => best.waypoints),
+    );
+    plot.show(
+      planned.flatMap(({ job, style }) =>
+        job.result.routes.map((/** @type {Route} */ route) => ({
+          route,
+          class: style,
+          choose: () => go(jobAddress(job, { route: route.id })),
+        })),
+      ),
+    );
+  }
+
+  const fronts =
+    viewer.map?.kind === "terrain" &&
+    h(
+      "div",
+      { class: "group" },
+      plot.element,
+      h("p", { class: "help" }, "The map shows each one's recommended route."),
+    );
+  const header = panelHeader("Planners compared", "#/", nameOf(jobs[0]).replace(/ · [^·]*$/, ""));
+  visit.show(
+    "missions",
+    "Planners compared",
+    workspace(h("div", { class: "panel" }, header, h("div", { class: "scroller" }, cards, fronts)), viewer),
+  );
+  draw();
+  // One at a time, since a browser opens few connections to a host.
+  for (const [index, job] of jobs.entries()) {
+    jobs[index] = await followJob(job, signal, (name, data) => {
+      if (name === "status" && data.status === "running") jobs[index] = { ...job, status: "running" };
+      if (name === "progress") jobs[index] = { ...job, status: "running", progress: data.progress };
+      fill(
+        cards,
+        jobs.map((each, number) => contenderCard(each, `series-${number}`)),
+      );
+    });
+    draw();
+  }
+}

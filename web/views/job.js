@@ -1,0 +1,64 @@
+// #/jobs/ID and #/routes/ID: finds the view for a job's kind and state.
+import { get, hasEnded, pathOf } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { nameOf } from "../lib/format.js";
+import { jobAddress, refresh } from "../lib/router.js";
+import { linkButton, notice, problemNotice } from "../lib/widgets.js";
+import { jobHeader, listOf, watchJob } from "./frame.js";
+import { uploadOutcome } from "./send.js";
+
+/** @import {Visit} from "../lib/router.js" */
+
+/** @param {Visit} visit */
+export async function showJob(visit) {
+  /** @type {Job} */
+  const job = await get(pathOf("jobs", visit.id), visit.signal);
+  const isRouted = job.kind === "mission" || job.kind === "check";
+  if (job.kind === "training") return (await import("./training.js")).showTraining(visit, job);
+  if (job.kind === "mission" && !hasEnded(job)) return (await import("./planning.js")).showPlanning(visit, job);
+  if (isRouted && job.result) return (await import("./mission.js")).showMission(visit, job);
+  if (isRouted && hasEnded(job))
+    return (await import("../editor/editor.js")).showEditor(visit, { ...job.request, name: job.name }, job);
+  if (job.result?.track) return (await import("./replay.js")).showReplay(visit, job);
+  return showStatus(visit, job);
+}
+
+/** A job with nothing to draw. @param {Visit} visit @param {Job} job */
+async function showStatus(visit, job) {
+  const doing = { check: "Checking", upload: "Uploading" }[job.kind] ?? "Simulating";
+  const watch = !hasEnded(job) && watchJob(job, doing, visit.signal);
+  const { route } = job.request;
+  const outcome = h(
+    "div",
+    { class: "group" },
+    job.error
+      ? problemNotice(job.error)
+      : job.result
+        ? uploadOutcome(job.result)
+        : notice("info", "This job was cancelled."),
+    h(
+      "div",
+      { class: "actions" },
+      route
+        ? linkButton("route", "Open the route", `#/routes/${encodeURIComponent(route)}`)
+        : linkButton(null, "Back to the list", listOf(job.kind)),
+    ),
+  );
+  const section = ["flight", "landing"].includes(job.kind) ? "flights" : "missions";
+  visit.show(
+    section,
+    nameOf(job),
+    h(
+      "div",
+      { class: "page narrow" },
+      h("div", { class: "card panel" }, jobHeader(job), watch ? watch.element : outcome),
+    ),
+  );
+  if (watch) await watch.ended.then(refresh);
+}
+
+/** @param {Visit} visit */
+export async function showRoute(visit) {
+  const { job } = await get(pathOf("routes", visit.id), visit.signal);
+  location.replace(jobAddress({ id: job }, { route: visit.id }));
+}

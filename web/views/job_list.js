@@ -1,0 +1,164 @@
+// A list of jobs with search, filters and pages. All three are in the address.
+import { get, hasEnded, withQuery } from "../lib/api.js";
+import { debounce, fill, h, poll } from "../lib/dom.js";
+import { select } from "../lib/fields.js";
+import { count, distance, duration, nameOf, percent, plannerName, when, words } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { address, go, jobAddress } from "../lib/router.js";
+import { badge, button, emptyState, iconButton, report, segments, statusBadge, table } from "../lib/widgets.js";
+import { deleteButton, renameButton } from "./frame.js";
+
+/** @import {Child} from "../lib/dom.js" */
+/** @import {Visit} from "../lib/router.js" */
+
+const PAGE_SIZE = 25;
+const STATUSES = {
+  "": "Any status",
+  accepted: "Queued",
+  running: "Running",
+  successful: "Finished",
+  failed: "Failed",
+  dismissed: "Cancelled",
+};
+
+/** @param {JobSummary} job @returns {Child} */
+function outcome({ summary, error }) {
+  if (error) return h("span", { title: error.detail }, words(error.code));
+  if (!summary) return null;
+  const parts = [
+    summary.task && words(summary.task),
+    summary.planner && plannerName(summary.planner),
+    summary.controller && words(summary.controller),
+    summary.length != null && distance(summary.length),
+    summary.outcome && summary.duration != null && duration(summary.duration),
+    summary.route_count > 1 && count(summary.route_count, "route"),
+    summary.violation_count > 0 && count(summary.violation_count, "violation"),
+    summary.success_rate != null && `${percent(summary.success_rate)} success`,
+    summary.items != null && count(summary.items, "item"),
+  ];
+  return [parts.filter(Boolean).join(" · "), summary.fallback && badge("warn", null, "Fallback")];
+}
+
+/**
+ * @param {Visit} visit
+ * @param {{path: string, kinds: Record<string, string>, maps?: StoredMap[], empty: (kind: string) => HTMLElement, changed?: () => unknown}} options
+ */
+export async function jobList(visit, { path, kinds, maps, empty, changed }) {
+  const [filters, results] = [h("div", { class: "filters" }), h("div", { class: "card" })];
+  const mapNames = new Map(maps?.map((map) => [map.id, nameOf(map)]));
+  const search = h("input", {
+    type: "search",
+    placeholder: "Search by name",
+    "aria-label": "Search by name",
+    maxlength: 200,
+  });
+  /** `pages` holds the cursors that led here. @type {Record<string, string>} */
+  let query = {};
+  let [shown, isBusy] = ["", false];
+  const kind = () => (Object.hasOwn(kinds, query.kind) ? query.kind : Object.keys(kinds)[0]);
+  const filterBy = (/** @type {Record<string, string>} */ change) => address(path, { ...query, pages: "", ...change });
+  const reload = () => load().catch(report);
+
+  /** @param {JobSummary[]} jobs */
+  const rows = (jobs) =>
+    table(
+      kinds[kind()],
+      [
+        { title: "Name", class: "name", cell: (job) => h("a", { href: jobAddress(job) }, nameOf(job)) },
+        { title: "Status", cell: statusBadge },
+        { title: "Result", class: "muted", cell: outcome },
+        ...(maps
+          ? [
+              {
+                title: "Map",
+                class: "muted optional",
+                cell: (/** @type {JobSummary} */ job) => mapNames.get(job.map ?? ""),
+              },
+            ]
+          : []),
+        { title: "Created", class: "muted optional", cell: (job) => when(job.created) },
+        {
+          title: h("span", { class: "unseen" }, "Actions"),
+          class: "row-actions",
+          cell: (job) => [
+            job.kind === "mission" &&
+              iconButton("copy", `Edit a copy of ${nameOf(job)}`, () => go(address("plan", { from: job.id }))),
+            renameButton("jobs", job, reload),
+            deleteButton("jobs", job, reload),
+          ],
+        },
+      ],
+      jobs,
+    );
+
+  /** @param {string[]} pages @param {string | null} next */
+  const pager = (pages, next) =>
+    h(
+      "footer",
+      { class: "actions spread" },
+      h("span", { class: "muted" }, `Page ${pages.length + 1}`),
+      h(
+        "div",
+        { class: "actions" },
+        button(null, "Newer", () => go(filterBy({ pages: pages.slice(0, -1).join(",") })), {
+          disabled: pages.length === 0,
+        }),
+        button(null, "Older", () => go(filterBy({ pages: [...pages, next].join(",") })), { disabled: !next }),
+      ),
+    );
+
+  async function load() {
+    const asked = query;
+    const { q, status, map } = asked;
+    const pages = asked.pages?.split(",") ?? [];
+    /** @type {{jobs: JobSummary[], next: string | null}} */
+    const { jobs, next } = await get(
+      withQuery("v1/jobs", { kind: kind(), q, status, map, limit: PAGE_SIZE, cursor: pages.at(-1) }),
+      visit.signal,
+    );
+    const state = JSON.stringify([asked, jobs, next]);
+    if (asked !== query || state === shown) return;
+    if (isBusy && jobs.every(hasEnded)) changed?.();
+    [shown, isBusy] = [state, !jobs.every(hasEnded)];
+    const focused = [...results.querySelectorAll("a, button")].findIndex(
+      (control) => control === document.activeElement,
+    );
+    const clear = button(null, "Show all", () => go(address(path, { kind: asked.kind })));
+    if (jobs.length > 0) fill(results, rows(jobs), (next || pages.length > 0) && pager(pages, next));
+    else
+      fill(
+        results,
+        q || status || map || pages.length > 0
+          ? emptyState("search", "Nothing matches", "Try fewer words or filters.", clear)
+          : empty(kind()),
+      );
+    /** @type {HTMLElement | undefined} */ (results.querySelectorAll("a, button")[focused])?.focus();
+  }
+
+  const kindChoice =
+    Object.keys(kinds).length > 1 ? segments("Kind", kinds, "", (chosen) => go(filterBy({ kind: chosen }))) : null;
+  const statusChoice = select(STATUSES, "", (status) => go(filterBy({ status })), { "aria-label": "Status" });
+  const mapChoice =
+    maps && select([["", "Any map"], ...mapNames], "", (map) => go(filterBy({ map })), { "aria-label": "Map" });
+  fill(filters, kindChoice, h("label", { class: "search" }, icon("search"), search), statusChoice, mapChoice);
+  search.addEventListener(
+    "input",
+    debounce(() => visit.signal.aborted || location.replace(filterBy({ q: search.value.trim() })), 200),
+  );
+
+  /** @param {URLSearchParams} parameters */
+  function follow(parameters) {
+    query = Object.fromEntries(parameters);
+    if (search.value.trim() !== (query.q ?? "")) search.value = query.q ?? "";
+    statusChoice.value = query.status ?? "";
+    if (mapChoice) mapChoice.value = query.map ?? "";
+    for (const choice of kindChoice?.querySelectorAll("button") ?? [])
+      choice.ariaPressed = String(choice.value === kind());
+    return load();
+  }
+
+  await follow(visit.query);
+  visit.onQuery = (parameters) => follow(parameters).catch(report);
+  poll(1000, visit.signal, async () => isBusy && load());
+  return [filters, results];
+}

@@ -1,0 +1,162 @@
+// The stored maps, and adding one.
+import { getAll, uploadFile, withQuery } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
+import { Form, row } from "../lib/fields.js";
+import { extensionOf } from "../lib/files.js";
+import { distance, figure, fixed, nameOf } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { address, go, refresh } from "../lib/router.js";
+import { badge, disclosure, fileButton, linkButton, pageHeading } from "../lib/widgets.js";
+import { deleteButton, progressBar, renameButton } from "./frame.js";
+
+/** @import {Visit} from "../lib/router.js" */
+
+const VOXEL_EXTENSIONS = ["3dmap", "bt", "ply", "pcd", "xyz", "txt", "csv"];
+
+/** @param {Form} form */
+const terrainOptions = (form) => [
+  form.text("/crs", "Coordinate system", { placeholder: "As the file says, or such as EPSG:4326" }),
+  row(
+    form.choice("/height_unit", "Heights are in", {
+      "": "As the file says",
+      m: "Metres",
+      ft: "Feet",
+      "us-ft": "US survey feet",
+    }),
+    form.choice("/height_reference", "Heights count from", {
+      "": "As the file says",
+      amsl: "Sea level",
+      ellipsoid: "The ellipsoid",
+    }),
+  ),
+];
+
+/** @param {Form} form */
+const voxelOptions = (form) => [
+  row(
+    form.text("/resolution", "Voxel size", { unit: "m", placeholder: "Automatic" }),
+    form.choice("/unknown", "Unseen space is", { "": "Blocked", free: "Free" }),
+  ),
+  row(
+    form.choice("/up", "Up is", { "": "z", y: "y", x: "x", "-z": "−z", "-y": "−y", "-x": "−x" }),
+    form.choice("/unit", "Points are in", {
+      "": "Metres",
+      cm: "Centimetres",
+      mm: "Millimetres",
+      ft: "Feet",
+      in: "Inches",
+    }),
+  ),
+  form.text("/anchor", "Place on the Earth", {
+    placeholder: "Latitude, longitude, AMSL, heading",
+    help: "Where (0, 0, 0) is. Files for an autopilot need it.",
+  }),
+];
+
+/** Sends the file at once. If it needs an option, the dialog asks for that one. @param {File} file */
+export function addMap(file) {
+  const form = new Form({});
+  const progress = progressBar();
+  const hasVoxels = VOXEL_EXTENSIONS.includes(extensionOf(file));
+  const options = disclosure("How to read the file", hasVoxels ? voxelOptions(form) : terrainOptions(form));
+  const showSent = (/** @type {number} */ fraction) =>
+    fraction < 1
+      ? progress.show(`Sending ${figure(file.size / 1e6)} MB… ${fixed(100 * fraction)}%`, fraction)
+      : progress.show("Reading the map…");
+
+  /** @param {AbortSignal} closed */
+  async function submit(closed) {
+    [progress.element.hidden, options.hidden] = [false, true];
+    showSent(0);
+    try {
+      const query = { ...form.values, anchor: form.values.anchor?.replaceAll(" ", ""), filename: file.name };
+      const map = await uploadFile(withQuery("v1/maps", query), file, closed, showSent);
+      go(address("plan", { map: map.id }));
+    } finally {
+      [progress.element.hidden, options.hidden] = [true, false];
+    }
+  }
+  return openDialog({
+    title: `Add ${file.name}`,
+    content: [progress.element, options],
+    action: "Add the map",
+    submit,
+    submitAtOnce: true,
+  });
+}
+
+const dropZone = () =>
+  h(
+    "div",
+    { class: "drop-zone" },
+    icon("upload"),
+    h("h2", {}, "Drop a map file here"),
+    h("p", {}, "Terrain: GeoTIFF, SRTM, DTED, ASCII grid, USGS DEM. Voxels: OctoMap, .3dmap, point clouds."),
+    fileButton("plus", "Choose a file", addMap),
+  );
+
+/** @param {StoredMap} map @param {string | null} [model] to plan with */
+function mapCard(map, model) {
+  const { min, max } = map.bounds;
+  const cellM = [...new Set([map.resolution].flat().map(figure))].join(" × ");
+  const plan = address("plan", { map: map.id, model });
+  return h(
+    "li",
+    { class: "card map-card" },
+    h("header", {}, icon(map.kind), h("h2", {}, h("a", { href: plan }, nameOf(map)))),
+    h(
+      "p",
+      {},
+      `${distance(max[0] - min[0])} × ${distance(max[1] - min[1])}, heights ${fixed(min[2])} to ${fixed(max[2])} m`,
+    ),
+    h(
+      "p",
+      {},
+      `${map.size.map((side) => fixed(side)).join(" × ")} ${map.kind === "terrain" ? "cells" : "voxels"} of ${cellM} m`,
+    ),
+    h(
+      "div",
+      { class: "actions" },
+      badge("", null, map.crs ? (map.crs.startsWith("EPSG:") ? map.crs : "On the Earth") : "Not on the Earth"),
+      !!map.void_count && badge("warn", null, "Has voids"),
+      !!map.unknown_count && badge("warn", null, "Has unseen space"),
+    ),
+    h(
+      "footer",
+      { class: "actions" },
+      linkButton("route", "Plan here", plan),
+      linkButton(null, "Missions", address("", { map: map.id }), "quiet"),
+      h("span", { class: "grow" }),
+      renameButton("maps", map, refresh),
+      deleteButton("maps", map, refresh),
+    ),
+  );
+}
+
+/** @param {HTMLElement} heading @param {StoredMap[]} maps @param {string | null} [model] */
+const mapsPage = (heading, maps, model) =>
+  h(
+    "div",
+    { class: "page" },
+    heading,
+    dropZone(),
+    h(
+      "ul",
+      { class: "cards" },
+      maps.map((map) => mapCard(map, model)),
+    ),
+  );
+
+/** @param {Visit} visit */
+export async function showMaps(visit) {
+  const heading = pageHeading("Maps", "Elevation models and voxel maps to plan on.");
+  visit.show("maps", "Maps", mapsPage(heading, await getAll("maps", visit.signal)));
+}
+
+/** @param {Visit} visit @param {StoredMap[]} stored @param {string | null} model plans on voxels only */
+export function showMapChoice(visit, stored, model) {
+  const maps = stored.filter(({ kind }) => !model || kind === "voxels");
+  const heading = pageHeading("New mission", maps.length > 0 ? "Choose a map, or add one." : "Begin by adding a map.");
+  visit.show("missions", "New mission", mapsPage(heading, maps, model));
+}

@@ -1,0 +1,144 @@
+// A planned mission or a finished check: the map, the plot, the table and the profile, all showing one chosen route.
+import { ParetoPlot } from "../charts/pareto.js";
+import { profileChart } from "../charts/profile.js";
+import { get } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { distance, duration, figure, metres, nameOf, plannerName } from "../lib/format.js";
+import { address, jobAddress } from "../lib/router.js";
+import { badge, button, facts, linkButton, notice, report } from "../lib/widgets.js";
+import { checkFile } from "./check_file.js";
+import { comparePlanners } from "./compare.js";
+import { jobHeader, workspace } from "./frame.js";
+import { followVehicles, openMission } from "./mission_map.js";
+import { routeTable } from "./route_table.js";
+import { downloadRoute, uploadRoute } from "./send.js";
+import { simulateFlight } from "./simulate.js";
+import { verdict, violationList } from "./violations.js";
+
+/** @import {Visit} from "../lib/router.js" */
+
+/** @param {Route} route @param {boolean} hasRadars */
+const routeFacts = (route, hasRadars) =>
+  facts({
+    Length: distance(route.length),
+    Duration: duration(route.duration),
+    Waypoints: route.waypoints.length,
+    Exposure: hasRadars && route.exposure != null && `${figure(route.exposure)} m`,
+    "Mean AGL": route.mean_agl != null && metres(route.mean_agl),
+    "Least AGL": route.min_clearance != null && metres(route.min_clearance),
+  });
+
+/** @param {Job} job */
+const planningNotes = ({ request, result: { stats } }) => [
+  stats.fallback &&
+    notice(
+      "warn",
+      h("strong", {}, "Fallback"),
+      h("p", {}, `${plannerName(request.planner)} did not reach the goal, so exact search finished the mission.`),
+    ),
+  stats.stopped_by === "time_limit" &&
+    notice("info", "The time limit ended planning. These are the best routes found by then."),
+];
+
+/** @param {Visit} visit @param {Job} job */
+export async function showMission(visit, job) {
+  const { signal } = visit;
+  const { request, result } = job;
+  /** @type {{routes: Route[], recommended?: number}} */
+  const { routes, recommended = 0 } = /** @type {any} */ (result);
+  const [isCheck, isSet, hasRadars] = [job.kind === "check", routes.length > 1, request.radars?.length > 0];
+  const [viewer, { links }] = await Promise.all([
+    openMission(
+      job,
+      signal,
+      routes.flatMap((route) => route.waypoints),
+    ),
+    get("v1/links", signal),
+  ]);
+  const map = /** @type {StoredMap} */ (viewer.map);
+  let chosen = recommended;
+
+  /** Steps made in passing leave no trail for Back. @param {number} index */
+  const choose = (index, inPassing = false) =>
+    location[inPassing ? "replace" : "assign"](jobAddress(job, { route: routes[index].id }));
+  const hover = (/** @type {number | null} */ index) => {
+    plot.mark("hovered", index);
+    viewer.overlay.draw("highlight", index === null ? [] : [{ class: "hovered", lines: [routes[index].waypoints] }]);
+  };
+  const linked = (/** @type {number} */ index) => ({
+    choose: () => choose(index),
+    hover: (/** @type {boolean} */ over) => hover(over ? index : null),
+  });
+  const plot = new ParetoPlot(hasRadars, signal);
+  const list = routeTable(routes, { recommended, hasRadars, choose, hover });
+  const profile = profileChart(viewer, request, signal);
+  const summary = h("div", { class: "stack" });
+
+  visit.onMissionFile = (file) => checkFile(file, request);
+  visit.onQuery = (query) => {
+    const index = routes.findIndex(({ id }) => id === query.get("route"));
+    const route = routes[(chosen = index < 0 ? recommended : index)];
+    const title =
+      isSet &&
+      h(
+        "h2",
+        {},
+        `Route ${chosen + 1} of ${routes.length}`,
+        chosen === recommended && badge("busy", null, "★ Recommended"),
+      );
+    fill(summary, title, routeFacts(route, hasRadars));
+    viewer.overlay.draw("chosen", [
+      { class: "route", solid: true, lines: [route.waypoints] },
+      { class: "waypoints", dots: true, lines: [route.waypoints.length > 150 ? [] : route.waypoints] },
+    ]);
+    plot.mark("chosen", chosen);
+    list.mark(chosen);
+    profile.show(route).catch(report);
+  };
+
+  const disabled = !routes[0].valid;
+  const actions = h(
+    "div",
+    { class: "actions thirds" },
+    linkButton("copy", isCheck ? "Change limits" : "Edit a copy", address("plan", { from: job.id })),
+    !isCheck && button("compare", "Compare", () => comparePlanners(job, map)),
+    button("play", "Simulate", () => simulateFlight(job, routes[chosen], map), { disabled }),
+  );
+  const panel = h(
+    "div",
+    { class: "panel" },
+    jobHeader(job, map),
+    h(
+      "div",
+      { class: "scroller column" },
+      h("div", { class: "group" }, isCheck ? verdict(result) : planningNotes(job), summary, actions),
+      isSet && h("div", { class: "group trade-offs" }, plot.element, list.element),
+      isCheck
+        ? violationList(viewer, result)
+        : h(
+            "p",
+            { class: "group help" },
+            `Planned by ${plannerName(result.planner)} in ${duration(result.stats.planning_ms / 1000)}, and verified along every leg.`,
+          ),
+    ),
+    h(
+      "footer",
+      { class: "actions" },
+      button("download", "Download", () => downloadRoute(routes[chosen], map), {
+        class: "button primary grow",
+        disabled,
+      }),
+      button("send", "Upload to a vehicle", () => uploadRoute(job, routes[chosen]), { class: "button grow", disabled }),
+    ),
+  );
+  visit.show("missions", nameOf(job), workspace(panel, viewer, profile.element));
+  if (isSet) {
+    plot.show(routes.map((route, index) => ({ route, ...linked(index) })));
+    viewer.overlay.draw(
+      "routes",
+      routes.map((route, index) => ({ class: "other", lines: [route.waypoints], ...linked(index) })),
+    );
+  }
+  visit.onQuery(visit.query);
+  followVehicles(viewer, links, signal);
+}

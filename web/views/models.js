@@ -1,0 +1,87 @@
+// The trained networks.
+import { download, getAll, pathOf, uploadFile, withQuery } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { percent, when } from "../lib/format.js";
+import { badge, emptyState, fileButton, iconButton, report, table, toast } from "../lib/widgets.js";
+import { deleteButton, renameButton } from "./frame.js";
+
+/** @type {Record<string, string>} */
+export const TASKS = {
+  dqn: "Planning on voxels (Double DQN)",
+  follow: "Following a route (DDPG)",
+  landing: "Landing gains (DDPG)",
+};
+
+/** @param {Model} model */
+const modelName = (model) => model.name || `Untitled model ${model.id.slice(0, 8)}`;
+
+/** The choices of a field that names a model. Leaving it out means the shipped one.
+ * @param {string} task @param {AbortSignal} [signal] @returns {Promise<string[][]>} */
+export async function modelChoices(task, signal) {
+  /** @type {Model[]} */
+  const models = await getAll("models", signal);
+  const trained = models.filter((model) => model.task === task && !model.shipped);
+  return [["", "The shipped model"], ...trained.map((model) => [model.id, modelName(model)])];
+}
+
+/** @param {string} id */
+export const downloadModel = (id) => download(`${pathOf("models", id)}/file`, `${id}.safetensors`);
+
+/** @param {AbortSignal} signal */
+export async function modelList(signal) {
+  const card = h("div", { class: "card" });
+  const reload = () => load().catch(report);
+
+  /** @param {Model} model */
+  function actions(model) {
+    const item = { id: model.id, name: modelName(model), kind: "model" };
+    const save = iconButton("download", `Download ${item.name}`, () => downloadModel(model.id));
+    return model.shipped ? save : [renameButton("models", item, reload), deleteButton("models", item, reload), save];
+  }
+
+  async function load() {
+    /** @type {Model[]} */
+    const models = await getAll("models", signal);
+    if (models.length === 0)
+      return fill(card, emptyState("file", "No models yet", "Train one, or add a safetensors file."));
+    const rows = table(
+      "Models",
+      [
+        { title: "Name", class: "name", cell: modelName },
+        {
+          title: "Success",
+          cell: ({ evaluation }) =>
+            evaluation?.success_rate != null && badge("", null, `${percent(evaluation.success_rate)} success`),
+        },
+        { title: "Task", class: "muted", cell: ({ task }) => TASKS[task] },
+        {
+          title: "Created",
+          class: "muted optional",
+          cell: ({ created, shipped }) => (shipped ? "Shipped with Sortie" : created && when(created)),
+        },
+        { title: h("span", { class: "unseen" }, "Actions"), class: "row-actions", cell: actions },
+      ],
+      models,
+    );
+    return fill(card, rows);
+  }
+
+  /** @param {File} file */
+  async function add(file) {
+    await uploadFile(withQuery("v1/models", { name: file.name.slice(0, 200) }), file);
+    toast(`Added ${file.name}`);
+    await load();
+  }
+
+  await load();
+  const purpose = h(
+    "div",
+    {},
+    h("h2", {}, "Models"),
+    h("p", {}, "Pick one when you plan with Double DQN, or simulate with a learned controller."),
+  );
+  return {
+    elements: [h("header", { class: "heading" }, purpose, fileButton("upload", "Add a model", add)), card],
+    reload,
+  };
+}

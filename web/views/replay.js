@@ -1,0 +1,229 @@
+// Replays a flight or a landing.
+import { SeriesChart } from "../charts/series.js";
+import { get, pathOf } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { select } from "../lib/fields.js";
+import { distance, duration, figure, fixed, metres, nameOf, percent, roundStep, words } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { button, facts, notice, section } from "../lib/widgets.js";
+import { aircraftShapes, groundGrid } from "../map/aircraft.js";
+import { drawMission } from "../map/mission.js";
+import { openAirViewer, openViewer } from "../map/viewer.js";
+import { Voxels } from "../map/voxels.js";
+import { jobHeader, workspace } from "./frame.js";
+import { bringIntoView } from "./mission_map.js";
+
+/** @import {Visit} from "../lib/router.js" */
+/** @import {Viewer} from "../map/viewer.js" */
+
+const MOST_TRAIL_POINTS = 1000;
+export const GAINS = {
+  kp: "Position (kp)",
+  ki: "Integral (ki)",
+  kd: "Damping (kd)",
+  descent: "Descent rate",
+  gate: "Descent gate",
+};
+
+/** Level ground with a grid, around some points. @param {Point[]} points */
+export function openAir(points) {
+  const axes = /** @type {const} */ (["x", "y", "z"]);
+  const [min, max] = [-1, 1].map((side) =>
+    axes.map(
+      (axis) =>
+        side * points.reduce((most, point) => Math.max(most, side * point[axis]), -Infinity) +
+        (axis === "z" ? 0 : side),
+    ),
+  );
+  min[2] = Math.min(min[2], 0);
+  const viewer = openAirViewer({ min, max });
+  viewer.overlay.draw("ground", [groundGrid(viewer, roundStep(Math.max(max[0] - min[0], max[1] - min[1]) / 8))]);
+  viewer.frame([...points, ...points.map((point) => ({ ...point, z: min[2] }))]);
+  return viewer;
+}
+
+/** @param {Json} result */
+const flightFacts = (result) => [
+  result.detail && notice("bad", result.detail),
+  facts({
+    Duration: duration(result.duration),
+    Flown: distance(result.length),
+    Replans: result.replans,
+    "RMS error": metres(result.rms_error),
+    "Worst error": metres(result.max_error),
+    Controller: result.controller === "ddpg" ? "DDPG" : words(result.controller),
+  }),
+];
+
+/** @param {Json} result */
+function landingFacts(result) {
+  const failures = Object.entries(result.outcomes).filter(([name, number]) => name !== "landed" && number > 0);
+  return [
+    facts({
+      Landed: percent(result.success_rate),
+      Trials: fixed(result.trials),
+      Controller: words(result.controller),
+      "Mean offset": result.mean_offset != null && metres(result.mean_offset),
+      "Mean time": result.mean_duration != null && duration(result.mean_duration),
+      ...Object.fromEntries(failures.map(([name, number]) => [words(name), fixed(number)])),
+    }),
+    h("p", { class: "help" }, `The replay shows the first trial: ${words(result.track_outcome).toLowerCase()}.`),
+  ];
+}
+
+/** @param {TrackSample} sample */
+const sampleFacts = (sample) => [
+  facts({
+    Speed: `${fixed(sample.speed, 1)} m/s`,
+    Height: `${fixed(sample.z, 2)} m`,
+    [sample.pad ? "Off the pad" : "Off the route"]: `${fixed(sample.error, 2)} m`,
+  }),
+  facts({ Roll: `${fixed(sample.roll)}°`, Pitch: `${fixed(sample.pitch)}°`, Yaw: `${fixed(sample.yaw)}°` }),
+  facts(
+    Object.fromEntries(
+      ["Front", "Left", "Back", "Right"].map((rotor, index) => [
+        `${rotor} rotor`,
+        `${fixed(sample.motors[index])} rad/s`,
+      ]),
+    ),
+  ),
+  sample.gains &&
+    facts(
+      Object.fromEntries(Object.entries(GAINS).map(([name, label]) => [label, fixed(sample.gains?.[name] ?? 0, 2)])),
+    ),
+];
+
+/** Play, pause, seek and speed. It draws frames only while playing. @param {number} endS @param {AbortSignal} signal @param {(timeS: number) => void} show */
+function transport(endS, signal, show) {
+  const seek = h("input", {
+    type: "range",
+    class: "grow",
+    min: 0,
+    max: endS,
+    step: "any",
+    value: 0,
+    "aria-label": "Time",
+  });
+  const clock = h("output");
+  const toggle = button(null, null, () => setPlaying(frame === 0), { class: "button primary square" });
+  let [frame, rate] = [0, endS > 600 ? 32 : endS > 90 ? 8 : 1];
+
+  const goTo = (/** @type {number} */ timeS) => {
+    seek.valueAsNumber = timeS;
+    fill(clock, `${fixed(timeS, 1)} / ${fixed(endS, 1)} s`);
+    show(timeS);
+  };
+  const advance = (/** @type {number} */ before) => {
+    frame = requestAnimationFrame((now) => {
+      const timeS = Math.min(seek.valueAsNumber + (rate * Math.max(now - before, 0)) / 1000, endS);
+      goTo(timeS);
+      if (timeS < endS) advance(now);
+      else setPlaying(false);
+    });
+  };
+  /** @param {boolean} playing */
+  function setPlaying(playing) {
+    cancelAnimationFrame(frame);
+    frame = 0;
+    fill(toggle, icon(playing ? "pause" : "play")).ariaLabel = playing ? "Pause" : "Play";
+    if (playing && seek.valueAsNumber >= endS - 1e-6) goTo(0);
+    if (playing) advance(performance.now());
+  }
+
+  seek.addEventListener("input", () => goTo(seek.valueAsNumber));
+  signal.addEventListener("abort", () => setPlaying(false));
+  setPlaying(false);
+  goTo(0);
+  const rates = [0.25, 1, 2, 8, 32].map((value) => [String(value), `${value}×`]);
+  return h(
+    "div",
+    { class: "transport" },
+    toggle,
+    seek,
+    clock,
+    select(rates, String(rate), (value) => (rate = Number(value)), { "aria-label": "Speed of the replay" }),
+  );
+}
+
+/** On a map that the aircraft did not know, hands what it saw to the viewer. @param {Viewer} viewer @param {Json} result */
+function showDiscovery({ surface, legend }, { discovered, duration: endS }) {
+  if (!discovered || !(surface instanceof Voxels)) return;
+  surface.setSightings(
+    discovered.map((/** @type {number[]} */ [i, j, k, t]) => ({
+      point: surface.centreOf([i, j, k]),
+      fraction: t / endS,
+    })),
+  );
+  legend.append(
+    h("div", { class: "key" }, h("span", {}, h("i", { class: "swatch found" }), "Seen by the aircraft so far")),
+  );
+}
+
+/** @param {Visit} visit @param {Job} job */
+export async function showReplay(visit, job) {
+  const { signal } = visit;
+  const { result } = job;
+  /** @type {TrackSample[]} */
+  const track = result.track;
+  const [isLanding, endS, mapId] = [job.kind === "landing", track[track.length - 1].t, result.map ?? job.map];
+  const padTrack = track.flatMap(({ pad }) => (pad ? [{ ...pad, z: 0 }] : []));
+  const viewer = mapId
+    ? await openViewer(await get(pathOf("maps", mapId), signal), signal)
+    : openAir([...track, ...padTrack]);
+  if (mapId) bringIntoView(viewer, track);
+  if (result.waypoints) drawMission(viewer, { start: result.waypoints[0], goal: result.waypoints.at(-1) });
+  viewer.overlay.draw("routes", [{ class: "intent", lines: [result.waypoints ?? padTrack] }]);
+  showDiscovery(viewer, result);
+
+  const lines = [
+    { label: isLanding ? "Off the pad (m)" : "Off the route (m)", colour: "radar" },
+    isLanding ? { label: "Height (m)", colour: "route" } : { label: "Speed (m/s)", colour: "route", right: true },
+  ];
+  const chart = new SeriesChart({ label: "Over time", formatX: (timeS) => `${figure(timeS)} s`, lines }, signal);
+  chart.show([
+    track.map(({ t }) => t),
+    track.map(({ error }) => error),
+    track.map(({ z, speed }) => (isLanding ? z : speed)),
+  ]);
+  const now = h("div", { class: "stack" });
+  const stride = Math.ceil(track.length / MOST_TRAIL_POINTS);
+  let sample = track[0];
+  const drawAircraft = () => viewer.overlay.draw("moving", aircraftShapes(viewer, sample));
+
+  /** @param {number} timeS */
+  function showMoment(timeS) {
+    const index = Math.max(
+      track.findLastIndex(({ t }) => t <= timeS + 1e-6),
+      0,
+    );
+    sample = track[index];
+    viewer.overlay.draw("chosen", [
+      { class: "trail", lines: [[...track.filter((_, at) => at < index && at % stride === 0), sample]] },
+    ]);
+    drawAircraft();
+    fill(now, sampleFacts(sample));
+    chart.pointAt(timeS);
+    if (!(viewer.surface instanceof Voxels)) return;
+    // The slice follows the aircraft from storey to storey, in steps, so that the map is seldom drawn again.
+    const { surface } = viewer;
+    const isOutOfSight =
+      sample.z > surface.sliceZ + surface.voxelSize[2] ||
+      surface.groundUnder({ ...sample, z: surface.sliceZ }) > sample.z;
+    if (isOutOfSight) viewer.cutAt(sample.z);
+    if (surface.revealUntil(timeS / endS)) viewer.redraw();
+  }
+
+  const panel = h(
+    "div",
+    { class: "panel" },
+    jobHeader(job, viewer.map),
+    h(
+      "div",
+      { class: "scroller" },
+      h("div", { class: "group" }, isLanding ? landingFacts(result) : flightFacts(result)),
+      section("At this moment", now),
+    ),
+  );
+  visit.show("flights", nameOf(job), workspace(panel, viewer, transport(endS, signal, showMoment), chart.element));
+  viewer.onDrawn = drawAircraft;
+}

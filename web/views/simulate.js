@@ -1,0 +1,80 @@
+// Starting a simulated flight or landing.
+import { submitJob } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { Form, row } from "../lib/fields.js";
+import { nameOf, words } from "../lib/format.js";
+import { go, jobAddress } from "../lib/router.js";
+import { modelChoices } from "./models.js";
+
+/** @param {Job} mission @param {Route} route @param {StoredMap} map */
+export async function simulateFlight(mission, route, map) {
+  const form = new Form({ controller: "geometric", wind: { speed: 0, direction: 270, gusts: 0 } }, () => {
+    model.hidden = form.values.controller !== "ddpg";
+  });
+  const model = form.choice("/model", "Model", await modelChoices("follow"));
+  const knowledge = {
+    "": "The map, and flies this route",
+    search: "Nothing, and plans by exact search as it sees",
+    dqn: "Nothing, and plans by Double DQN as it sees",
+  };
+  model.hidden = true;
+  const content = [
+    map.kind === "voxels" && mission.kind === "mission" && form.choice("/planner", "The aircraft knows", knowledge),
+    row(form.choice("/controller", "Controller", { geometric: "Geometric", ddpg: "Learned (DDPG)" }), model),
+    row(
+      form.number("/wind/speed", "Wind", { unit: "m/s" }),
+      form.number("/wind/direction", "From", { unit: "°" }),
+      form.number("/wind/gusts", "Gusts", { unit: "m/s" }),
+    ),
+  ];
+  async function submit() {
+    const { start, goal, vehicle } = mission.request;
+    const task = form.values.planner ? { map: map.id, start, goal, vehicle } : { route: route.id };
+    go(
+      jobAddress(
+        await submitJob({
+          kind: "flight",
+          name: nameOf(mission),
+          ...form.values,
+          ...task,
+          ...(model.hidden && { model: undefined }),
+        }),
+      ),
+    );
+  }
+  return openDialog({ title: "Simulate the flight", content, action: "Fly", submit });
+}
+
+/** @param {string} [modelId] to begin with the learned controller and this model */
+export async function simulateLanding(modelId) {
+  const request = { conditions: "medium", controller: modelId ? "learned" : "predictive", model: modelId, trials: 100 };
+  const form = new Form(request, () => {
+    model.hidden = form.values.controller !== "learned";
+  });
+  const model = form.choice("/model", "Model", await modelChoices("landing"));
+  const conditions = {
+    easy: "Easy: a slow pad, calm air",
+    medium: "Medium: a fast pad, wind",
+    hard: "Hard: strong wind, a late and noisy sensor",
+  };
+  model.hidden = !modelId;
+  const content = [
+    form.choice("/conditions", "Conditions", conditions),
+    row(
+      form.choice("/controller", "Controller", {
+        predictive: "Predictive",
+        learned: "PID, learned gains",
+        fixed: "PID, fixed gains",
+      }),
+      model,
+    ),
+    row(form.number("/trials", "Landings"), form.number("/seed", "Seed", { placeholder: 1 })),
+  ];
+  async function submit() {
+    const name = `${words(form.values.controller)} landing, ${form.values.conditions}`;
+    go(
+      jobAddress(await submitJob({ kind: "landing", name, ...form.values, ...(model.hidden && { model: undefined }) })),
+    );
+  }
+  return openDialog({ title: "Simulate landings", content, action: "Simulate", submit });
+}

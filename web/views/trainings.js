@@ -1,0 +1,76 @@
+// The list of trainings and models, and starting a training.
+import { submitJob } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { fill, h } from "../lib/dom.js";
+import { Form, row } from "../lib/fields.js";
+import { go, jobAddress } from "../lib/router.js";
+import { membersOf, schemaFields } from "../lib/schema.js";
+import { button, disclosure, emptyState, pageHeading } from "../lib/widgets.js";
+import { jobList } from "./job_list.js";
+import { modelList, TASKS } from "./models.js";
+
+/** @import {Visit} from "../lib/router.js" */
+
+async function startTraining() {
+  /** @type {Record<string, Record<string, Json>>} */
+  const members = {
+    dqn: await membersOf("DqnTrainingOptions"),
+    follow: await membersOf("FollowOptions"),
+    landing: await membersOf("LandingOptions"),
+  };
+  const options = h("div", { class: "stack" });
+  const form = new Form({ kind: "training", task: "dqn" }, (pointer) => pointer === "/task" && offerOptions());
+
+  function offerOptions() {
+    const { task } = form.values;
+    form.values.options = {};
+    fill(
+      options,
+      row(
+        form.number("/options/steps", "Steps", { placeholder: "The full recipe" }),
+        form.number("/seed", "Seed", { placeholder: 1 }),
+      ),
+      task === "landing" &&
+        form.choice("/options/advice", "Advice", {
+          "": "None",
+          user: "From me, while I watch",
+          scripted: "From a script",
+        }),
+      disclosure("More options", schemaFields(form, "/options", members[task], ["steps", "advice"])),
+    );
+  }
+
+  offerOptions();
+  const content = [
+    form.text("/name", "Name", { placeholder: "Also names the model" }),
+    form.choice("/task", "Task", TASKS),
+    options,
+  ];
+  return openDialog({
+    title: "New training",
+    content,
+    action: "Start",
+    submit: async () => go(jobAddress(await submitJob(form.values))),
+  });
+}
+
+/** @param {Visit} visit */
+export async function showTrainings(visit) {
+  const start = () => button("plus", "New training", startTraining, { class: "button primary" });
+  const empty = () =>
+    emptyState(
+      "compare",
+      "No trainings yet",
+      "The shipped models are ready to use. Train your own to try other settings.",
+      start(),
+    );
+  const models = await modelList(visit.signal);
+  const list = await jobList(visit, {
+    path: "training",
+    kinds: { training: "Trainings" },
+    empty,
+    changed: models.reload,
+  });
+  const heading = pageHeading("Training", "Trainings run at low priority, so missions go first.", start());
+  visit.show("training", "Training", h("div", { class: "page" }, heading, list, models.elements));
+}
