@@ -3,7 +3,7 @@
 #include "models/base/memory.h"
 #include "planners/dqn/walk.h"
 
-enum { CELL_COST = 4096, TRIES = 200 };
+enum { CELL_COST = 4096, TRIES = 200, SMALL_WORLD_CELLS = 32 * 32 * 32 };
 
 static uint32_t index_of(struct cell size, struct cell cell)
 {
@@ -155,9 +155,10 @@ static struct grid *generate_grid(const struct course_source *source, struct rng
 {
     enum scenery scenery = source->sceneries[rng_below(rng, source->scenery_count)];
     struct cell size = source->size;
-    bool is_magnified = source->varies_size && rng_chance(rng, 0.12);
+    bool is_small = volume(size) <= SMALL_WORLD_CELLS;
+    bool is_magnified = source->varies_size && is_small && rng_chance(rng, 0.12);
     if (source->varies_size) {
-        bool is_tall = !is_magnified && rng_chance(rng, 0.1);
+        bool is_tall = is_small && !is_magnified && rng_chance(rng, 0.1);
         size.x = varied(is_magnified ? size.x * 3 / 4 : size.x, rng);
         size.y = varied(is_magnified ? size.y * 3 / 4 : size.y, rng);
         size.z = varied(is_tall ? 2 * size.z : size.z, rng);
@@ -194,7 +195,7 @@ bool course_draw(struct course *course, const struct course_source *source, stru
 {
     for (int tries = 0; tries < TRIES; tries++) {
         struct grid *grid =
-            source->map_count ? cut_grid(source, rng, tries >= TRIES * 3 / 4) : generate_grid(source, rng);
+            source->map_count ? cut_grid(source, rng, tries >= TRIES - 20) : generate_grid(source, rng);
         if (!grid)
             continue;
         course_set_grid(course, grid);

@@ -59,8 +59,7 @@ static int8_t *put(int8_t *out, double value)
     return out + 1;
 }
 
-/* Without truncation a far goal gives inputs larger than any in training, which is the fault that it cures.
- */
+/* Each part of the vector is given at several scales. Truncation keeps them all within what training saw. */
 static int8_t *put_goal(int8_t *out, struct cell goal, double truncate)
 {
     double length = greater(cell_length(goal), 1), kept = lesser(truncate / length, 1);

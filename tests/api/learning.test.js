@@ -1,0 +1,202 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { startDaemon } from "./support/daemon.js";
+
+let daemon, map, shipped;
+before(async () => {
+  daemon = await startDaemon();
+  map = (await daemon.addMap(twoRooms)).id;
+  shipped = (await daemon.call("GET", "/v1/models/dqn/file")).body;
+});
+after(() => daemon.stop());
+
+// A wall at x = 15 with a narrow window (y 11 to 13) and a wide one (y 19 to 25).
+const twoRooms = {
+  kind: "voxels",
+  size: [30, 30, 11],
+  resolution: 1,
+  origin: [0, 0, 0],
+  boxes: [
+    [15, 0, 0, 15, 10, 10],
+    [15, 14, 0, 15, 18, 10],
+    [15, 26, 0, 15, 29, 10],
+    [15, 0, 0, 15, 29, 1],
+    [15, 0, 9, 15, 29, 10],
+  ],
+};
+const mission = (more = {}, options = {}) => ({
+  map,
+  planner: "dqn",
+  start: { voxel: [5, 8, 5] },
+  goal: { voxel: [25, 8, 5] },
+  options: { fallback: false, cells: true, ...options },
+  ...more,
+});
+const tiny = { steps: 1000, evaluation_worlds: 1, width: 12, height: 8, batch: 16 };
+const training = (options) => ({ kind: "training", task: "dqn", options: { ...tiny, ...options } });
+const succeed = async (request, on = daemon) => {
+  const job = await on.run(request);
+  assert.equal(job.status, "successful", JSON.stringify(job.error));
+  return job;
+};
+const crossingY = ({ result }) => result.routes[0].cells.find(([x]) => x === 15)[1];
+const fileOf = async (id) => (await daemon.call("GET", `/v1/models/${id}/file`)).body;
+
+/** The shipped file, with its header and its values changed. */
+function edited(change) {
+  const end = 8 + Number(shipped.readBigUInt64LE());
+  const header = JSON.parse(shipped.subarray(8, end));
+  const values = Buffer.from(shipped.subarray(end));
+  change(header, values);
+  const text = Buffer.from(JSON.stringify(header));
+  const length = Buffer.alloc(8);
+  length.writeBigUInt64LE(BigInt(text.length));
+  return Buffer.concat([length, text, values]);
+}
+
+/** Yields the curve of each `curve` event. */
+async function* curves(on, id) {
+  const stop = new AbortController();
+  const response = await fetch(`${on.url}/v1/jobs/${id}/events`, { signal: stop.signal });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  try {
+    for (let text = "", piece; !(piece = await reader.read()).done; ) {
+      const events = (text + piece.value).split("\n\n");
+      text = events.pop();
+      for (const event of events)
+        if (/^event: ?curve$/m.test(event)) yield JSON.parse(event.match(/^data:(.*)$/m)[1]).curve;
+    }
+  } finally {
+    stop.abort();
+  }
+}
+
+test("the shipped policy plans alone, records its model, and gives the same route every time", async () => {
+  const [job, ...others] = await Promise.all([1, 2, 3, 4].map(() => succeed(mission())));
+  assert.deepEqual([job.result.planner, job.result.stats.model], ["dqn", "dqn"]);
+  assert.ok(job.result.stats.steps >= job.result.routes[0].cells.length - 1);
+  others.push(await succeed(job.request));
+  for (const other of others) assert.deepEqual(other.result.routes[0].waypoints, job.result.routes[0].waypoints);
+});
+
+test("the policy honours the radius, zones and via points", async () => {
+  assert.ok(crossingY(await succeed(mission())) <= 13);
+  assert.ok(crossingY(await succeed(mission({ vehicle: { radius: 1.6 } }))) >= 19);
+  assert.ok(crossingY(await succeed(mission({ zones: [{ center: { x: 15.5, y: 12.5 }, radius: 3 }] }))) >= 19);
+  const { result } = await succeed(mission({ via: [{ voxel: [3, 27, 2] }] }));
+  assert.ok(result.routes[0].waypoints.some(({ x, y, z }) => x === 3.5 && y === 27.5 && z === 2.5));
+});
+
+test("a policy that gives up fails the job, or leaves it to search", async () => {
+  const atWall = { start: { voxel: [14, 2, 5] }, goal: { voxel: [16, 2, 5] } };
+  assert.equal((await daemon.run(mission(atWall, { patience: 2 }))).error.code, "policy_failed");
+  const { result } = await succeed(mission(atWall, { patience: 2, fallback: true }));
+  assert.deepEqual([result.planner, result.stats.fallback], ["search", true]);
+});
+
+test("the shipped model is small, and holds the request that is kept beside it", async () => {
+  const { body } = await daemon.call("GET", "/v1/models/dqn");
+  assert.deepEqual(body.recipe, JSON.parse(readFileSync("models/trained/dqn.json")));
+  assert.ok(shipped.length < 2e6);
+  assert.ok(!body.recipe.options.worlds.includes("offices"));
+});
+
+test("a model's recipe makes the same file again, and another seed does not", async () => {
+  const { result } = await succeed({ ...training({ hidden: [8] }), name: "first" });
+  assert.equal(result.evaluation.queries, 60);
+  assert.ok(result.curve.length > 3 && result.curve.at(-1).step > 900);
+  const model = (await daemon.call("GET", `/v1/models/${result.model}`)).body;
+  assert.deepEqual([model.task, model.evaluation], ["dqn", result.evaluation]);
+  const file = await fileOf(result.model);
+  assert.ok(file.equals(await fileOf((await succeed(model.recipe)).result.model)));
+  const other = await fileOf((await succeed({ ...model.recipe, seed: 2 })).result.model);
+  assert.notDeepEqual(other.subarray(-100), file.subarray(-100));
+});
+
+test("training goes on from a stored model, on stored maps, and its model plans", async () => {
+  const { result, request } = await succeed(training({ model: "dqn", maps: [map], test_maps: [map] }));
+  assert.ok(result.evaluation.success_rate > 0.85 && result.evaluation.test_maps_success_rate > 0.85);
+  assert.equal(request.options.worlds, undefined);
+  assert.equal((await succeed(mission({}, { model: result.model }))).result.stats.model, result.model);
+});
+
+test("the paper's recipe trains without teacher or memory", async () => {
+  const { options } = (await succeed(training({ recipe: "paper", hidden: [8] }))).request;
+  assert.deepEqual([options.inputs, options.teacher_weight], [["fine", "middle", "coarse"], 0]);
+});
+
+test("requests that cannot work are refused, with the field", async () => {
+  const terrain = await daemon.addMap({ kind: "terrain", resolution: 30, origin: [0, 0], heights: [[0, 0], [0, 0]] });
+  for (const [request, code, pointer] of [
+    [mission({}, { model: "absent" }), "not_found", "/options/model"],
+    [mission({}, { model: "follow" }), "unsupported_model", "/options/model"],
+    [training({ model: "follow" }), "unsupported_model", "/options/model"],
+    [training({ model: "dqn", hidden: [8] }), "invalid_request", "/options/hidden"],
+    [training({ maps: [map, terrain.id] }), "invalid_request", "/options/maps/1"],
+    [training({ maps: ["absent"] }), "not_found", "/options/maps/0"],
+    [training({ stepz: 5 }), "invalid_request", "/options/stepz"],
+  ]) {
+    const { status, error } = await daemon.run(request);
+    assert.deepEqual([status, error.code, error.pointer], ["refused", code, pointer]);
+  }
+  assert.match((await daemon.run(training({ maps: [map], radius: 50 }))).error.detail, /no room to move/);
+});
+
+test("an uploaded model plans as its original does, until it is deleted", async () => {
+  const { status, body } = await daemon.call("POST", "/v1/models", shipped);
+  assert.equal(status, 201);
+  const [copy, original] = [await succeed(mission({}, { model: body.id })), await succeed(mission())];
+  assert.deepEqual(copy.result.routes[0].cells, original.result.routes[0].cells);
+  await daemon.call("DELETE", `/v1/models/${body.id}`);
+  assert.equal((await daemon.run(mission({}, { model: body.id }))).error.code, "not_found");
+});
+
+test("a broken model is refused, with the reason", async () => {
+  for (const [file, reason] of [
+    [shipped.subarray(0, -4), /cut short/],
+    [shipped.subarray(0, 100), /cut short/],
+    [Buffer.concat([shipped, Buffer.alloc(4)]), /belong to no tensor/],
+    [Buffer.from("PK a zip file"), /not a safetensors file/],
+    [edited((_, values) => values.writeFloatLE(NaN, 400)), /q.0.weight holds NaN/],
+    [edited((header) => header["q.0.weight"].shape.reverse()), /q.0.weight has the wrong shape/],
+    [edited((header) => (header["q.0.bias"].dtype = "F16")), /F32/],
+    [edited((header) => (header.extra = header["q.0.bias"])), /overlaps/],
+    [edited((header) => (header.__metadata__.task = "chess")), /no task/],
+    [edited((header) => (header.__metadata__.task = "follow")), /lacks the tensor/],
+    [edited((header) => (header.__metadata__.inputs = "goal,sonar")), /inputs/],
+  ]) {
+    const { status, body } = await daemon.call("POST", "/v1/models", file);
+    assert.deepEqual([status, body.code], [422, "unsupported_model"]);
+    assert.match(body.detail, reason);
+  }
+});
+
+test("a training streams its curve, lets missions run, goes on after a kill, and can be cancelled", async (t) => {
+  const data = mkdtempSync(join(tmpdir(), "sortie-"));
+  let own = await startDaemon({ data, args: ["--workers", "1"] });
+  t.after(async () => {
+    await own.stop();
+    rmSync(data, { recursive: true });
+  });
+  const { id } = (await own.call("POST", "/v1/jobs", training({ steps: 1e6, hidden: [8] }))).body;
+  let before, firstPointTime;
+  for await (before of curves(own, id)) {
+    firstPointTime ??= Date.now();
+    if (Date.now() - firstPointTime > 1500) break;
+  }
+  await succeed(mission({ map: twoRooms }), own);
+  await own.stop("SIGKILL");
+
+  own = await startDaemon({ data });
+  let resumed;
+  for await (resumed of curves(own, id)) if (resumed.length > before.length) break;
+  // A run that starts over repeats its curve exactly. One that goes on has a fresh replay and other worlds.
+  assert.notDeepEqual(resumed.slice(0, before.length), before);
+  assert.ok(resumed.every(({ step }, i) => i === 0 || step > resumed[i - 1].step));
+  await own.call("POST", `/v1/jobs/${id}/cancel`);
+  assert.equal((await own.wait({ id, status: "running" })).status, "dismissed");
+  assert.equal((await own.call("GET", `/v1/models/${id}`)).status, 404);
+});
