@@ -113,8 +113,9 @@ static void put_json(struct model *model, const char *name, const json_t *value)
 /* Each event holds the whole curve, since a client that joins late gets only the last. */
 static void send_curve(const struct opened_training *opened)
 {
-    opened->context->emit(opened->context, "curve",
-                          json_pack("{so}", "curve", json_deep_copy(opened->curve)));
+    json_t *data = json_pack("{so sb}", "curve", json_deep_copy(opened->curve), "resumed",
+                             opened->training.checkpoint != NULL);
+    opened->context->emit(opened->context, "curve", data);
 }
 
 static void add_point(void *listener, const struct figures *point)

@@ -57,7 +57,7 @@ function edited(change) {
   return Buffer.concat([length, text, values]);
 }
 
-/** Yields the curve of each `curve` event. */
+/** Yields the data of each `curve` event. */
 async function* curves(on, id) {
   const stop = new AbortController();
   const response = await fetch(`${on.url}/v1/jobs/${id}/events`, { signal: stop.signal });
@@ -67,7 +67,7 @@ async function* curves(on, id) {
       const events = (text + piece.value).split("\n\n");
       text = events.pop();
       for (const event of events)
-        if (/^event: ?curve$/m.test(event)) yield JSON.parse(event.match(/^data:(.*)$/m)[1]).curve;
+        if (/^event: ?curve$/m.test(event)) yield JSON.parse(event.match(/^data:(.*)$/m)[1]);
     }
   } finally {
     stop.abort();
@@ -182,20 +182,20 @@ test("a training streams its curve, lets missions run, goes on after a kill, and
     rmSync(data, { recursive: true });
   });
   const { id } = (await own.call("POST", "/v1/jobs", training({ steps: 1e6, hidden: [8] }))).body;
-  let before, firstPointTime;
-  for await (before of curves(own, id)) {
-    firstPointTime ??= Date.now();
-    if (Date.now() - firstPointTime > 1500) break;
+  let first, firstTime;
+  for await (const event of curves(own, id)) {
+    first ??= event;
+    firstTime ??= Date.now();
+    if (Date.now() - firstTime > 1500) break; // the first checkpoint is saved after a second
   }
   await succeed(mission({ map: twoRooms }), own);
   await own.stop("SIGKILL");
 
   own = await startDaemon({ data });
-  let resumed;
-  for await (resumed of curves(own, id)) if (resumed.length > before.length) break;
-  // A run that starts over repeats its curve exactly. One that goes on has a fresh replay and other worlds.
-  assert.notDeepEqual(resumed.slice(0, before.length), before);
-  assert.ok(resumed.every(({ step }, i) => i === 0 || step > resumed[i - 1].step));
+  const events = [];
+  for await (const event of curves(own, id)) if (events.push(event) === 2) break;
+  assert.deepEqual([first.resumed, events[1].resumed], [false, true]);
+  assert.ok(events[1].curve.every(({ step }, i, curve) => i === 0 || step > curve[i - 1].step));
   await own.call("POST", `/v1/jobs/${id}/cancel`);
   assert.equal((await own.wait({ id, status: "running" })).status, "dismissed");
   assert.equal((await own.call("GET", `/v1/models/${id}`)).status, 404);

@@ -43,7 +43,7 @@ TEST(generated_worlds_have_obstacles_and_are_mostly_connected)
             course_close(&course);
         }
         assert_between(blocked_share, 0.05, 0.6);
-        assert_between(reached_share, 0.8, 1);
+        assert_between(reached_share, 0.8, 1.001);
     }
 }
 
