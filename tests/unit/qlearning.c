@@ -60,7 +60,7 @@ static struct voxel_map *long_wall(void)
 
 TEST(the_improved_variant_is_near_the_optimum_in_rooms)
 {
-    enum { ROOMS = 12 };
+    enum { ROOMS = 50 };
     double sum = 0;
     for (uint64_t room = 1; room <= ROOMS; room++) {
         struct outcome outcome =
