@@ -15,6 +15,9 @@
 #define SCALE_TOLERANCE 0.002
 /* The local projection is 0.5% too large at this distance from its centre. */
 #define MAX_REACH_M 900e3
+/* Wide enough for two shifts of one datum, and far below what a point outside its projection comes back with.
+ */
+#define ROUND_TRIP_TOLERANCE 100
 
 struct frame {
     struct frame_definition definition;
@@ -226,7 +229,7 @@ static bool choose_axes(struct frame *frame, const struct vec2 corners[4], struc
         if (definition->wrap_period == 0 && isfinite(back.x) && fabs(back.x - corners[i].x) > WGS84_RADIUS_M)
             definition->wrap_period = fabs(back.x - corners[i].x);
         if (!(fabs(place.lat_deg) <= 90 && fabs(centre.lat_deg) <= 90 &&
-              vec2_distance(raster_of_geodetic(frame, place), corners[i]) < 1))
+              vec2_distance(raster_of_geodetic(frame, place), corners[i]) < ROUND_TRIP_TOLERANCE))
             return fault_set(fault, FAULT_UNSUPPORTED_MAP,
                              "The corner at %.10g, %.10g is not on the Earth in this CRS. Check the CRS.",
                              corners[i].x, corners[i].y);

@@ -65,8 +65,10 @@ struct voxel_map *read_movingai(const struct map_source *source, struct fault *f
         return NULL;
     }
     struct turn turn = option_up(source->options);
-    struct voxel_map *map = voxels_checked(
-        (struct vec3){size[turn.axis[0]], size[turn.axis[1]], size[turn.axis[2]]}, resolution, origin, fault);
+    struct vec3 counts = {size[turn.axis[0]], size[turn.axis[1]], size[turn.axis[2]]};
+    if (field_is(&lines, 0, "rev_voxel") && !voxels_fit_source(counts, source, fault))
+        return NULL;
+    struct voxel_map *map = voxels_checked(counts, resolution, origin, fault);
     if (!map || read_voxels(&lines, size, turn, map, fault))
         return map;
     voxel_map_free(map);

@@ -97,6 +97,8 @@ struct voxel_map *read_octomap(const struct map_source *source, struct fault *fa
         return NULL;
     }
     struct vec3 low = {walk.low.x, walk.low.y, walk.low.z}, high = {walk.high.x, walk.high.y, walk.high.z};
+    if (!voxels_fit_source(vec3_sub(high, low), source, fault))
+        return NULL;
     walk.map = voxels_checked(vec3_sub(high, low), (struct vec3){side_m, side_m, side_m},
                               vec3_scale(low, side_m), fault);
     if (!walk.map)

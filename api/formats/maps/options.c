@@ -13,8 +13,7 @@ bool options_apply(const json_t *options, const char *allowed, const char *what,
     snprintf(words, sizeof words, " filename, name, %s,", allowed);
     const char *name;
     json_t *value;
-    json_object_foreach((json_t *)options, name, value)
-    {
+    json_object_foreach ((json_t *)options, name, value) {
         snprintf(word, sizeof word, " %s,", name);
         snprintf(pointer, sizeof pointer, "/%s", name);
         if (!strstr(words, word))

@@ -38,6 +38,9 @@ struct world *read_raster(const struct map_source *source, struct fault *fault);
 struct voxel_map *voxels_checked(struct vec3 size, struct vec3 resolution, struct vec3 origin,
                                  struct fault *fault);
 
+/* For a map whose every voxel is about to be written: whether its file is large enough to be believed. */
+bool voxels_fit_source(struct vec3 size, const struct map_source *source, struct fault *fault);
+
 /* Takes over heights, also on failure. crs is NULL for a map that is not on the Earth. */
 struct world *world_of_heights(struct terrain_layout layout, float *heights, const char *crs,
                                bool above_ellipsoid, struct fault *fault);

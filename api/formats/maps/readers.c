@@ -14,6 +14,8 @@
 
 /* Parsed JSON takes some thirty times the room of its text. */
 #define MAX_JSON_BYTES (16 << 20)
+#define SMALL_MAP_VOXELS 256e6
+#define MAX_VOXELS_PER_BYTE 65536
 #define CLOUD_OPTIONS "unknown, resolution, origin, up, unit, anchor"
 
 bool source_starts_with(const struct map_source *source, const char *magic)
@@ -142,11 +144,12 @@ struct voxel_map *voxels_checked(struct vec3 size, struct vec3 resolution, struc
     const double counts[] = {size.x, size.y, size.z}, sides[] = {resolution.x, resolution.y, resolution.z},
                  corner[] = {origin.x, origin.y, origin.z};
     for (int axis = 0; axis < 3; axis++) {
-        if (counts[axis] > 1e6) {
-            fault_fill(fault, FAULT_TOO_LARGE, "",
-                       "The map would be %.0f x %.0f x %.0f voxels, which is past the limit. Use a coarser "
-                       "resolution or a smaller area.",
-                       size.x, size.y, size.z);
+        if (counts[axis] > VOXEL_MOST_PER_SIDE) {
+            fault_fill(
+                fault, FAULT_TOO_LARGE, "",
+                "The map would be %.0f x %.0f x %.0f voxels, and the limit is %d a side. Use a coarser "
+                "resolution or a smaller area.",
+                size.x, size.y, size.z, VOXEL_MOST_PER_SIDE);
             return NULL;
         }
         if (!(counts[axis] >= 1 && sides[axis] >= 1e-4 && sides[axis] <= 1e5 &&
@@ -158,4 +161,14 @@ struct voxel_map *voxels_checked(struct vec3 size, struct vec3 resolution, struc
         }
     }
     return voxel_map_new((struct cell){(int)size.x, (int)size.y, (int)size.z}, resolution, origin, fault);
+}
+
+bool voxels_fit_source(struct vec3 size, const struct map_source *source, struct fault *fault)
+{
+    return size.x * size.y * size.z <=
+               greater(SMALL_MAP_VOXELS, MAX_VOXELS_PER_BYTE * (double)source->size) ||
+           fault_set(fault, FAULT_TOO_LARGE,
+                     "A file of %zu bytes would expand to %.0f x %.0f x %.0f voxels, and the limit is %d "
+                     "voxels a byte.",
+                     source->size, size.x, size.y, size.z, MAX_VOXELS_PER_BYTE);
 }

@@ -3,6 +3,7 @@
 
 #include "api/formats/maps/cloud.h"
 #include "api/formats/maps/lines.h"
+#include "models/base/memory.h"
 
 #define MAX_TITLE_LINES 30
 
@@ -40,8 +41,9 @@ static bool find_first_point(struct lines *lines, const struct map_source *sourc
 {
     lines_open(lines, source);
     for (int i = 0; i < MAX_TITLE_LINES && lines_next(lines); i++) {
+        /* CloudCompare may put the count after the headings. */
         if (find_headings(lines, columns))
-            return lines_next(lines);
+            return lines_next(lines) && (lines->count > 1 || lines_next(lines));
         if (!is_title(lines))
             return true;
     }
@@ -58,8 +60,24 @@ bool is_xyz(const struct map_source *source)
            field_number(&lines, columns[1], &number);
 }
 
+static bool has_headings_in_degrees(const struct map_source *source)
+{
+    static const char *const headings[] = {"lat", "lon", "lng", "latitude", "longitude"};
+    struct lines lines;
+    lines_open(&lines, source);
+    for (int i = 0; i < MAX_TITLE_LINES && lines_next(&lines) && is_title(&lines); i++)
+        for (int field = 0; field < 2; field++)
+            for (size_t h = 0; h < COUNT(headings); h++)
+                if (field_is(&lines, field, headings[h]))
+                    return true;
+    return false;
+}
+
 static bool parse_xyz(const struct map_source *source, struct cloud *cloud, struct fault *fault)
 {
+    if (has_headings_in_degrees(source))
+        return fault_set(fault, FAULT_UNSUPPORTED_MAP,
+                         "The points are in degrees. Project them to metres, and place the map with anchor.");
     struct lines lines;
     int columns[3] = {0, 1, 2};
     for (bool more = find_first_point(&lines, source, columns); more; more = lines_next(&lines)) {

@@ -1,0 +1,213 @@
+#include "models/base/memory.h"
+#include "models/base/rng.h"
+#include "tests/support/map_assertions.h"
+
+#define FREE "unknown=free"
+#define SIDE 20
+#define POINTS (2 * SIDE * SIDE)
+
+/* A floor and a wall, with a point every 0.1 m. */
+static struct vec3 corner_point(int index)
+{
+    int row = index / SIDE % SIDE;
+    double u = 0.1 * (index % SIDE), v = 0.1 * row;
+    return index < SIDE * SIDE ? (struct vec3){u - 1, v, 0} : (struct vec3){-1, u, v + 0.1};
+}
+
+static struct world *finish(struct bytes *file, const char *query)
+{
+    struct world *world = sample_map(file->data, file->size, query, &why);
+    bytes_clear(file);
+    return world;
+}
+
+static struct world *from_text(const char *header, const char *format, const char *query)
+{
+    struct bytes file = {0};
+    bytes_add_text(&file, header);
+    for (int i = 0; i < POINTS; i++)
+        bytes_printf(&file, format, corner_point(i).x, corner_point(i).y, corner_point(i).z);
+    return finish(&file, query);
+}
+
+static float coordinate(int index, int axis)
+{
+    struct vec3 point = corner_point(index);
+    return (float)(axis == 0 ? point.x : axis == 1 ? point.y : point.z);
+}
+
+/* A byte of intensity, then x, y and z. */
+static struct bytes binary_file(const char *header, bool is_big_endian)
+{
+    struct bytes file = {0};
+    bytes_add_text(&file, header);
+    for (int i = 0; i < 3 * POINTS; i++) {
+        if (i % 3 == 0)
+            bytes_add(&file, "\n", 1);
+        float value = coordinate(i / 3, i % 3);
+        uint32_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        bits = is_big_endian ? __builtin_bswap32(bits) : bits;
+        bytes_add(&file, &bits, sizeof bits);
+    }
+    return file;
+}
+
+#define PLY(format)                                                                                          \
+    "ply\nformat " format " 1.0\ncomment a corner\nelement vertex 800\nproperty uchar i\nproperty float x\n" \
+    "property float y\nproperty float z\nend_header\n"
+#define PCD(format)                                                                                          \
+    "# .PCD v0.7\nVERSION 0.7\nFIELDS i x y z\nSIZE 1 4 4 4\nTYPE U F F F\nCOUNT 1 1 1 1\nWIDTH 800\n"       \
+    "HEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 800\nDATA " format "\n"
+
+/* A value that repeats the one before it is an LZF match, and any other a literal. */
+static struct bytes compressed_pcd(void)
+{
+    struct bytes packed = {0}, file = {0};
+    for (int i = 0; i < POINTS; i++)
+        bytes_add(&packed, "\0\7", 2);
+    for (int i = 0; i < 3 * POINTS; i++) {
+        float value = coordinate(i % POINTS, i / POINTS);
+        bool repeats = i % POINTS > 0 && value == coordinate(i % POINTS - 1, i / POINTS);
+        bytes_add_text(&packed, repeats ? "\x40\3" : "\3");
+        bytes_add(&packed, &value, repeats ? 0 : sizeof value);
+    }
+    bytes_add_text(&file, PCD("binary_compressed"));
+    bytes_add(&file, (uint32_t[]){(uint32_t)packed.size, 13 * POINTS}, 8);
+    bytes_add(&file, packed.data, packed.size);
+    bytes_clear(&packed);
+    return file;
+}
+
+TEST(every_format_gives_the_same_voxels)
+{
+    const char *query = FREE "&resolution=0.1";
+    struct world *clean = accepted(from_text("", "%g %g %g\n", query));
+    assert_int_equal(voxel_map_count(clean->voxels, VOXEL_OCCUPIED), POINTS);
+    assert_near(clean->low.x, -1, 1e-12);
+    static const char *const texts[][2] = {
+        {"\xef\xbb\xbfScan of the hall\r\nX,Y,Z,R\r\n", "%e, %g, %g, 255\r\n\r\n"},
+        {"name;z;x;y\n", "\"p\";%3$g;%1$g;%2$g\n"},
+        {"//X Y Z\n800\n", "%g %g %g\n"},
+        {"x (m),y (m),z (m)\n", "%g,%g,%g\n"},
+        {"801\nnan nan nan\n", "%g\t%g\t%g\t7\n"},
+        {PLY("ascii"), "7 %g %g %g\r\n"},
+        {PCD("ascii"), "7 %g %g %g\n"}};
+    for (size_t i = 0; i < COUNT(texts); i++)
+        assert_same_voxels(clean, from_text(texts[i][0], texts[i][1], query));
+    struct bytes files[] = {binary_file(PLY("binary_little_endian"), false),
+                            binary_file(PLY("binary_big_endian"), true), binary_file(PCD("binary"), false),
+                            compressed_pcd()};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        assert_refused(sample_map(files[i].data, files[i].size - 1, query, &why), FAULT_UNSUPPORTED_MAP, "",
+                       "cut short");
+        assert_same_voxels(clean, finish(&files[i], query));
+    }
+    world_free(clean);
+}
+
+TEST(a_cloud_is_turned_without_mirroring_and_scaled)
+{
+    static const struct {
+        const char *query;
+        struct vec3 expected;
+    } cases[] = {{"up=z", {1, 2, 3}},   {"up=-z", {1, -2, -3}}, {"up=y", {1, -3, 2}},
+                 {"up=-y", {1, 3, -2}}, {"up=x", {-3, 2, 1}},   {"up=-x", {3, 2, -1}}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct bytes query = {0};
+        bytes_printf(&query, FREE "&resolution=1&unit=cm&%s", cases[i].query);
+        struct world *world = accepted(sample_map_of_text("100 200 300", query.data, &why));
+        assert_near(vec3_distance(world->low, cases[i].expected), 0, 1e-9);
+        world_free(world);
+        bytes_clear(&query);
+    }
+}
+
+TEST(an_origin_is_the_lowest_corner)
+{
+    struct world *world =
+        accepted(from_text("", "%g %g %g\n", FREE "&resolution=0.2,0.2,0.1&origin=-0.5,-1,0"));
+    assert_near(vec3_distance(world->low, (struct vec3){-0.5, -1, 0}), 0, 0);
+    assert_int_equal(voxel_map_count(world->voxels, VOXEL_OCCUPIED), 8 * 10);
+    world_free(world);
+}
+
+TEST(what_could_be_misread_is_refused)
+{
+    assert_refused(from_text("", "%g %g %g\n", ""), FAULT_UNSUPPORTED_MAP, "/unknown", "unknown=free");
+    assert_refused(from_text("", "%g %g %g\n", FREE "&resolution=0.05"), FAULT_UNSUPPORTED_MAP, "/resolution",
+                   "Use 0.1 or more");
+    assert_refused(from_text("1,5 2,5 3,5\n", "%g %g %g\n", FREE), FAULT_UNSUPPORTED_MAP, "",
+                   "point for decimals");
+    assert_refused(from_text("1;2;3\n1;2;3,5\n", "%g;%g;%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "Line 2");
+    assert_refused(from_text("1,2,3\n1,,2,3\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "Line 2");
+    assert_refused(from_text(PLY("ascii") "7 0 0 0\n", "7 %g %g %g\n", FREE), FAULT_UNSUPPORTED_MAP, "",
+                   "to end");
+    assert_refused(from_text(PCD("ascii"), "", FREE), FAULT_UNSUPPORTED_MAP, "", "cut short");
+    assert_refused(from_text("lon,lat,z\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "degrees");
+    assert_refused(sample_map_of_text("1 2 3", FREE, &why), FAULT_UNSUPPORTED_MAP, "/resolution", "too few");
+}
+
+/* How many columns of voxels have no floor, a voxel or more from the edge of a square 2 m wide. */
+static int holes_in_floor(struct world *world)
+{
+    const struct voxel_map *map = world->voxels;
+    int holes = 0;
+    for (struct cell at = {0}; at.y < map->size.y; at.y++)
+        for (at.x = 0; at.x < map->size.x; at.x++) {
+            struct vec3 centre = voxel_map_centre(map, at);
+            bool has_floor = greater(fabs(centre.x), fabs(centre.y)) > 1 - map->resolution.x;
+            for (int z = 0; z < map->size.z; z++)
+                has_floor |= voxel_map_blocked(map, (struct cell){at.x, at.y, z});
+            holes += !has_floor;
+        }
+    world_free(world);
+    return holes;
+}
+
+TEST(the_default_resolution_leaves_no_holes)
+{
+    enum { SCATTERED, TURNED, SCAN_LINES, REPEATED, PATTERNS };
+    for (int pattern = 0; pattern < PATTERNS; pattern++) {
+        struct rng rng = rng_seeded(1, (uint64_t)pattern);
+        struct bytes file = {0};
+        for (int i = 0; i < 14400; i++) {
+            int row = i / 120, line = i / 600, cell = i % 3600 / 60;
+            double u = (i % 120 - 60) / 40.0, v = (row - 60) / 40.0;
+            struct vec2 at[] = {{rng_uniform(&rng, -1, 1), rng_uniform(&rng, -1, 1)},
+                                {0.8 * u - 0.6 * v, 0.6 * u + 0.8 * v},
+                                {i % 600 / 300.0 - 1, line / 12.0 - 1},
+                                {i % 60 / 30.0 - 1, cell / 30.0 - 1}};
+            bytes_printf(&file, "%.5f %.5f 0\n", at[pattern].x, at[pattern].y);
+        }
+        assert_refused(sample_map(file.data, file.size, FREE "&resolution=0.03", &why), FAULT_UNSUPPORTED_MAP,
+                       "/resolution", "leak");
+        struct world *world = accepted(finish(&file, FREE));
+        assert_between(world->voxels->resolution.x, 0.04, 0.15);
+        assert_int_equal(holes_in_floor(world), 0);
+    }
+}
+
+TEST(the_faces_of_a_mesh_are_solid)
+{
+    const char *slope =
+        "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+        "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+        "-1 -1 0\n1 -1 1\n1 1 1.5\n-1 1 0.5\n4 0 1 2 3\n";
+    struct world *world = accepted(sample_map_of_text(slope, FREE "&resolution=0.05", &why));
+    assert_int_equal(state_at(world, -0.5, -0.5, 1.2), VOXEL_FREE);
+    assert_int_equal(holes_in_floor(world), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_format_gives_the_same_voxels),
+        cmocka_unit_test(a_cloud_is_turned_without_mirroring_and_scaled),
+        cmocka_unit_test(an_origin_is_the_lowest_corner),
+        cmocka_unit_test(what_could_be_misread_is_refused),
+        cmocka_unit_test(the_default_resolution_leaves_no_holes),
+        cmocka_unit_test(the_faces_of_a_mesh_are_solid),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
