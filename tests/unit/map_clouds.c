@@ -87,7 +87,7 @@ TEST(every_format_gives_the_same_voxels)
     assert_near(clean->low.x, -1, 1e-12);
     static const char *const texts[][2] = {
         {"\xef\xbb\xbfScan of the hall\r\nX,Y,Z,R\r\n", "%e, %g, %g, 255\r\n\r\n"},
-        {"name;z;x;y\n", "\"p\";%3$g;%1$g;%2$g\n"},
+        {"Point name;z;x;y\n", "\"p\";%3$g;%1$g;%2$g\n"},
         {"//X Y Z\n800\n", "%g %g %g\n"},
         {"x (m),y (m),z (m)\n", "%g,%g,%g\n"},
         {"801\nnan nan nan\n", "%g\t%g\t%g\t7\n"},

@@ -7,22 +7,33 @@
 
 #define MAX_TITLE_LINES 30
 
+static bool is_separated_from_last(const struct lines *lines, int field)
+{
+    struct word last = lines->fields[field - 1];
+    for (const char *at = last.text + last.size; at < lines->fields[field].text; at++)
+        if (strchr(",;|\t", *at))
+            return true;
+    return false;
+}
+
+/* A heading may be several words, as "Point ID" and "x (m)" are. */
 static bool find_headings(const struct lines *lines, int columns[3])
 {
-    int found[3] = {-1, -1, -1};
-    for (int i = lines->count - 1; i >= 0; i--) {
-        if (field_is(lines, i, "x") || field_is(lines, i, "//x") || field_is(lines, i, "easting"))
-            found[0] = i;
-        if (field_is(lines, i, "y") || field_is(lines, i, "northing"))
-            found[1] = i;
-        if (field_is(lines, i, "z") || field_is(lines, i, "elevation") || field_is(lines, i, "height"))
-            found[2] = i;
+    static const char *const names[3][3] = {
+        {"x", "//x", "easting"}, {"y", "y", "northing"}, {"z", "height", "elevation"}};
+    bool has_separators = false;
+    for (int i = 1; i < lines->count; i++)
+        has_separators |= is_separated_from_last(lines, i);
+    int found[3] = {-1, -1, -1}, first = field_is(lines, 0, "//"), column = -1;
+    for (int i = first; i < lines->count; i++) {
+        if (i > first && (has_separators ? !is_separated_from_last(lines, i)
+                                         : strchr("([", *lines->fields[i].text) != NULL))
+            continue;
+        column++;
+        for (int n = 0; n < 9; n++)
+            if (found[n / 3] < 0 && field_is(lines, i, names[n / 3][n % 3]))
+                found[n / 3] = column;
     }
-    /* Units after the headings, as in "x (m) y (m) z (m)", are no columns. */
-    for (int i = lines->count - 1; i >= 0; i--)
-        if (lines->fields[i].size && strchr("([/", lines->fields[i].text[0]))
-            for (int axis = 0; axis < 3; axis++)
-                found[axis] -= found[axis] > i;
     if (found[0] < 0 || found[1] < 0 || found[2] < 0)
         return false;
     memcpy(columns, found, sizeof found);
