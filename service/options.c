@@ -40,7 +40,7 @@ static const struct row table[] = {
     {"listen", "HOST:PORT", TEXT, AT(listen), FOR_SERVE,
      "Port 0 picks a free one. Beyond loopback, the store needs a token first.", "127.0.0.1:8080"},
     {"data", "DIR", TEXT, AT(data), FOR_DAEMONS | FOR_ADMIN,
-     "The folder of the SQLite store and of uploads. Default: ~/.local/share/sortie."},
+     "The folder of the SQLite store. Default: ~/.local/share/sortie."},
     {"database", "URL", TEXT, AT(database), FOR_DAEMONS | FOR_ADMIN,
      "PostgreSQL in place of SQLite, as in postgresql://USER:PASSWORD@HOST/NAME."},
     {"workers", "N", NUMBER, AT(workers), FOR_DAEMONS | FOR_RUN,

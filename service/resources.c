@@ -9,7 +9,7 @@
 #include "planners/planner.h"
 #include "service/service.h"
 
-enum { KEY_SIZE = ID_SIZE + 8 };
+enum { KEY_SIZE = ID_SIZE + 8, MAPS_BUILT_AT_ONCE = 2 };
 
 static const struct api *api_of(const struct job_context *context)
 {
@@ -161,6 +161,8 @@ void resources_provide(struct service *service)
                                         .cache = cache_new(api->memory_budget / 2),
                                         .owner = service,
                                         .watch.cancelled = &service->is_stopping};
+    sem_init(&service->map_turns, 0, MAPS_BUILT_AT_ONCE);
+    api->map_turns = &service->map_turns;
     api->adopt_map = adopt_map;
     api->forget_map = forget_map;
 }

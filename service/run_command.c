@@ -148,10 +148,21 @@ static void on_change(uv_async_t *handle)
 
 /* The answer ------------------------------------------------------------------------------------------- */
 
-static void print_job(void *out, const struct job_record *job)
+struct ended_job {
+    struct bytes text;
+    bool wants_result; /* a large one takes a while to parse */
+    bool successful;
+    json_t *outcome;
+};
+
+static void keep_job(void *visitor, const struct job_record *record)
 {
-    job_print(job, out);
-    bytes_add_text(out, "\n");
+    struct ended_job *job = visitor;
+    job_print(record, &job->text);
+    bytes_add_text(&job->text, "\n");
+    job->successful = strcmp(record->status, "successful") == 0;
+    if (record->outcome && (job->wants_result || !job->successful || strcmp(record->kind, "check") == 0))
+        job->outcome = json_loads(record->outcome, 0, NULL);
 }
 
 static bool export_result(const struct api *api, const struct options *options, const json_t *result,
@@ -178,24 +189,23 @@ static int write_out(const struct bytes *text, int status)
     return EXIT_FAILED;
 }
 
-static int answer(const struct api *api, const struct options *options, const struct bytes *text)
+static int answer(const struct api *api, const struct options *options, const struct ended_job *job)
 {
-    json_t *job = json_loadb(text->data, text->size, 0, NULL);
-    const json_t *result = json_object_get(job, "result"), *error = json_object_get(job, "error");
-    int status = json_is_object(result) && !json_is_false(json_object_get(result, "valid")) ? 0 : EXIT_FAILED;
+    int status = job->successful && !json_is_false(json_object_get(job->outcome, "valid")) ? 0 : EXIT_FAILED;
     struct document exported = {0};
     struct fault fault;
-    if (json_is_object(error))
-        fprintf(stderr, "sortie: %s: %s\n", json_get_text(error, "code"), json_get_text(error, "detail"));
-    if (!json_object_size(options->export_query))
-        status = write_out(text, status);
-    else if (json_is_object(result))
-        status = export_result(api, options, result, &exported, &fault) ? write_out(&exported.body, status)
-                                                                        : report_fault(&fault);
+    if (!job->successful)
+        fprintf(stderr, "sortie: %s: %s\n", json_get_text(job->outcome, "code"),
+                json_get_text(job->outcome, "detail"));
+    if (!job->wants_result)
+        status = write_out(&job->text, status);
+    else if (job->successful && export_result(api, options, job->outcome, &exported, &fault))
+        status = write_out(&exported.body, status);
+    else if (job->successful)
+        status = report_fault(&fault);
     if (exported.notes.size)
         fputs(exported.notes.data, stderr);
     document_clear(&exported);
-    json_decref(job);
     return status;
 }
 
@@ -220,7 +230,7 @@ int run_command(const struct options *given)
     struct errand errand = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed.data = &errand};
     struct service *service = &errand.service;
     struct fault fault;
-    struct bytes job = {0};
+    struct ended_job job = {.wants_result = json_object_size(options.export_query) > 0};
     bool ran = service_open(service, &options, false, &fault) && submit(&errand, &options, &fault);
     if (ran) {
         uv_async_init(&service->loop, &errand.changed, on_change);
@@ -231,12 +241,13 @@ int run_command(const struct options *given)
     }
     if (ran) {
         service_run(service);
-        ran = store_read_job(service->api.store, errand.job, JOB_WHOLE, print_job, &job, &fault);
+        ran = store_read_job(service->api.store, errand.job, JOB_WHOLE, keep_job, &job, &fault);
     }
     int status = service->stop_signal ? 128 + service->stop_signal
                  : ran                ? answer(&service->api, &options, &job)
                                       : refuse(&options, &fault);
-    bytes_clear(&job);
+    bytes_clear(&job.text);
+    json_decref(job.outcome);
     service_close(service);
     return status;
 }

@@ -108,12 +108,13 @@ static bool may_begin(struct run *run)
     return !run->end.verdict.outcome && !beat.lost;
 }
 
-/* A job does not fail because the store was away when it wanted its map. */
+/* A job does not fail because the store was away or full when it wanted its map or a checkpoint. */
 static void execute(struct run *run)
 {
     while (!run->cancelled) {
         run_execute(run);
-        if (run->end.successful || run->fault.code != FAULT_UNAVAILABLE || run->kind->runs_once)
+        bool store_failed = run->fault.code == FAULT_UNAVAILABLE || run->fault.code == FAULT_STORAGE_FULL;
+        if (run->end.successful || !store_failed || run->kind->runs_once)
             return;
         usleep(STORE_RETRY_US);
     }

@@ -1,5 +1,7 @@
 #include "service/service.h"
 
+#include <unistd.h>
+
 #include "api/http/metrics.h"
 #include "api/mavlink/link.h"
 #include "models/base/memory.h"
@@ -76,6 +78,8 @@ static void hear(void *argument, const struct news *news)
 static void on_signal(uv_signal_t *handle, int number)
 {
     struct service *service = handle->data;
+    if (number == SIGINT && service->stop_signal) /* a second Ctrl-C; the next start recovers */
+        _exit(128 + number);
     service->stop_signal = number;
     service_stop(service);
 }

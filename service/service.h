@@ -13,6 +13,7 @@ struct service {
     uv_loop_t loop;
     uv_signal_t signals[2];
     uv_work_t joining;
+    sem_t map_turns;
     struct runner *runner;
     struct {
         const struct world **items;

@@ -2,6 +2,8 @@
  * share with its handlers. Every function here may block. */
 #pragma once
 
+#include <semaphore.h>
+
 #include "api/jobs/job.h"
 #include "models/base/embedded.h"
 #include "storage/store.h"
@@ -17,6 +19,7 @@ struct api {
     struct store *store;
     bool keeps_maps;      /* false where the process ends with its one job */
     size_t memory_budget; /* for the jobs that run at once */
+    sem_t *map_turns;     /* a few bytes can describe a huge inline map, so few are built at once */
     struct link **links;
     size_t link_count;
     char process_tag[JOB_ID_SIZE];

@@ -118,6 +118,13 @@ void packed_map_clear(struct packed_map *packed)
 json_t *api_add_map(const struct api *api, const char *id, const char *name, struct world *world,
                     struct fault *fault)
 {
+    if (world_bytes(world) > api->memory_budget) {
+        fault_fill(fault, FAULT_TOO_LARGE, "",
+                   "The map takes %zu MB, and all jobs together may use %zu MB. Crop it, or raise --memory.",
+                   world_bytes(world) >> 20, api->memory_budget >> 20);
+        world_free(world);
+        return NULL;
+    }
     struct packed_map packed;
     map_pack(api, id, name, world, &packed);
     json_t *json =

@@ -1,11 +1,15 @@
 /* From a request to a stored job. Nothing is stored unless all of it is accepted, an inline map included. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "api/formats/json.h"
 #include "api/http/call.h"
 #include "models/base/memory.h"
+
+enum { SMALL_MAP_BYTES = 4 << 20 };
 
 /* A context in which an inline map can be opened before it is stored. */
 struct intake {
@@ -13,6 +17,7 @@ struct intake {
     const struct api *api;
     char id[DIGEST_TEXT_SIZE];
     struct world *world; /* NULL unless the map is new */
+    bool has_turn;
 };
 
 static const struct world *open_map(const struct job_context *context, const char *id, struct fault *fault)
@@ -29,6 +34,20 @@ static void close_map(const struct job_context *context, const struct world *wor
         intake->api->context.close_map(&intake->api->context, world);
 }
 
+static bool build_map(struct intake *intake, json_t *map, struct fault *fault)
+{
+    TEMP_FAILURE_RETRY(sem_wait(intake->api->map_turns));
+    intake->world = map_from_json(map, NULL, fault);
+    intake->has_turn = intake->world && world_bytes(intake->world) > SMALL_MAP_BYTES;
+    if (!intake->has_turn)
+        sem_post(intake->api->map_turns);
+    if (!intake->world)
+        fault_nest(fault, "/map");
+    intake->context.open_map = open_map;
+    intake->context.close_map = close_map;
+    return intake->world;
+}
+
 /* The id follows from the contents, so a map that is sent again is found, and not built again. */
 static bool take_inline_map(struct intake *intake, json_t *request, struct fault *fault)
 {
@@ -39,15 +58,8 @@ static bool take_inline_map(struct intake *intake, json_t *request, struct fault
     digest_text(canonical, strlen(canonical), intake->id);
     free(canonical);
     if (!store_read_asset(intake->api->store, SHELF_MAPS, intake->id, NULL, NULL, fault)) {
-        if (fault->code != FAULT_NOT_FOUND)
+        if (fault->code != FAULT_NOT_FOUND || !build_map(intake, map, fault))
             return false;
-        intake->world = map_from_json(map, NULL, fault);
-        if (!intake->world) {
-            fault_nest(fault, "/map");
-            return false;
-        }
-        intake->context.open_map = open_map;
-        intake->context.close_map = close_map;
     }
     json_object_set_new(request, "map", json_string(intake->id));
     return true;
@@ -147,5 +159,7 @@ bool api_submit(const struct api *api, const struct submission *submission, stru
     bool stored = kind && store_accepted(&intake, submission, kind, &ticket, fault);
     job_ticket_clear(&ticket);
     world_free(intake.world);
+    if (intake.has_turn)
+        sem_post(api->map_turns);
     return stored;
 }
