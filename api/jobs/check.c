@@ -7,6 +7,7 @@ struct opened_check {
     const struct world *world;
     struct mission mission;
     struct route route;
+    struct checked_file file;
     json_t *about_file;
 };
 
@@ -16,9 +17,8 @@ static bool read_route(struct opened_check *check, const json_t *request, struct
     if (!waypoints == !file)
         return fault_at(fault, FAULT_INVALID_REQUEST, "/waypoints",
                         "A check needs either waypoints or file.");
-    bool read =
-        file ? check_file_read(check->world, file, &check->mission, &check->route, &check->about_file, fault)
-             : path_from_json(check->world, waypoints, &check->route.waypoints, fault);
+    bool read = file ? checked_file_read(check->world, file, &check->mission, &check->file, fault)
+                     : path_from_json(check->world, waypoints, &check->route.waypoints, fault);
     if (!read)
         fault_nest(fault, file ? "/file" : "/waypoints");
     return read;
@@ -27,6 +27,7 @@ static bool read_route(struct opened_check *check, const json_t *request, struct
 static void close_check(const struct job_context *context, struct opened_check *check)
 {
     json_decref(check->about_file);
+    checked_file_clear(&check->file);
     route_clear(&check->route);
     mission_clear(&check->mission);
     if (check->world)
@@ -43,6 +44,15 @@ static bool accept_check(const struct job_context *context, json_t *request, str
         job_ticket_add_map(ticket, json_get_text(request, "map"));
     close_check(context, &check);
     return accepted;
+}
+
+static bool verify(struct opened_check *check, const struct watch *watch, struct violations *found,
+                   struct fault *fault)
+{
+    if (check->file.format)
+        return checked_file_verify(check->world, &check->mission, &check->file, watch, &check->route, found,
+                                   &check->about_file, fault);
+    return route_verify(check->world, &check->mission, &check->route, watch, found, fault);
 }
 
 static void report(const struct job_context *context, const struct opened_check *check,
@@ -65,8 +75,7 @@ static bool run_check(const struct job_context *context, json_t *request, struct
     struct opened_check check = {.world = job_open_map(context, request, fault)};
     struct violations found = {0};
     bool judged = check.world && mission_from_json(check.world, request, &check.mission, fault) &&
-                  read_route(&check, request, fault) &&
-                  route_verify(check.world, &check.mission, &check.route, &context->watch, &found, fault);
+                  read_route(&check, request, fault) && verify(&check, &context->watch, &found, fault);
     if (judged)
         report(context, &check, &found, output);
     else

@@ -22,6 +22,3 @@ bool checked_file_verify(const struct world *world, const struct mission *missio
                          const struct watch *watch, struct route *route, struct violations *found,
                          json_t **about, struct fault *fault);
 void checked_file_clear(struct checked_file *file);
-
-bool check_file_read(const struct world *world, const json_t *file, struct mission *mission,
-                     struct route *route, json_t **about, struct fault *fault);
