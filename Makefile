@@ -7,7 +7,7 @@ DATA ?= $(wildcard ../shared/data)
 export SORTIE := $(abspath $(BUILD))/sortie
 export SORTIE_TEST_DATA := $(abspath $(DATA))
 
-PACKAGES := libmicrohttpd libuv jansson sqlite3 libpq proj geos openblas libsodium libzstd zlib libxml-2.0 libzip
+PACKAGES := libmicrohttpd libuv jansson sqlite3 libpq proj geos libsodium libzstd zlib libxml-2.0 libzip
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) gdal))
 LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 # No fused multiply-add unless asked for, so that x86-64 and ARM64 round alike.
@@ -32,7 +32,7 @@ FUZZERS := $(call programs,tests/fuzz/*.c)
 BENCHMARKS := $(call programs,tests/bench/*.c)
 STUDIES := $(call programs,tests/bench/reproduce/*.c)
 
-.PHONY: all install clean test test-unit test-api test-browser fuzzers bench reproduce format tidy lint-flags
+.PHONY: all install deb clean test test-unit test-api test-browser fuzzers bench reproduce format tidy lint-flags
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/sortie $(BUILD)/libsortie.a $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
@@ -74,13 +74,21 @@ $(BUILD)/embedded/%.o: $(BUILD)/embedded/%.c
 
 install: all
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/sortie $(BUILD)/sortie-raster
+	for file in README.md CHANGELOG.md $(call find,docs,*) deploy/sortie.service deploy/tls-proxy; do \
+		install -D -m 644 $$file $(DESTDIR)$(PREFIX)/share/doc/sortie/$$file; done
+
+deb: all
+	rm -rf $(BUILD)/package
+	$(MAKE) install DESTDIR=$(BUILD)/package PREFIX=/usr
+	deploy/debian/build $(BUILD) $(VERSION)
 
 clean:
 	rm -rf $(BUILD)
 
 $(UNIT_TESTS) $(BENCHMARKS) $(STUDIES): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libsupport.a $(ARCHIVES)
 	@mkdir -p $(@D)
-	@$(LINK) -lcmocka
+	@$(LINK) -lcmocka $(PEER_LIBRARIES)
+$(BENCHMARKS): PEER_LIBRARIES := -lopenblas
 
 $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libsupport.a $(ARCHIVES)
 	@mkdir -p $(@D)
