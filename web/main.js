@@ -1,6 +1,6 @@
 import { get } from "./lib/api.js";
 import { fixture } from "./lib/dom.js";
-import { extensionOf, MISSION_FORMATS } from "./lib/files.js";
+import { extensionOf } from "./lib/files.js";
 import { currentVisit, startRouter } from "./lib/router.js";
 import { report, toast } from "./lib/widgets.js";
 import { checkFile } from "./views/check_file.js";
@@ -8,11 +8,13 @@ import { showJob, showRoute } from "./views/job.js";
 import { showFlights, showMissions } from "./views/lists.js";
 import { addMap, showMaps } from "./views/maps.js";
 
+const MISSION_EXTENSIONS = ["plan", "waypoints", "kml", "kmz", "wpml", "gpx", "geojson", "txt", "csv"];
+
 /** Text and CSV may hold a mission or a point cloud. Where maps are listed, they are taken as maps. @param {File} file */
 function takeFile(file) {
   const extension = extensionOf(file);
   const isAmongMaps = document.querySelector(".drop-zone") !== null;
-  if (!Object.hasOwn(MISSION_FORMATS, extension) || (isAmongMaps && ["txt", "csv"].includes(extension)))
+  if (!MISSION_EXTENSIONS.includes(extension) || (isAmongMaps && ["txt", "csv"].includes(extension)))
     return addMap(file);
   return (currentVisit()?.onMissionFile ?? checkFile)(file);
 }

@@ -1,7 +1,7 @@
 // The form's cards for points, radars and zones.
 import { h } from "../lib/dom.js";
 import { field, row, select, valueAt } from "../lib/fields.js";
-import { attach, ZONE_FORMATS } from "../lib/files.js";
+import { attach } from "../lib/files.js";
 import { count, round } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { button, disclosure, fileButton, iconButton, section, segments } from "../lib/widgets.js";
@@ -212,7 +212,7 @@ export function zonesSection(draft) {
     ...fileButton(
       "upload",
       "Zones from a file",
-      async (file) => draft.append("zones", { file: await attach(file, ZONE_FORMATS) }),
+      async (file) => draft.append("zones", { file: await attach(file) }),
       "quiet",
     ),
   );

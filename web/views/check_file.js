@@ -3,7 +3,7 @@ import { ApiError, followJob, getAll, pathOf, send, submitJob } from "../lib/api
 import { openDialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { Form } from "../lib/fields.js";
-import { attach, MISSION_FORMATS } from "../lib/files.js";
+import { attach } from "../lib/files.js";
 import { nameOf } from "../lib/format.js";
 import { go, jobAddress } from "../lib/router.js";
 import { membersOf, schemaFields } from "../lib/schema.js";
@@ -23,7 +23,7 @@ export async function checkFile(file, mission) {
     limits,
     radars,
     zones,
-    file: await attach(file, MISSION_FORMATS),
+    file: await attach(file),
   });
   const content = [
     !mission &&
