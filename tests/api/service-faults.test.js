@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { postgresServer, sortie, startDaemon, storeOptions, temporaryFolder } from "./support/daemon.js";
-import { allJobs, assertProblem, longMission, read, smallMission, submit, until, untilStatus } from "./support/jobs.js";
+import { allJobs, assertProblem, longMission, read, room, smallMission } from "./support/jobs.js";
+import { submit, until, untilStatus } from "./support/jobs.js";
 import { killRounds } from "./support/kill-rounds.js";
 import { psql } from "./support/postgres.js";
 import { sqlite } from "./support/sqlite.js";
@@ -51,6 +54,28 @@ test("SIGTERM answers those who wait, and puts running jobs back", async () => {
   const third = await startDaemon({ data: first.data });
   assert.equal((await third.wait(queued)).status, "successful");
   await third.stop();
+});
+
+test("an upload is never run again, whether it had begun or not", async (context) => {
+  const silentVehicle = createServer((socket) => socket.resume().on("error", () => {})).listen(0, "127.0.0.1");
+  await once(silentVehicle, "listening");
+  context.after(() => silentVehicle.close());
+  const link = `quad=tcp:127.0.0.1:${silentVehicle.address().port}`;
+  const options = { data: temporaryFolder(), args: ["--lease", "1", "--link", link] };
+  await assert.rejects(startDaemon({ args: ["--link", link, "--link", link] }), /Two links are named quad/);
+  let daemon = await startDaemon(options);
+  assert.equal((await daemon.call("GET", "/v1/links")).body.links[0].name, "quad");
+  const { id: map } = await daemon.addMap(room, { anchor: "47,8,500" });
+  const mission = await daemon.run(smallMission({ map, start: { voxel: [1, 1, 0] }, goal: { voxel: [5, 5, 5] } }));
+  const upload = { kind: "upload", route: mission.result.routes[0].id, link: "quad" };
+  for (const signal of ["SIGKILL", "SIGTERM"]) {
+    const jobs = [await submit(daemon, upload), await submit(daemon, upload)];
+    await untilStatus(daemon, jobs[0], "running");
+    await daemon.stop(signal);
+    daemon = await startDaemon(options);
+    for (const job of jobs) assert.equal((await daemon.wait(job)).error.code, "interrupted");
+  }
+  await daemon.stop();
 });
 
 test("a job that itself ends the process twice fails, and the daemon goes on", async (context) => {

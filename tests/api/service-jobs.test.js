@@ -148,6 +148,20 @@ test("a stream tells of progress and of the end, also to a client that comes too
   await until(async () => (await metric(daemon, "sortie_http_followers")) === 0);
 });
 
+test("models can be added, renamed and removed, but the shipped ones stay", async () => {
+  const { body: file, headers } = await daemon.call("GET", "/v1/models/dqn/file");
+  assert.equal(headers.get("content-disposition"), 'attachment; filename="sortie-dqn.safetensors"');
+  const { body: model } = await daemon.call("POST", "/v1/models?name=Copy", file);
+  const path = `/v1/models/${model.id}`;
+  assert.deepEqual((await daemon.call("GET", `${path}/file`)).body, file);
+  assert.equal((await daemon.call("PATCH", path, { name: "Twin" })).body.name, "Twin");
+  const { models } = (await daemon.call("GET", "/v1/models")).body;
+  assert.deepEqual([models[0].name, models[0].shipped, models[1].id, models[1].shipped], ["Twin", false, "dqn", true]);
+  assertProblem(await daemon.call("DELETE", "/v1/models/dqn"), 409, "conflict");
+  assert.equal((await daemon.call("DELETE", path)).status, 204);
+  assertProblem(await daemon.call("GET", path), 404, "not_found");
+});
+
 test("only training takes advice", async () => {
   const job = await daemon.run(smallMission());
   assertProblem(await daemon.call("POST", `/v1/jobs/${job.id}/advice`, { kp: "more" }), 409, "conflict");

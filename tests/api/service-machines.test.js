@@ -44,6 +44,22 @@ test("events, waits and cancelling cross processes", async () => {
   await stopAll(front, other, worker);
 });
 
+test("advice reaches a training job in another process", async () => {
+  const [front, database] = await startFront("advice");
+  const worker = await startWorker(database, ["--workers", "1"]);
+  const job = await submit(front, { kind: "training", task: "landing", options: { advice: "user" } });
+  let isAdvised = false;
+  for await (const { data } of front.events(job.id)) {
+    if (data.advice_taken > 0) await front.call("POST", `/v1/jobs/${job.id}/cancel`);
+    if (isAdvised || data.advice_taken === undefined) continue;
+    assertProblem(await front.call("POST", `/v1/jobs/${job.id}/advice`, { kp: "most" }), 422, "invalid_request");
+    assert.equal((await front.call("POST", `/v1/jobs/${job.id}/advice`, { kp: "more" })).status, 204);
+    isAdvised = true;
+  }
+  assert.equal((await read(front, job)).status, "dismissed");
+  await stopAll(front, worker);
+});
+
 test("the job of a killed worker goes to another", async () => {
   const [front, database] = await startFront("killed");
   const victim = await startWorker(database, WORKER);
