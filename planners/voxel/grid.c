@@ -354,3 +354,17 @@ double grid_path_length_m(const struct grid *grid, const struct cell_path *path)
         length_m += grid->move_cost_m[grid_move_of(cell_sub(path->items[i], path->items[i - 1]))];
     return length_m;
 }
+
+bool grid_path_joins(const struct grid *grid, const struct cell_path *path, struct cell start,
+                     struct cell goal)
+{
+    if (!path->count || !cell_equal(path->items[0], start) || !cell_equal(path->items[path->count - 1], goal))
+        return false;
+    for (size_t i = 1; i < path->count; i++) {
+        struct cell step = cell_sub(path->items[i], path->items[i - 1]);
+        if (abs(step.x) > 1 || abs(step.y) > 1 || abs(step.z) > 1 || cell_equal(step, (struct cell){0}) ||
+            !(grid_legal_moves(grid, path->items[i - 1]) >> grid_move_of(step) & 1))
+            return false;
+    }
+    return true;
+}

@@ -77,6 +77,9 @@ struct grid grid_stretched(const struct grid *grid, double factor);
 /* The length of the shortest path when nothing is in the way. */
 double grid_distance_m(const struct grid *grid, struct cell a, struct cell b);
 double grid_path_length_m(const struct grid *grid, const struct cell_path *path);
+/* Whether the path leads from one cell to the other by legal moves. */
+bool grid_path_joins(const struct grid *grid, const struct cell_path *path, struct cell start,
+                     struct cell goal);
 
 /* Bit i tells whether cell (first.x + i, first.y, first.z) is blocked. Any cell may be asked for. */
 uint64_t grid_row(const struct grid *grid, struct cell first);

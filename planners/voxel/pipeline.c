@@ -38,20 +38,6 @@ static bool fall_back(struct work *work, struct fault *fault)
     return true;
 }
 
-static bool is_legal_path(const struct grid_query *query, const struct cell_path *path)
-{
-    if (!path->count || !cell_equal(path->items[0], query->start) ||
-        !cell_equal(path->items[path->count - 1], query->goal))
-        return false;
-    for (size_t i = 1; i < path->count; i++) {
-        struct cell step = cell_sub(path->items[i], path->items[i - 1]);
-        if (abs(step.x) > 1 || abs(step.y) > 1 || abs(step.z) > 1 || cell_equal(step, (struct cell){0}) ||
-            !(grid_legal_moves(query->grid, path->items[i - 1]) >> grid_move_of(step) & 1))
-            return false;
-    }
-    return true;
-}
-
 static bool find_cells(struct work *work, const struct grid *grid, const struct cell anchors[2],
                        struct cell_path *cells, struct fault *fault)
 {
@@ -67,7 +53,7 @@ static bool find_cells(struct work *work, const struct grid *grid, const struct 
                                .watch = is_learning(work) ? &work->learner_watch : work->scene.watch};
     if (!work->result->planner->find_cells(&query, cells, &work->result->stats, fault))
         return false;
-    return !is_learning(work) || is_legal_path(&query, cells) ||
+    return !is_learning(work) || grid_path_joins(grid, cells, query.start, query.goal) ||
            fault_set(fault, FAULT_POLICY_FAILED, "The planner %s made an illegal move.",
                      work->result->planner->name);
 }
