@@ -106,7 +106,8 @@ static bool breaks(unsigned rules, enum rule rule)
 bool shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
                     const struct violations *found)
 {
-    struct shortfall this = {0, found->items[0], route->length_m, route->duration_s, route->waypoints.count};
+    struct shortfall this = {
+        0, found->items[0], route->length_m, route->duration_s, route->waypoints.count, best->is_exact};
     for (size_t i = 0; i < found->count; i++)
         this.rules |= 1U << rule_named(found->items[i].rule);
     if (!best->rules || __builtin_popcount(this.rules) < __builtin_popcount(best->rules) ||
@@ -134,23 +135,28 @@ static void add_limit(struct bytes *text, const struct shortfall *best, const st
     }
 }
 
-static bool limits_shape(const struct vehicle *vehicle)
+static unsigned shape_rules(const struct vehicle *vehicle)
 {
-    return vehicle->max_turn_deg < 180 || vehicle->max_climb_deg < 90 || vehicle->max_descent_deg < 90 ||
-           vehicle->min_leg_m > 0;
+    return (unsigned)(vehicle->max_turn_deg < 180) << MAX_TURN |
+           (unsigned)(vehicle->max_climb_deg < 90) << MAX_CLIMB |
+           (unsigned)(vehicle->max_descent_deg < 90) << MAX_DESCENT |
+           (unsigned)(vehicle->min_leg_m > 0) << MIN_LEG;
 }
 
-/* Whether no route can keep the limits. The grid path is the shortest there is, and no route beats the
- * straight legs between the stops; otherwise the search is not exhaustive. */
-static bool is_proved(const struct shortfall *best, const struct mission *mission, const struct path *stops)
+/* The limits that no route can keep. None beats the straight legs between the stops, or the shortest path on
+ * the grid; for the rest the search is not exhaustive. */
+static unsigned proved_rules(const struct shortfall *best, const struct mission *mission,
+                             const struct path *stops)
 {
     struct limits left = limits_left(mission, stops);
-    return (breaks(best->rules, MAX_LENGTH) &&
-            (left.max_length_m < 0 ||
-             (!limits_shape(&mission->vehicle) && best->waypoints < mission->limits.max_waypoints))) ||
-           (breaks(best->rules, MAX_DURATION) && left.max_duration_s < 0) ||
-           (breaks(best->rules, MAX_WAYPOINTS) && left.max_waypoints <= stops->count) ||
-           hopeless_rules(&mission->vehicle, stops);
+    bool shortest =
+        best->is_exact && !shape_rules(&mission->vehicle) && best->waypoints < mission->limits.max_waypoints;
+    return best->rules &
+           (hopeless_rules(&mission->vehicle, stops) |
+            (unsigned)(left.max_length_m < 0 || shortest) << MAX_LENGTH |
+            (unsigned)(left.max_duration_s < 0) << MAX_DURATION |
+            (unsigned)(left.max_waypoints <= stops->count && stops->count <= 2) << MAX_WAYPOINTS |
+            (unsigned)(left.max_waypoints < stops->count) << MAX_WAYPOINTS);
 }
 
 void shortfall_explain(const struct shortfall *best, const struct scene *scene, const struct path *stops,
@@ -165,17 +171,24 @@ void shortfall_explain(const struct shortfall *best, const struct scene *scene, 
                    best->first.rule);
         return;
     }
+    /* Limits on the shape are met together or not at all, so each that is set has a part in a failure. */
+    unsigned proved = proved_rules(best, &scene->mission, stops),
+             shape = shape_rules(&scene->mission.vehicle);
+    unsigned named = proved ? proved : best->rules | (best->rules & shape ? shape : 0);
     struct bytes limits = {0}, names = {0};
     for (enum rule rule = 0; rule < NOT_A_LIMIT; rule++)
-        if (breaks(best->rules, rule)) {
+        if (breaks(named, rule)) {
             add_limit(&limits, best, &scene->mission, rule);
             bytes_printf(&names, "%s%s", names.size ? "," : "", rule_names[rule]);
         }
-    bool proved = is_proved(best, &scene->mission, stops);
-    enum rule first = (enum rule)__builtin_ctz(best->rules);
-    fault_fill(fault, proved ? FAULT_NO_ROUTE : FAULT_NOT_FOUND_IN_TIME, "",
-               "A clear route exists, but none %s within %s. Relax %s.", proved ? "stays" : "was found",
-               limits.data, best->rules == 1U << first ? "that limit" : "one of these limits");
+    enum rule first = (enum rule)__builtin_ctz(named & best->rules);
+    fault_fill(fault,
+               proved           ? FAULT_NO_ROUTE
+               : best->is_exact ? FAULT_NOT_FOUND_IN_TIME
+                                : FAULT_POLICY_FAILED,
+               "", "A clear route exists, but none %s within %s. Relax %s%s.", proved ? "stays" : "was found",
+               limits.data, named == 1U << first ? "that limit" : "these limits",
+               !proved && watch_stopped(scene->watch) ? ", or raise time_limit" : "");
     fault_nest(fault, "/%s/%s", first < MAX_LENGTH ? "vehicle" : "limits", rule_names[first]);
     fault_set_cause(fault, names.data);
     fault_set_position(fault, best->first.position);

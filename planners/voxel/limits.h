@@ -8,12 +8,13 @@
  * and is left as it is where that fails. */
 void limits_fit(const struct scene *scene, const struct path *stops, struct path *path);
 
-/* How the best of the routes tried falls short. Start from {0}. */
+/* How the best of the routes tried falls short. Start with is_exact alone set. */
 struct shortfall {
     unsigned rules; /* a bit for each limit that it breaks */
     struct violation first;
     double length_m, duration_s;
     size_t waypoints;
+    bool is_exact; /* the grid path is a shortest one */
 };
 
 /* Keeps the route if it is the best so far. Returns whether a more level one could do better. */

@@ -151,7 +151,7 @@ static bool plan_on_grid(struct work *work, struct route *route, struct fault *f
 {
     static const double height_factors[] = {1, 4, 30};
     const struct scene *scene = &work->scene;
-    struct shortfall shortfall = {0};
+    struct shortfall shortfall = {.is_exact = !is_learning(work)};
     for (size_t attempt = 0; attempt < COUNT(height_factors); attempt++) {
         if (!join_stops(work, height_factors[attempt], route, fault))
             return false;
@@ -167,8 +167,6 @@ static bool plan_on_grid(struct work *work, struct route *route, struct fault *f
             break;
     }
     shortfall_explain(&shortfall, scene, &work->airborne, fault);
-    if (is_learning(work) && fault->code != FAULT_CANCELLED)
-        fault->code = FAULT_POLICY_FAILED;
     return false;
 }
 

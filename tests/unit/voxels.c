@@ -6,7 +6,7 @@
 #include "planners/search/search.h"
 #include "tests/support/astar.h"
 
-#define EACH_CELL(cell, size) for (struct cell cell = {0}; (cell).z < (size).z; next_cell(&(cell), size))
+#define EACH_CELL(name, size) for (struct cell name = {0}; (name).z < (size).z; next_cell(&(name), size))
 
 static void next_cell(struct cell *cell, struct cell size)
 {
