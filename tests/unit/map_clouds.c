@@ -144,6 +144,8 @@ TEST(what_could_be_misread_is_refused)
     assert_refused(from_text(PLY("ascii") "7 0 0 0\n", "7 %g %g %g\n", FREE), FAULT_UNSUPPORTED_MAP, "",
                    "to end");
     assert_refused(from_text(PCD("ascii"), "", FREE), FAULT_UNSUPPORTED_MAP, "", "cut short");
+    assert_refused(from_text("x,y,z\nmm,mm,mm\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "/unit",
+                   "Give unit");
     assert_refused(from_text("lon,lat,z\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "degrees");
     assert_refused(sample_map_of_text("1 2 3", FREE, &why), FAULT_UNSUPPORTED_MAP, "/resolution", "too few");
 }
@@ -197,6 +199,8 @@ TEST(the_faces_of_a_mesh_are_solid)
     struct world *world = accepted(sample_map_of_text(slope, FREE "&resolution=0.05", &why));
     assert_int_equal(state_at(world, -0.5, -0.5, 1.2), VOXEL_FREE);
     assert_int_equal(holes_in_floor(world), 0);
+    assert_refused(sample_map_of_text(slope, FREE "&resolution=0.01,0.01,0.0001", &why), FAULT_TOO_LARGE,
+                   "/resolution", "surface");
 }
 
 int main(void)

@@ -146,6 +146,9 @@ TEST(voids_are_unknown_ground_whether_declared_or_not)
     world_free(world);
     write_file("voids.txt", text, strlen(text) - 10);
     assert_refused(from_file("voids.txt", "crs=local"), FAULT_UNSUPPORTED_MAP, "", "cut short");
+    text = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 30\n5 6\nNA 8\n";
+    write_file("voids.txt", text, strlen(text));
+    assert_refused(from_file("voids.txt", "crs=local"), FAULT_UNSUPPORTED_MAP, "", "row 2, column 1");
 }
 
 TEST(pictures_and_other_formats_are_refused)

@@ -8,6 +8,9 @@
 /* In voxels. Points on a voxel's face stay on one side of it, whichever way their last digit was rounded. */
 #define FACE_TOLERANCE 1e-3
 #define MESH_DEFAULT_VOXELS 200
+/* The work of filling a mesh is bounded by its number of faces, so that a tiny file cannot ask for much. */
+#define SMALL_MESH_SAMPLES 2e7
+#define SAMPLES_PER_TRIANGLE 2000
 #define MAX_MESH_SAMPLES 3e8
 
 bool scalar_is_known(struct scalar scalar)
@@ -116,13 +119,15 @@ static void mark(struct voxel_map *map, struct vec3 point)
 static bool mark_triangles(struct voxel_map *map, const struct cloud *cloud, struct fault *fault)
 {
     double step_m = lesser(map->resolution.x, lesser(map->resolution.y, map->resolution.z)) / 3, samples = 0;
+    double most =
+        clamp(SAMPLES_PER_TRIANGLE * (double)cloud->triangles.count, SMALL_MESH_SAMPLES, MAX_MESH_SAMPLES);
     for (size_t t = 0; t < cloud->triangles.count; t++) {
         const uint32_t *corners = cloud->triangles.items[t].corners;
         struct vec3 a = cloud->points.items[corners[0]], b = cloud->points.items[corners[1]],
                     c = cloud->points.items[corners[2]];
         double lines = floor(greater(vec3_distance(a, b), vec3_distance(a, c)) / step_m) + 1;
         double widest = floor(vec3_distance(b, c) / step_m) + 1;
-        if ((samples += lines * (widest / 2 + 2)) > MAX_MESH_SAMPLES)
+        if ((samples += lines * (widest / 2 + 2)) > most)
             return fault_at(fault, FAULT_TOO_LARGE, "/resolution",
                             "The mesh has too much surface for voxels this small. Use a coarser resolution.");
         for (int line = 1; line <= lines; line++) {

@@ -3,7 +3,6 @@
 
 #include "api/formats/maps/cloud.h"
 #include "api/formats/maps/lines.h"
-#include "models/base/memory.h"
 
 #define MAX_TITLE_LINES 30
 
@@ -47,16 +46,28 @@ static bool is_title(const struct lines *lines)
            (!field_number(lines, 0, &number) && !field_number(lines, 2, &number));
 }
 
-/* Moves past titles, headings, and the count that begins a .pts file. */
+/* A row of units, or the count of points, may follow the headings. */
+static bool is_subtitle(const struct lines *lines)
+{
+    double number;
+    for (int i = 0; i < lines->count; i++)
+        if (field_number(lines, i, &number))
+            return lines->count == 1;
+    return true;
+}
+
+/* Moves past titles and headings. True if there are headings, or a row of numbers. */
 static bool find_first_point(struct lines *lines, const struct map_source *source, int columns[3])
 {
     lines_open(lines, source);
     for (int i = 0; i < MAX_TITLE_LINES && lines_next(lines); i++) {
-        /* CloudCompare may put the count after the headings. */
-        if (find_headings(lines, columns))
-            return lines_next(lines) && (lines->count > 1 || lines_next(lines));
-        if (!is_title(lines))
+        if (find_headings(lines, columns)) {
+            if (lines_next(lines) && is_subtitle(lines))
+                lines_next(lines);
             return true;
+        }
+        if (!is_title(lines))
+            return lines->count >= 3;
     }
     return false;
 }
@@ -64,34 +75,44 @@ static bool find_first_point(struct lines *lines, const struct map_source *sourc
 bool is_xyz(const struct map_source *source)
 {
     struct lines lines;
-    int columns[3] = {0, 1, 2};
-    double number;
+    int columns[3];
     return !memchr(source->data, 0, source->size < 1024 ? source->size : 1024) &&
-           find_first_point(&lines, source, columns) && lines.count >= 3 &&
-           field_number(&lines, columns[1], &number);
+           find_first_point(&lines, source, columns);
 }
 
-static bool has_headings_in_degrees(const struct map_source *source)
+/* Whether the text before the first point has one of these words, bare or in brackets. */
+static bool headings_mention(const struct map_source *source, size_t first_point_line,
+                             const char *const *words)
 {
-    static const char *const headings[] = {"lat", "lon", "lng", "latitude", "longitude"};
     struct lines lines;
     lines_open(&lines, source);
-    for (int i = 0; i < MAX_TITLE_LINES && lines_next(&lines) && is_title(&lines); i++)
-        for (int field = 0; field < 2; field++)
-            for (size_t h = 0; h < COUNT(headings); h++)
-                if (field_is(&lines, field, headings[h]))
+    while (lines_next(&lines) && lines.number < first_point_line)
+        for (int i = 0; i < lines.count; i++) {
+            struct word *field = &lines.fields[i];
+            if (field->size > 2 && strchr("([", field->text[0]))
+                *field = (struct word){field->text + 1, field->size - 2};
+            for (const char *const *word = words; *word; word++)
+                if (field_is(&lines, i, *word))
                     return true;
+        }
     return false;
 }
 
 static bool parse_xyz(const struct map_source *source, struct cloud *cloud, struct fault *fault)
 {
-    if (has_headings_in_degrees(source))
+    static const char *const angles[] = {"lat", "lon", "lng", "latitude", "longitude", NULL};
+    static const char *const units[] = {"mm", "cm", "km", "ft", "feet", "inch", "inches", NULL};
+    struct lines lines;
+    int columns[3] = {-1, 1, 2};
+    find_first_point(&lines, source, columns);
+    if (columns[0] < 0 && headings_mention(source, lines.number, angles))
         return fault_set(fault, FAULT_UNSUPPORTED_MAP,
                          "The points are in degrees. Project them to metres, and place the map with anchor.");
-    struct lines lines;
-    int columns[3] = {0, 1, 2};
-    for (bool more = find_first_point(&lines, source, columns); more; more = lines_next(&lines)) {
+    if (!json_object_get(source->options, "unit") && headings_mention(source, lines.number, units))
+        return fault_at(fault, FAULT_UNSUPPORTED_MAP, "/unit",
+                        "The headings name another unit than metres. Give unit.");
+    columns[0] = columns[0] < 0 ? 0 : columns[0];
+    for (bool more = lines.count > 0; more; more = lines_next(&lines)) {
         double point[3];
         for (int axis = 0; axis < 3; axis++)
             if (lines.mixes_separators || !field_number(&lines, columns[axis], &point[axis]))

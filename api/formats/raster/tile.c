@@ -220,6 +220,7 @@ static void read_strip(const struct tile *tile, GDALRasterBandH band, int first,
 void tile_send_rows(const struct tile *tile)
 {
     GDALRasterBandH band = height_band(tile);
+    tile_check_ascii_grid(tile);
     struct decoding decoding = decoding_of(band);
     int columns = tile->layout.columns, block_width, block_height;
     GDALGetBlockSize(band, &block_width, &block_height);

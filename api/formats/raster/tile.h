@@ -27,6 +27,7 @@ bool tile_open(struct tile *tile, const char *path, const char *name);
 bool tile_is_picture(const struct tile *tile);
 /* Finds where the tile lies and what its heights mean, or refuses it. */
 void tile_interpret(struct tile *tile, const struct request *request);
+void tile_check_ascii_grid(const struct tile *tile);
 void tile_send_rows(const struct tile *tile);
 
 void send_message(struct raster_message message, const void *data);
