@@ -161,7 +161,7 @@ static void divide(const struct site *site, struct box space, int largest, struc
 
 static void build_rooms(const struct site *site)
 {
-    int largest = rng_between(site->rng, 7, 20);
+    int largest = rng_between(site->rng, 5, 20);
     divide(site, site->whole, largest, choose_doors(site));
 }
 

@@ -150,7 +150,8 @@ static struct grid *grid_of_piece(const struct voxel_map *map, struct cell low, 
     return grid;
 }
 
-/* Real maps have finer voxels and more open sky than a small world, so some are magnified or made tall. */
+/* A real map may have finer voxels, more open sky, or one layer. So some worlds are magnified, tall or flat.
+ */
 static struct grid *generate_grid(const struct course_source *source, struct rng *rng)
 {
     enum scenery scenery = source->sceneries[rng_below(rng, source->scenery_count)];
@@ -166,8 +167,12 @@ static struct grid *generate_grid(const struct course_source *source, struct rng
     if (scenery == SCENERY_ROOMS || scenery == SCENERY_OFFICES) /* a single storey is low */
         size.z = rng_between(rng, size.z / 4 + 2, size.z * 3 / 4);
     struct voxel_map *map = generate_voxels(scenery, size, rng);
-    struct grid *grid =
-        is_magnified ? grid_of_piece(map, (struct cell){0}, size, 2, 0) : grid_new(map, 0, NULL);
+    bool is_flat = source->varies_size && rng_chance(rng, 0.04);
+    if (is_flat)
+        size.z = rng_between(rng, 1, 2);
+    struct grid *grid = is_magnified || is_flat
+                            ? grid_of_piece(map, (struct cell){0}, size, 1 + is_magnified, 0)
+                            : grid_new(map, 0, NULL);
     voxel_map_free(map);
     return grid;
 }

@@ -33,7 +33,7 @@ struct dqn_recipe dqn_default_recipe(void)
         .hidden_count = 2,
         .truncate = 24,
         .revisit_penalty = 2,
-        .learning_rate = 1e-3,
+        .learning_rate = 1.5e-3,
         .discount = 0.97,
         .first_epsilon = 0.1,
         .last_epsilon = 0.01,
