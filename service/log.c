@@ -1,12 +1,17 @@
 #include "service/log.h"
 
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "api/formats/json.h"
 #include "api/http/api.h"
 
+enum { PATIENCE_MS = 200 };
+
 const char *const log_level_names[] = {[LOG_ERROR] = "error", [LOG_INFO] = "info", [LOG_DEBUG] = "debug"};
 static enum log_level most_detailed = LOG_INFO;
+static atomic_long dropped_lines;
 
 void log_set_level(enum log_level level)
 {
@@ -18,10 +23,23 @@ bool log_wants(enum log_level level)
     return level <= most_detailed;
 }
 
+/* A reader that has stopped must not stop the daemon. Lines are then dropped, and the next one counts them.
+ */
+static bool has_room(void)
+{
+    struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
+    return poll(&out, 1, dropped_lines ? 0 : PATIENCE_MS) != 0;
+}
+
 void log_event(enum log_level level, const char *event, int64_t job, const struct fault *fault,
                json_t *fields)
 {
     if (!log_wants(level)) {
+        json_decref(fields);
+        return;
+    }
+    if (!has_room()) {
+        dropped_lines++;
         json_decref(fields);
         return;
     }
@@ -33,6 +51,8 @@ void log_event(enum log_level level, const char *event, int64_t job, const struc
                  event);
     if (job)
         bytes_printf(&line, ",\"job\":\"%s\"", id);
+    if (dropped_lines)
+        bytes_printf(&line, ",\"lines_dropped\":%ld", atomic_exchange(&dropped_lines, 0));
     if (!fields)
         fields = json_object();
     if (fault)

@@ -104,7 +104,7 @@ void runner_lose(struct runner *runner, struct run *run); /* under the lock */
 void runner_wake_lanes(struct runner *runner);            /* under the lock */
 
 /* keeper.c */
-void *keeper_run(void *runner);
+void *keeper_run(void *argument); /* the runner */
 void fill_interrupted(struct fault *fault);
 bool keeper_recover(struct runner *runner, struct fault *fault);
 void keeper_record(struct run *run); /* its end, without blocking; then frees it */

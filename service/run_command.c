@@ -222,16 +222,16 @@ static int refuse(const struct options *options, const struct fault *fault)
     return fault_http_status(fault->code) < 500 ? EXIT_BAD_REQUEST : EXIT_FAILED;
 }
 
-int run_command(const struct options *given)
+int run_command(const struct options *options)
 {
-    struct options options = *given;
-    options.workers = given->workers ? given->workers : 1;
+    struct options working = *options;
+    working.workers = options->workers ? options->workers : 1;
     log_set_level(LOG_ERROR);
     struct errand errand = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed.data = &errand};
     struct service *service = &errand.service;
     struct fault fault;
-    struct ended_job job = {.wants_result = json_object_size(options.export_query) > 0};
-    bool ran = service_open(service, &options, false, &fault) && submit(&errand, &options, &fault);
+    struct ended_job job = {.wants_result = json_object_size(options->export_query) > 0};
+    bool ran = service_open(service, &working, false, &fault) && submit(&errand, options, &fault);
     if (ran) {
         uv_async_init(&service->loop, &errand.changed, on_change);
         service->command = &errand;
@@ -244,8 +244,8 @@ int run_command(const struct options *given)
         ran = store_read_job(service->api.store, errand.job, JOB_WHOLE, keep_job, &job, &fault);
     }
     int status = service->stop_signal ? 128 + service->stop_signal
-                 : ran                ? answer(&service->api, &options, &job)
-                                      : refuse(&options, &fault);
+                 : ran                ? answer(&service->api, options, &job)
+                                      : refuse(options, &fault);
     bytes_clear(&job.text);
     json_decref(job.outcome);
     service_close(service);

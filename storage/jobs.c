@@ -58,7 +58,8 @@ static void add_job(struct sql *db, struct store *store, void *argument)
     check_room(db, store, job->created_us);
     if (job->inline_map)
         asset_insert(db, store, SHELF_MAPS, job->inline_map);
-    int64_t id = *job->id = store_next_serial(store);
+    int64_t id = store_next_serial(store);
+    *job->id = id;
     char *folded_name = search_fold(job->name);
     SQL(db,
         "INSERT INTO job (id, kind, name, folded_name, map, created, lane, runs_once, memory_bytes, "

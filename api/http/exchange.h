@@ -111,7 +111,7 @@ void server_linger(struct server *server, int socket);
 enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *data, size_t *size,
                               void **state);
-void exchange_close(void *server, struct MHD_Connection *connection, void **state,
+void exchange_close(void *argument, struct MHD_Connection *connection, void **state,
                     enum MHD_RequestTerminationCode reason);
 void exchange_send_to_pool(struct exchange *exchange);
 void exchange_returned(struct exchange *exchange);
@@ -130,4 +130,4 @@ void follow_continue(struct exchange *exchange); /* after the job has been read 
 void follow_end(struct exchange *exchange);
 void follow_hear(struct server *server, const struct held_news *news);
 void follow_tick(struct server *server, double now_s);
-ssize_t stream_read(void *exchange, uint64_t position, char *buffer, size_t room);
+ssize_t stream_read(void *argument, uint64_t position, char *buffer, size_t room); /* of an exchange */

@@ -8,44 +8,54 @@
 
 enum { LONGEST_RETRY_KEY = 200 };
 
-static void print_time(const char *name, int64_t time_us, struct bytes *out)
+#define MEMBER(name) ",\"" name "\":"
+
+static void print_json(const char *member, const char *json, struct bytes *out)
 {
-    char text[TIME_TEXT_SIZE];
-    time_format(time_us, text);
-    if (time_us)
-        bytes_printf(out, ",\"%s\":\"%s\"", name, text);
-    else
-        bytes_printf(out, ",\"%s\":null", name);
+    bytes_add_text(out, member);
+    bytes_add_text(out, json ? json : "null");
 }
 
-static void print_member(const char *name, const char *json, struct bytes *out)
+/* Text of our own, which needs no escapes. */
+static void print_word(const char *member, const char *word, struct bytes *out)
 {
-    bytes_printf(out, ",\"%s\":", name);
-    bytes_add_text(out, json ? json : "null");
+    print_json(member, word ? "\"" : NULL, out);
+    if (word) {
+        bytes_add_text(out, word);
+        bytes_add_text(out, "\"");
+    }
+}
+
+static void print_time(const char *member, int64_t time_us, struct bytes *out)
+{
+    char text[TIME_TEXT_SIZE];
+    if (time_us)
+        time_format(time_us, text);
+    print_word(member, time_us ? text : NULL, out);
 }
 
 void job_print(const struct job_record *job, struct bytes *out)
 {
     char id[JOB_ID_SIZE];
     job_id_format(job->id, id);
-    bytes_printf(out, "{\"id\":\"%s\",\"kind\":\"%s\",\"name\":", id, job->kind);
+    print_word("{\"id\":", id, out);
+    print_word(MEMBER("kind"), job->kind, out);
     json_t *name = json_of_text(job->name);
+    bytes_add_text(out, MEMBER("name"));
     json_print(name, out);
     json_decref(name);
-    bytes_printf(out, ",\"status\":\"%s\",\"progress\":%d", job->status, job->progress);
-    print_time("created", job->created_us, out);
-    print_time("started", job->started_us, out);
-    print_time("finished", job->finished_us, out);
-    if (job->map)
-        bytes_printf(out, ",\"map\":\"%s\"", job->map);
-    else
-        print_member("map", NULL, out);
+    print_word(MEMBER("status"), job->status, out);
+    bytes_printf(out, MEMBER("progress") "%d", job->progress);
+    print_time(MEMBER("created"), job->created_us, out);
+    print_time(MEMBER("started"), job->started_us, out);
+    print_time(MEMBER("finished"), job->finished_us, out);
+    print_word(MEMBER("map"), job->map, out);
     bool failed = strcmp(job->status, "failed") == 0;
     const char *outcome = job->request ? job->outcome : job->summary;
     if (job->request)
-        print_member("request", job->request, out);
-    print_member(job->request ? "result" : "summary", failed ? NULL : outcome, out);
-    print_member("error", failed ? outcome : NULL, out);
+        print_json(MEMBER("request"), job->request, out);
+    print_json(job->request ? MEMBER("result") : MEMBER("summary"), failed ? NULL : outcome, out);
+    print_json(MEMBER("error"), failed ? outcome : NULL, out);
     bytes_add_text(out, "}");
 }
 

@@ -117,6 +117,15 @@ test("a full disk gives a clear error, and service resumes when there is room", 
   assert.equal(sqlite(daemon.data, "PRAGMA integrity_check"), "ok");
 });
 
+test("a log that nobody reads does not stop the daemon", onSqlite, async () => {
+  const daemon = await startDaemon();
+  daemon.child.stderr.pause();
+  for (let i = 0; i < 1500; i++) await daemon.call("GET", "/nothing");
+  daemon.child.stderr.resume();
+  await until(async () => (await daemon.call("GET", "/nothing")) && daemon.log.includes("lines_dropped"));
+  await daemon.stop();
+});
+
 test("a backup made while running restores jobs, maps and tokens", async () => {
   const data = temporaryFolder();
   const token = sortie(["token", "add", "crew", ...storeOptions(data)]).stdout.trim();

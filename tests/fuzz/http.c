@@ -1,0 +1,64 @@
+/* Raw bytes from a client, through the real server and handlers to a store in memory. No job is run. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "api/http/server.h"
+#include "service/service.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static struct service service;
+static struct server *server;
+static struct sockaddr_un address = {.sun_family = AF_UNIX};
+static socklen_t address_size = sizeof address;
+
+static void require_no_fault_of_ours(const struct answered *answered)
+{
+    if (answered->status < 500)
+        return;
+    fprintf(stderr, "%s\n", answered->fault->detail);
+    abort();
+}
+
+static void start(void)
+{
+    static const struct options options = {.memory_mb = 256};
+    signal(SIGPIPE, SIG_IGN);
+    struct fault fault;
+    /* Map files have fuzz targets of their own, so no upload is let through. */
+    struct server_settings settings = {.socket = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0),
+                                       .on_loopback = true,
+                                       .upload_folder = "/tmp",
+                                       .most_connections = 8,
+                                       .client_timeout_s = 1,
+                                       .cores = 1,
+                                       .log = require_no_fault_of_ours};
+    /* An address that is only a family makes the kernel pick a private name. */
+    if (bind(settings.socket, (struct sockaddr *)&address, sizeof address.sun_family) ||
+        getsockname(settings.socket, (struct sockaddr *)&address, &address_size) ||
+        listen(settings.socket, 8) || !service_open(&service, &options, false, &fault) ||
+        !service_start(&service, &fault) ||
+        !(server = server_start(&service.loop, &service.api, &settings, &fault)))
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!server)
+        start();
+    int client = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    if (connect(client, (struct sockaddr *)&address, address_size) || write(client, data, size) < 0)
+        abort();
+    shutdown(client, SHUT_WR);
+    char answer[1 << 16];
+    for (ssize_t got; (got = read(client, answer, sizeof answer)) > 0 || (got < 0 && errno == EAGAIN);) {
+        if (got < 0)
+            uv_run(&service.loop, UV_RUN_ONCE);
+    }
+    close(client);
+    return 0;
+}
