@@ -184,6 +184,7 @@ export async function showEditor(visit, request, job) {
   draft.rebuild();
   const points = pointsOf(viewer, values);
   const place = job?.error?.position ?? points[0];
+  viewer.reveal(points);
   if (place) viewer.cutAt(place.z);
   blame(job?.error ?? null);
 }

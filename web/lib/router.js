@@ -78,7 +78,7 @@ function failure(error) {
     "alert",
     "This could not be shown",
     error.message,
-    button(null, "Try again", refresh, { class: "button primary" }),
+    button(null, "Try again", () => location.reload(), { class: "button primary" }),
     home,
   );
 }

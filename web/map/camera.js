@@ -41,12 +41,12 @@ export class Camera {
     return (2 * this.controls.getDistance() * this.#tangent) / this.height;
   }
 
-  /** What was in view stays in view. @param {number} width @param {number} height */
+  /** Keeps the scale. @param {number} width @param {number} height */
   resize(width, height) {
-    const narrowing = this.eye.aspect / (width / height);
+    const growth = height / this.height;
     Object.assign(this, { width, height });
     this.eye.aspect = width / height;
-    if (narrowing > 1) this.zoom(narrowing);
+    if (growth !== 1) this.zoom(growth);
   }
 
   /** Keeps the middle of the view and its scale. @param {"top" | "oblique"} mode */
@@ -97,6 +97,16 @@ export class Camera {
       (20 * this.surface.cellM) / this.#tangent,
     );
     this.#stand(tilt, turn, distance);
+  }
+
+  /** Whether all the points are in the picture, and span at least a share of it. @param {Point[]} points */
+  holds(points, share = 0) {
+    const { width, height } = this;
+    const pixels = points.map((point) => this.project(point) ?? [-1, -1]);
+    const isSpread = pixels.some(
+      ([left, top]) => Math.hypot(left - pixels[0][0], top - pixels[0][1]) >= share * Math.min(width, height),
+    );
+    return isSpread && pixels.every(([left, top]) => left > 0 && top > 0 && left < width && top < height);
   }
 
   /** Makes the camera turn about the ground that it looks at, without moving the picture. */

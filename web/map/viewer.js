@@ -41,8 +41,11 @@ export class Viewer {
   #fetching = new AbortController();
   /** @type {Area | null} */
   #refined = null;
-  /** What to frame once the view has a size. @type {Point[] | null} */
+  /** What to frame, once the view has a size. @type {Point[] | null} */
   #toFrame = [];
+  /** What to bring into view then, if it is not. @type {Point[]} */
+  #toReveal = [];
+  #isStale = true;
   #scheduled = 0;
 
   /** @param {StoredMap | null} map @param {Surface} surface */
@@ -81,7 +84,10 @@ export class Viewer {
       this.redraw();
       settle();
     });
-    onResize(picture, signal, () => this.#render());
+    onResize(picture, signal, () => {
+      if (this.#isStale || picture.clientWidth !== camera.width || picture.clientHeight !== camera.height)
+        this.#render();
+    });
     renderer?.domElement.addEventListener("webglcontextrestored", () => this.redraw(), { signal });
     const restyle = () => {
       this.surface.restyle();
@@ -120,6 +126,7 @@ export class Viewer {
 
   /** Asks for one new picture, however often it is called before that. */
   redraw() {
+    this.#isStale = true;
     this.#scheduled ||= requestAnimationFrame(() => this.#render());
   }
 
@@ -129,8 +136,8 @@ export class Viewer {
     const { camera, surface } = this;
     if (width > 0 && height > 0 && !this.#closing.signal.aborted) {
       camera.resize(width, height);
-      if (this.#toFrame) this.#applyFrame(this.#toFrame);
       camera.prepare();
+      this.#applyFraming();
       this.instruments.update(surface.prepare(camera.metresPerPixel));
       const ratio = Math.min(devicePixelRatio, 2);
       const canvas = renderer?.domElement;
@@ -141,6 +148,7 @@ export class Viewer {
       this.markers.update();
       this.onDrawn?.();
       this.element.dataset.drawn = "";
+      this.#isStale = false;
     }
     cancelAnimationFrame(this.#scheduled);
     this.#scheduled = 0;
@@ -152,27 +160,31 @@ export class Viewer {
     this.redraw();
   }
 
-  /** Whether all the points are in the picture, and span at least a share of it. @param {Point[]} points */
-  holds(points, share = 0) {
-    const { width, height } = this.camera;
-    const pixels = points.map((point) => this.camera.project(point) ?? [-1, -1]);
-    const isSpread = pixels.some(
-      ([left, top]) => Math.hypot(left - pixels[0][0], top - pixels[0][1]) >= share * Math.min(width, height),
-    );
-    return (
-      !this.#toFrame && isSpread && pixels.every(([left, top]) => left > 0 && top > 0 && left < width && top < height)
-    );
+  /** Frames points and slices above them, but leaves the camera alone if it already shows them well. @param {Point[]} points */
+  reveal(points) {
+    this.#toReveal = points;
+    if (points.length > 0) this.cutAt(points.reduce((highest, { z }) => Math.max(highest, z), -Infinity));
   }
 
-  /** @param {Point[]} points */
-  #applyFrame(points) {
-    const { min, max } = this.surface.bounds;
-    const top = this.surface instanceof Voxels ? this.surface.sliceZ : (min.z + max.z) / 2;
+  #applyFraming() {
+    const { camera, surface } = this;
+    const { min, max } = surface.bounds;
+    let points = this.#toFrame;
+    if (this.#toReveal.length > 0 && (points || !camera.holds(this.#toReveal, 0.2))) {
+      const [first] = (points = this.#toReveal);
+      const spansMap = points.some(
+        ({ x, y }) => Math.hypot(x - first.x, y - first.y) > Math.hypot(max.x - min.x, max.y - min.y) / 2,
+      );
+      if (spansMap && points.every((point) => surface.covers(point))) points = [];
+    }
+    [this.#toFrame, this.#toReveal] = [null, []];
+    if (!points) return;
+    const top = surface instanceof Voxels ? surface.sliceZ : (min.z + max.z) / 2;
     const corners = [min.x, max.x].flatMap((x) =>
       [min.y, max.y].flatMap((y) => [min.z, top].map((z) => ({ x, y, z }))),
     );
-    this.#toFrame = null;
-    this.camera.frame(points.length > 0 ? points : corners, points.length > 0 ? 1.35 : 1.06);
+    camera.frame(points.length > 0 ? points : corners, points.length > 0 ? 1.35 : 1.08);
+    camera.prepare();
   }
 
   /** @param {"top" | "oblique"} mode */
@@ -230,6 +242,7 @@ export class Viewer {
   /** Takes away all that the last view added. */
   reset() {
     this.onPlace = this.onHover = this.onDrawn = null;
+    delete this.element.dataset.drawn;
     this.overlay.clear();
     this.markers.clear();
     this.surface.reset();

@@ -51,7 +51,8 @@ const common = `
   }`;
 
 const solidShader = `${common}
-  const float LIGHT[6] = float[](0.8, 0.72, 0.88, 0.68, 0.55, 1.0);
+  const vec3 COOL = vec3(1.1, 0.95, 0.72);
+  const float LIGHT[6] = float[](0.72, 0.64, 0.82, 0.6, 0.5, 1.0);
   void main() {
     vec3 outward = vec3(equal(ivec3(side / 2), ivec3(0, 1, 2))) * (side % 2 == 1 ? 0.5 : -0.5);
     vec3 place = corner + cell * spacing, front = (cell + outward) / size;
@@ -60,18 +61,25 @@ const solidShader = `${common}
     bool indoors = all(greaterThan(front, vec3(0.0))) && all(lessThan(front, vec3(1.0))) && place.z + outward.z * spacing.z <= slice;
     float crowding = indoors ? texture(cells, front).r : 0.0;
     vec3 colour = mix(near, deep, clamp((slice - place.z) / depth, 0.0, 1.0));
-    gl_FragColor = vec4(discovered(colour, cell - outward) * LIGHT[side] * (1.0 - 0.45 * crowding), 1.0);
+    gl_FragColor = vec4(discovered(colour, cell - outward) * pow(vec3(LIGHT[side] * (1.0 - 0.45 * crowding)), COOL), 1.0);
   }`;
 
 const capShader = `${common}
+  float contentAt(vec3 inside) {
+    return 255.0 * texelFetch(cells, ivec3(clamp(inside, vec3(0.0), size - 0.5)), 0).r;
+  }
+
   void main() {
-    vec3 inside = vec3(cell.xy, (slice - corner.z) / spacing.z);
+    vec3 inside = vec3(cell.xy, (slice - corner.z) / spacing.z), right = dFdx(inside) / 8.0, up = dFdy(inside) / 8.0;
     if (inHole(corner.xy + cell.xy * spacing.xy)) discard;
-    float content = 255.0 * texelFetch(cells, ivec3(clamp(inside, vec3(0.0), size - 0.5)), 0).r;
+    // Four samples in the pixel smooth the edges.
+    vec4 content = vec4(contentAt(inside + 3.0 * right + up), contentAt(inside - right + 3.0 * up),
+                        contentAt(inside - 3.0 * right - up), contentAt(inside + right - 3.0 * up));
+    float solid = dot(step(${UNKNOWN}.5, content), vec4(0.25));
     float hatch = step(6.5, mod(gl_FragCoord.x + gl_FragCoord.y, 8.0));
-    if (content > ${UNKNOWN}.5) gl_FragColor = vec4(discovered(cap, inside), 1.0);
-    else if (content > 0.5) gl_FragColor = vec4(cap, 0.05 + 0.2 * hatch);
-    else gl_FragColor = vec4(plane, 0.05);
+    if (solid > 0.0) gl_FragColor = vec4(discovered(cap, inside), solid);
+    else if (content.x > 0.5) gl_FragColor = vec4(cap, 0.04 + 0.16 * hatch);
+    else gl_FragColor = vec4(plane, 0.04);
   }`;
 
 /** @param {Uint8Array} bits @param {Uint8Array} cells @param {number} value */

@@ -39,7 +39,7 @@ export function coaching(job, signal) {
       const pad = { x: state.pad_x, y: state.pad_y };
       trail = state.episode === episode ? [...trail, state] : [state];
       episode = state.episode;
-      if (!viewer.holds([state, { ...pad, z: 0 }])) viewer.frame([...ARENA, ...trail, { ...pad, z: 0 }]);
+      if (!viewer.camera.holds([state, { ...pad, z: 0 }])) viewer.frame([...ARENA, ...trail, { ...pad, z: 0 }]);
       viewer.overlay.draw("chosen", [{ class: "trail", lines: [trail] }]);
       viewer.overlay.draw("moving", aircraftShapes(viewer, { ...state, pad }));
       const doing = state.outcome ? words(state.outcome) : `${fixed(state.error, 2)} m off the pad`;

@@ -8,7 +8,7 @@ import { distance, duration, figure, metres, nameOf, plannerName, words } from "
 import { address, go, jobAddress } from "../lib/router.js";
 import { badge, facts, statusBadge } from "../lib/widgets.js";
 import { panelHeader, workspace } from "./frame.js";
-import { bringIntoView, openMission } from "./mission_map.js";
+import { openMission } from "./mission_map.js";
 
 /** @import {Visit} from "../lib/router.js" */
 
@@ -116,10 +116,7 @@ export async function showComparison(visit) {
       "chosen",
       planned.map(({ style, best }) => ({ class: `contending ${style}`, lines: [best.waypoints] })),
     );
-    bringIntoView(
-      viewer,
-      planned.flatMap(({ best }) => best.waypoints),
-    );
+    viewer.reveal(planned.flatMap(({ best }) => best.waypoints));
     plot.show(
       planned.flatMap(({ job, style }) =>
         job.result.routes.map((/** @type {Route} */ route) => ({

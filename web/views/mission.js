@@ -5,7 +5,7 @@ import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { distance, duration, figure, metres, nameOf, plannerName } from "../lib/format.js";
 import { address, jobAddress } from "../lib/router.js";
-import { badge, button, facts, linkButton, notice, report } from "../lib/widgets.js";
+import { badge, button, facts, linkButton, notice, report, segments } from "../lib/widgets.js";
 import { checkFile } from "./check_file.js";
 import { comparePlanners } from "./compare.js";
 import { jobHeader, workspace } from "./frame.js";
@@ -14,6 +14,7 @@ import { routeTable } from "./route_table.js";
 import { downloadRoute, uploadRoute } from "./send.js";
 import { simulateFlight } from "./simulate.js";
 import { verdict, violationList } from "./violations.js";
+import { waypointTable } from "./waypoint_table.js";
 
 /** @import {Visit} from "../lib/router.js" */
 
@@ -73,6 +74,12 @@ export async function showMission(visit, job) {
   const list = routeTable(routes, { recommended, hasRadars, choose, hover });
   const profile = profileChart(viewer, request, signal);
   const summary = h("div", { class: "stack" });
+  const waypoints = h("div", { class: "route-table", hidden: isSet });
+  const tradeOffs = h("div", { class: "trade-offs" }, plot.element, list.element);
+  const tabs = segments("Show", { routes: "All routes", waypoints: "Waypoints" }, "routes", (tab) => {
+    [tradeOffs.hidden, waypoints.hidden] = [tab !== "routes", tab === "routes"];
+    list.mark(chosen);
+  });
 
   visit.onMissionFile = (file) => checkFile(file, request);
   visit.onQuery = (query) => {
@@ -91,6 +98,8 @@ export async function showMission(visit, job) {
       { class: "route", solid: true, lines: [route.waypoints] },
       { class: "waypoints", dots: true, lines: [route.waypoints.length > 150 ? [] : route.waypoints] },
     ]);
+    fill(waypoints, waypointTable(viewer, route.waypoints));
+    viewer.markers.show("waypoint", []);
     plot.mark("chosen", chosen);
     list.mark(chosen);
     profile.show(route).catch(report);
@@ -112,14 +121,14 @@ export async function showMission(visit, job) {
       "div",
       { class: "scroller column" },
       h("div", { class: "group" }, isCheck ? verdict(result) : planningNotes(job), summary, actions),
-      isSet && h("div", { class: "group trade-offs" }, plot.element, list.element),
-      isCheck
-        ? violationList(viewer, result)
-        : h(
-            "p",
-            { class: "group help" },
-            `Planned by ${plannerName(result.planner)} in ${duration(result.stats.planning_ms / 1000)}, and verified along every leg.`,
-          ),
+      isSet && [tabs, tradeOffs],
+      result.valid === false ? violationList(viewer, result) : waypoints,
+      !isCheck &&
+        h(
+          "p",
+          { class: "group help" },
+          `Planned by ${plannerName(result.planner)} in ${duration(result.stats.planning_ms / 1000)}. Every leg is verified.`,
+        ),
     ),
     h(
       "footer",

@@ -11,23 +11,12 @@ import { openViewer } from "../map/viewer.js";
 
 const STALE_AFTER_S = 5;
 
-/** Frames points, unless the user already has them well in view. @param {Viewer} viewer @param {Point[]} points */
-export function bringIntoView(viewer, points) {
-  if (points.length === 0) return;
-  viewer.cutAt(points.reduce((highest, { z }) => Math.max(highest, z), -Infinity));
-  const { min, max } = viewer.surface.bounds;
-  const reach = points.reduce((most, { x, y }) => Math.max(most, Math.hypot(x - points[0].x, y - points[0].y)), 0);
-  const fillsMap =
-    reach > 0.5 * Math.hypot(max.x - min.x, max.y - min.y) && points.every((point) => viewer.surface.covers(point));
-  if (!viewer.holds(points, 0.2)) viewer.frame(fillsMap ? [] : points);
-}
-
 /** @param {Job} job @param {AbortSignal} signal @param {Point[]} [points] to show, beside the mission's own */
 export async function openMission({ request }, signal, points = []) {
   const viewer = await openViewer(await get(pathOf("maps", request.map), signal), signal);
   drawMission(viewer, request);
   radarCoverage(viewer, cruisingAgl(request.limits), signal)(request.radars ?? []);
-  bringIntoView(viewer, [...pointsOf(viewer, request), ...points]);
+  viewer.reveal([...pointsOf(viewer, request), ...points]);
   return viewer;
 }
 

@@ -11,7 +11,6 @@ import { drawMission } from "../map/mission.js";
 import { openAirViewer, openViewer } from "../map/viewer.js";
 import { Voxels } from "../map/voxels.js";
 import { jobHeader, workspace } from "./frame.js";
-import { bringIntoView } from "./mission_map.js";
 
 /** @import {Visit} from "../lib/router.js" */
 /** @import {Viewer} from "../map/viewer.js" */
@@ -170,7 +169,7 @@ export async function showReplay(visit, job) {
   const viewer = mapId
     ? await openViewer(await get(pathOf("maps", mapId), signal), signal)
     : openAir([...track, ...padTrack]);
-  if (mapId) bringIntoView(viewer, track);
+  if (mapId) viewer.reveal(track);
   if (result.waypoints) drawMission(viewer, { start: result.waypoints[0], goal: result.waypoints.at(-1) });
   viewer.overlay.draw("routes", [{ class: "intent", lines: [result.waypoints ?? padTrack] }]);
   showDiscovery(viewer, result);
