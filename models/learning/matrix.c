@@ -12,6 +12,8 @@
 #define UNROLLED _Pragma("GCC unroll 12")
 #endif
 
+#include <stdint.h>
+
 #include "models/learning/simd.h"
 
 enum {
@@ -20,6 +22,8 @@ enum {
     DEPTH_BLOCK = 256,          /* a panel stays in the first cache */
     ROW_BLOCK = 32 * TILE_ROWS, /* and a block of the left operand in the second */
     STRIP = 8,                  /* vectors of a single row's result that are summed at once */
+    SPARSE_DEPTH = 64,          /* the bits of a mask */
+    PART = 16,                  /* of them, found at once */
 };
 
 INLINED int least(int a, int b)
@@ -190,10 +194,114 @@ INLINED void multiply_row_body(const struct product *p)
 
 VECTORIZED(multiply_row, (const struct product *p), (p))
 
+INLINED void copy_strip(float *to, const float *from)
+{
+    UNROLLED
+    for (int v = 0; v < STRIP; v++)
+        FLOATS_AT(to + v * LANES) = FLOATS_AT(from + v * LANES);
+}
+
+/* Bit k of a row's mask is set where its entry at first + k is not zero. */
+INLINED void mask_rows(const struct product *p, int first_row, int rows, int first, int steps,
+                       uint64_t *masks_of)
+{
+    memset(masks_of, 0, rows * sizeof *masks_of);
+    masks lane_bits;
+    for (int lane = 0; lane < LANES; lane++)
+        lane_bits[lane] = 1 << lane;
+    for (int part = 0; part < steps; part += PART) {
+        int end = least(PART, steps - part);
+        for (int r = 0; r < rows;) {
+            masks bits = {0};
+            if (p->left_is_transposed && r + LANES <= rows) {
+                const float *left = p->left + (size_t)(first + part) * p->rows + first_row + r;
+                for (int k = 0; k < end; k++)
+                    bits |= (FLOATS_AT(left + (size_t)k * p->rows) != 0) & (1 << k);
+                UNROLLED
+                for (int lane = 0; lane < LANES; lane++)
+                    masks_of[r++] |= (uint64_t)bits[lane] << part;
+            } else if (!p->left_is_transposed && end == PART) {
+                const float *left = p->left + (size_t)(first_row + r) * p->depth + first + part;
+                UNROLLED
+                for (int k = 0; k < PART; k += LANES)
+                    bits |= (FLOATS_AT(left + k) != 0) & (lane_bits << k);
+                int all = 0;
+                for (int lane = 0; lane < LANES; lane++)
+                    all |= bits[lane];
+                masks_of[r++] |= (uint64_t)all << part;
+            } else { /* at an edge nothing is skipped */
+                masks_of[r++] |= ((1ULL << end) - 1) << part;
+            }
+        }
+    }
+}
+
+INLINED void add_sparse_strip(const struct product *p, int row, int column, int first, uint64_t mask,
+                              const float *strips)
+{
+    size_t stride = p->left_is_transposed ? p->rows : 1;
+    const float *left = p->left + (size_t)row * (p->left_is_transposed ? 1 : p->depth) + first * stride;
+    float *out = p->out + (size_t)row * p->columns + column;
+    const float *before = first ? out : strips + SPARSE_DEPTH * STRIP * LANES;
+    floats sums[STRIP];
+    UNROLLED
+    for (int v = 0; v < STRIP; v++)
+        sums[v] = FLOATS_AT(before + v * LANES);
+    for (; mask; mask &= mask - 1) {
+        size_t k = __builtin_ctzll(mask);
+        const float *right = strips + k * STRIP * LANES;
+        UNROLLED
+        for (int v = 0; v < STRIP; v++)
+            sums[v] += left[k * stride] * FLOATS_AT(right + v * LANES);
+    }
+    bool rectify = p->rectify && first + SPARSE_DEPTH >= p->depth;
+    UNROLLED
+    for (int v = 0; v < STRIP; v++)
+        FLOATS_AT(out + v * LANES) = rectify ? WHERE_POSITIVE(sums[v], sums[v]) : sums[v];
+}
+
+/* Half of a policy's inputs are zero, and more of what passes a ReLU. Skipping those changes no sum. */
+INLINED void multiply_sparse_body(const struct product *product)
+{
+    const struct product p = *product;
+    _Alignas(64) float strips[SPARSE_DEPTH + 1][STRIP * LANES]; /* the last holds the bias */
+    uint64_t masks_of[ROW_BLOCK];
+    memset(strips[SPARSE_DEPTH], 0, sizeof *strips);
+    for (int first_row = 0; first_row < p.rows; first_row += ROW_BLOCK)
+        for (int first = 0; first < p.depth; first += SPARSE_DEPTH) {
+            int rows = least(ROW_BLOCK, p.rows - first_row), steps = least(SPARSE_DEPTH, p.depth - first);
+            mask_rows(&p, first_row, rows, first, steps, masks_of);
+            for (int column = 0; column < p.columns; column += STRIP * LANES) {
+                for (int k = 0; k < steps; k++)
+                    copy_strip(strips[k], p.right + (size_t)(first + k) * p.columns + column);
+                if (p.bias)
+                    copy_strip(strips[SPARSE_DEPTH], p.bias + column);
+                for (int r = 0; r < rows; r++)
+                    add_sparse_strip(&p, first_row + r, column, first, masks_of[r], (const float *)strips);
+            }
+        }
+}
+
+VECTORIZED(multiply_sparse, (const struct product *p), (p))
+
+static bool pays_to_skip_zeros(const struct product *p)
+{
+    enum { SAMPLES = 64 };
+    if (p->gate || p->columns % (STRIP * LANES) || p->columns < 2 * STRIP * LANES)
+        return false;
+    size_t count = (size_t)p->rows * p->depth;
+    int zeros = 0;
+    for (size_t i = 0; i < SAMPLES; i++)
+        zeros += p->left[i * 7919 % count] == 0;
+    return zeros > SAMPLES / 4;
+}
+
 void matrix_multiply(const struct product *product)
 {
     if (product->rows == 1 && !product->gate)
         multiply_row(product);
+    else if (pays_to_skip_zeros(product))
+        multiply_sparse(product);
     else
         multiply_batch(product);
 }

@@ -64,42 +64,64 @@ static void update(void *argument)
     double_dqn_update(&updater->learner, 1e-4F);
 }
 
-static double updates_per_s(const int *widths, int layer_count, struct double_dqn_settings settings)
+/* What the greedy policy sees on its way through all kinds of world. */
+static struct replay *record_flights(unsigned senses, struct rng *rng)
 {
-    struct updater updater = {.rng = rng_seeded(1, 0),
-                              .replay = replay_new(&(struct replay_shape){
-                                  TRANSITIONS, 1, widths[0] * sizeof(float), sizeof(int), 1, 0.97F})};
-    for (int i = 0; i < TRANSITIONS; i++) {
-        float *observation = random_floats(widths[0], &updater.rng);
-        replay_add(updater.replay, 0, observation, &(int){i % GRID_MOVES},
-                   (float)rng_uniform(&updater.rng, -1, 1));
-        free(observation);
+    int width = observation_inputs(senses);
+    struct replay *replay =
+        replay_new(&(struct replay_shape){TRANSITIONS, 1, width * sizeof(float), sizeof(int), 1, 0.97F});
+    struct dqn_recipe recipe = dqn_default_recipe();
+    struct course_source source = {
+        .sceneries = recipe.sceneries, .scenery_count = recipe.scenery_count, .size = {32, 32, 16}};
+    struct policy greedy = greedy_policy();
+    struct dqn_settings settings = dqn_defaults(&greedy);
+    struct course course = {0};
+    struct walk walk = {0};
+    while (replay_count(replay) < TRANSITIONS - 100 && course_draw(&course, &source, rng)) {
+        walk_begin(&walk, course.grid, course_draw_start(&course, rng, 1), course.goal);
+        for (int moves = 1; moves < 50 && !walk_arrived(&walk); moves++) {
+            struct observation observation;
+            float inputs[OBSERVATION_MAX_INPUTS];
+            observe(&walk, senses, recipe.truncate, &observation);
+            observation_to_floats(observation.inputs, width, inputs);
+            replay_add(replay, 0, inputs, &(int){moves % GRID_MOVES}, (float)rng_uniform(rng, -1, 0));
+            policy_follow(&settings, &walk, moves, &(struct watch){0});
+        }
+        replay_end(replay, 0, NULL);
     }
-    struct network network;
-    network_init(&network, widths, layer_count);
-    network_randomize(&network, &updater.rng, 1);
-    double_dqn_init(&updater.learner, &network, &settings);
-    double rate = calls_per_s(update, &updater, 1);
-    double_dqn_close(&updater.learner);
-    network_close(&network);
-    replay_free(updater.replay);
+    free(walk.trail.items);
+    course_close(&course);
+    return replay;
+}
+
+static double updates_per_s(struct updater *updater, const struct network *network,
+                            struct double_dqn_settings settings)
+{
+    double_dqn_init(&updater->learner, network, &settings);
+    double rate = calls_per_s(update, updater, 1);
+    double_dqn_close(&updater->learner);
     return rate;
 }
 
-static void time_updates(const int *widths, int layer_count)
+static void time_updates(unsigned senses, const int *widths, int layer_count)
 {
+    struct updater updater = {.rng = rng_seeded(1, 0)};
+    updater.replay = record_flights(senses, &updater.rng);
+    struct network network;
+    network_init(&network, widths, layer_count);
+    network_randomize(&network, &updater.rng, 1);
     struct bytes name = {0};
     for (int layer = 0; layer < layer_count; layer++)
         bytes_printf(&name, "%d-", widths[layer]);
     bytes_printf(&name, "%d, Double DQN on the whole batch", GRID_MOVES);
-    double rate = updates_per_s(widths, layer_count, (struct double_dqn_settings){BATCH, BATCH, 200});
+    double rate = updates_per_s(&updater, &network, (struct double_dqn_settings){BATCH, BATCH, 200});
     bench_row_beside_sb3(name.data, rate, "dqn", widths[0], GRID_MOVES, BATCH, widths + 1, layer_count - 1);
-    struct dqn_recipe recipe = dqn_default_recipe();
-    rate =
-        updates_per_s(widths, layer_count,
-                      (struct double_dqn_settings){BATCH, (int)(recipe.value_share * BATCH), 200, 1, 0.3F});
+    int value_rows = (int)(dqn_default_recipe().value_share * BATCH);
+    rate = updates_per_s(&updater, &network, (struct double_dqn_settings){BATCH, value_rows, 200, 1, 0.3F});
     bench_row("  the default update: the teacher, and Double DQN on a quarter", rate, "updates/s");
     bytes_clear(&name);
+    network_close(&network);
+    replay_free(updater.replay);
 }
 
 static void multiply(void *product)
@@ -156,9 +178,10 @@ int main(void)
     openblas_set_num_threads(1);
     bench_section("Learning, on one thread, in batches of 128");
     struct policy shipped = shipped_policy();
-    time_updates((int[]){observation_inputs(dqn_paper_recipe().senses), 128, 128, GRID_MOVES + 1}, 3);
-    time_updates((int[]){observation_inputs(ALL_SENSES), 128, 128, GRID_MOVES + 1}, 3);
-    time_updates(shipped.network.widths, shipped.network.layer_count);
+    unsigned scales = dqn_paper_recipe().senses;
+    time_updates(scales, (int[]){observation_inputs(scales), 128, 128, GRID_MOVES + 1}, 3);
+    time_updates(ALL_SENSES, (int[]){observation_inputs(ALL_SENSES), 128, 128, GRID_MOVES + 1}, 3);
+    time_updates(shipped.senses, shipped.network.widths, shipped.network.layer_count);
     time_product(BATCH, 64, 64);
     time_product(BATCH, shipped.network.widths[0], shipped.network.widths[1]);
     time_product(1, shipped.network.widths[0], shipped.network.widths[1]);

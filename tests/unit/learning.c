@@ -10,7 +10,7 @@
 static void randomize(float *values, size_t count, struct rng *rng)
 {
     for (size_t i = 0; i < count; i++)
-        values[i] = rng_chance(rng, 0.2) ? 0 : (float)rng_uniform(rng, -1, 1);
+        values[i] = rng_chance(rng, 0.3) ? 0 : (float)rng_uniform(rng, -1, 1);
 }
 
 static float *random_floats(size_t count, struct rng *rng)
@@ -43,7 +43,8 @@ TEST(products_of_any_shape_match_the_plain_sum)
     struct rng rng = rng_seeded(1, 0);
     for (int trial = 0; trial < 200; trial++) {
         int rows = trial % 5 ? rng_between(&rng, 1, trial % 20 == 1 ? 250 : 20) : 1;
-        int depth = rng_between(&rng, 1, trial % 3 ? 20 : 600), columns = rng_between(&rng, 1, 90);
+        int depth = rng_between(&rng, 1, trial % 3 ? 20 : 600),
+            columns = trial % 7 < 2 ? 128 : rng_between(&rng, 1, 90);
         float *left = random_floats(rows * depth, &rng), *right = random_floats(depth * columns, &rng);
         float *bias = random_floats(columns, &rng), *gate = random_floats(rows * columns, &rng);
         uint64_t flags = rng_bits(&rng);
