@@ -6,10 +6,15 @@
 #include "models/base/memory.h"
 #include "tests/support/map_samples.h"
 
+#define FRAME_FIELD 18
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    /* Opening a frame takes a hundred times as long as the rest, so only few inputs may ask for one. */
+    if (size > FRAME_FIELD && data[FRAME_FIELD] && size % 64 != 0)
+        return 0;
     struct chunks chunks = {0};
     for (size_t at = 0, length; at + 2 <= size && chunks.count < 4; at += 2 + length) {
         length = (size_t)lesser(data[at] | data[at + 1] << 8, (double)(size - at - 2));

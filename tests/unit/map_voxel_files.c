@@ -15,8 +15,7 @@ TEST(a_3dmap_reads_the_same_however_it_was_saved)
     static const char *const forms[] = {
         "\xef\xbb\xbfvoxel 4 3 2\r\n0 0 0\r\n\r\n3 1 1", "VOXEL 4 3 2\r0 0 0\r3 1 1\r",
         "# a room\n\nvoxel\t4\t3\t2\n  0\t0\t0 \n3,1,1,,\n,,\n", "\"voxel\";4;3;2\n0;0;0\n3.0;1;1\n",
-        "{\"kind\": \"voxels\", \"size\": [4, 3, 2], \"blocked\": [[0, 0, 0]], \"boxes\": [[3, 1, 1, 9, 1, "
-        "9]]}"};
+        "{\"kind\":\"voxels\",\"size\":[4,3,2],\"blocked\":[[0,0,0]],\"boxes\":[[3,1,1,9,1,9]]}"};
     struct world *clean = accepted(from_text(SMALL, ""));
     assert_int_equal(voxel_map_count(clean->voxels, VOXEL_OCCUPIED), 2);
     assert_int_equal(state_at(clean, 3.5, 1.5, 1.5), VOXEL_OCCUPIED);
