@@ -141,6 +141,11 @@ static struct cover cover_piece(const struct terrain *terrain, struct vec2 first
     return cover;
 }
 
+double terrain_steepest(const struct terrain *terrain)
+{
+    return terrain->pyramid->levels[terrain->pyramid->count - 1].blocks[0].steepest;
+}
+
 double terrain_steepest_near(const struct terrain *terrain, struct vec2 a, struct vec2 b, double reach_m)
 {
     int pieces = terrain_leg_pieces(terrain, a, b);

@@ -10,6 +10,7 @@ size_t terrain_pyramid_bytes(const struct terrain_pyramid *pyramid);
 
 /* No ground within reach_m of the leg is steeper than this rise per metre. INFINITY if a void may be there.
  */
+double terrain_steepest(const struct terrain *terrain); /* the same for the whole map */
 double terrain_steepest_near(const struct terrain *terrain, struct vec2 a, struct vec2 b, double reach_m);
 
 /* A piece of the map, of which some may be within reach of a leg. */

@@ -1,0 +1,141 @@
+/* GET /v1/routes/{id}/profile. Besides even steps it samples each leg's extremes, so that a plot of any
+ * resolution shows the true least clearance. */
+#include "api/formats/json.h"
+#include "api/jobs/mission_json.h"
+#include "api/jobs/views.h"
+#include "models/base/memory.h"
+#include "models/world/radar.h"
+
+struct profile {
+    struct path points;
+    json_t *waypoints; /* the index of each among the points */
+};
+
+static int by_value(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+/* Adds the leg's samples, up to but not including its end. */
+static void sample_leg(const struct terrain *terrain, struct vec3 a, struct vec3 b, double step_m,
+                       struct path *points)
+{
+    size_t steps = 1 + (size_t)(vec3_distance(a, b) / step_m), count = steps;
+    double *fractions = NEW(double, steps + 2);
+    for (size_t i = 0; i < steps; i++)
+        fractions[i] = (double)i / (double)steps;
+    struct leg_heights heights;
+    if (terrain && terrain_leg_heights(terrain, a, b, &heights)) {
+        fractions[count++] = heights.least_at;
+        fractions[count++] = heights.most_at;
+    }
+    qsort(fractions, count, sizeof *fractions, by_value);
+    for (size_t i = 0; i < count && fractions[i] < 1; i++)
+        if (i == 0 || fractions[i] > fractions[i - 1])
+            PUSH(points, vec3_lerp(a, b, fractions[i]));
+    free(fractions);
+}
+
+static struct profile sample_route(const struct stored_route *stored, double samples)
+{
+    const struct path *route = &stored->route.waypoints;
+    struct profile profile = {.waypoints = json_array()};
+    double step_m = greater(path_length_m(route) / samples, 1e-9);
+    for (size_t i = 0; i < route->count; i++) {
+        json_array_append_new(profile.waypoints, json_integer((json_int_t)profile.points.count));
+        if (i + 1 < route->count)
+            sample_leg(stored->world->terrain, route->items[i], route->items[i + 1], step_m, &profile.points);
+        else
+            PUSH(&profile.points, route->items[i]);
+    }
+    return profile;
+}
+
+static void append(json_t *columns, const char *name, double value, int decimals)
+{
+    if (!json_object_get(columns, name))
+        json_object_set_new(columns, name, json_array());
+    json_array_append_new(json_object_get(columns, name), json_of_rounded(value, decimals));
+}
+
+static void add_heights(const struct terrain *terrain, const struct path *points, json_t *columns)
+{
+    double flown_m = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        struct vec3 point = points->items[i];
+        flown_m += vec3_distance(points->items[i ? i - 1 : 0], point);
+        append(columns, "distance", flown_m, 3);
+        append(columns, "x", point.x, 3);
+        append(columns, "y", point.y, 3);
+        append(columns, "z", point.z, 3);
+        if (terrain) {
+            double ground_m = terrain_ground(terrain, vec3_xy(point));
+            append(columns, "ground", ground_m, 3);
+            append(columns, "agl", point.z - ground_m, 3);
+        }
+    }
+}
+
+static bool add_intensities(const struct world *world, const struct radar *radar, const struct path *points,
+                            double *intensities, struct fault *fault)
+{
+    const struct viewshed *viewshed = NULL;
+    double hint_m = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        if (vec3_distance(points->items[i], radar->antenna) > radar->outer_radius_m)
+            continue;
+        if (!viewshed && !(viewshed = viewshed_hold(world, radar, &(struct watch){0}, fault)))
+            return false;
+        intensities[i] += radar_intensity(radar, viewshed, points->items[i], &hint_m);
+    }
+    world_release(world, viewshed);
+    return true;
+}
+
+static bool add_exposure(const struct stored_route *stored, const struct path *points, json_t *columns,
+                         struct fault *fault)
+{
+    double *intensities = NEW(double, points->count), *steps = NEW(double, points->count), total = 0;
+    bool measured = true;
+    for (size_t i = 0; measured && i < stored->mission.radar_count; i++) {
+        const struct radar *radar = &stored->mission.radars[i];
+        measured = add_intensities(stored->world, radar, points, intensities, fault) &&
+                   radar_add_exposure(stored->world, radar, points->items, points->count, &(struct watch){0},
+                                      steps + 1, fault);
+    }
+    for (size_t i = 0; i < points->count; i++)
+        total += steps[i];
+    /* These lines of sight are not the very ones that measured the route, and the curve must end at its
+     * figure. */
+    double scale = total > 0 ? json_get_number(stored->json, "exposure", total) / total : 0, sum = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        sum += steps[i];
+        append(columns, "intensity", intensities[i], 6);
+        append(columns, "exposure", sum * scale, 4);
+    }
+    free(intensities);
+    free(steps);
+    return measured;
+}
+
+bool view_route_profile(const struct job_context *context, const char *id, json_t *input,
+                        struct document *out, struct fault *fault)
+{
+    struct stored_route stored;
+    bool made = stored_route_open(context, id, &stored, fault);
+    if (made) {
+        struct profile profile = sample_route(&stored, json_get_number(input, "samples", 1000));
+        json_t *columns = json_object();
+        add_heights(stored.world->terrain, &profile.points, columns);
+        made = !stored.world->terrain || add_exposure(&stored, &profile.points, columns, fault);
+        json_object_set_new(columns, "waypoints", profile.waypoints);
+        if (made)
+            json_to_document(columns, out);
+        else
+            json_decref(columns);
+        free(profile.points.items);
+    }
+    stored_route_close(context, &stored);
+    return made;
+}

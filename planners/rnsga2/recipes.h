@@ -1,0 +1,30 @@
+/* The two ways in which routes are made and varied. Their genes are tracks. */
+#pragma once
+
+#include "planners/rnsga2/editor.h"
+#include "planners/rnsga2/guide.h"
+#include "planners/rnsga2/rnsga2.h"
+
+/* The context of a recipe's create and breed. Only the editors change while they run. */
+struct nursery {
+    struct airspace airspace;
+    const struct rnsga2_settings *settings;
+    struct watch watch;
+    struct editor editors[CREW_MOST_HANDS];
+    /* For the tuned recipe. */
+    struct guide *rough_guide, *fine_guide;
+    struct nodes first_route;
+    /* For the paper's. */
+    struct mission blind_mission;
+};
+
+struct recipe {
+    /* Fails if it finds that the mission has no route. */
+    bool (*prepare)(struct nursery *nursery, struct fault *fault);
+    struct member (*create)(void *nursery, size_t number, struct rng *rng, int hand);
+    struct member (*breed)(void *nursery, const struct member *mother, const struct member *father,
+                           struct rng *rng, int hand);
+    enum worth_measure worth;
+};
+
+extern const struct recipe tuned_recipe, paper_recipe;

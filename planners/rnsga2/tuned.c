@@ -1,0 +1,154 @@
+/* Routes start as cheapest paths at varied prices. A child inherits its mother's prices with some change,
+ * takes from its father what is cheaper at those prices, and improves one stretch by local moves. Effort is
+ * counted in work, not time, so that a seed always gives the same routes. */
+#include "planners/rnsga2/recipes.h"
+
+#include "models/base/memory.h"
+#include "planners/rnsga2/feasibility.h"
+#include "planners/rnsga2/variation.h"
+
+enum { ROUGH_POINTS = 3000, FINE_POINTS = 24000, ROUGH_SEEDS = 4, SEED_LEGS = 6000 };
+#define CHILD_WORK 3000.0
+#define SEED_WORK 250000.0
+#define LEAST_HEIGHT_PRICE 1e-6
+#define MOST_HEIGHT_PRICE 0.5
+#define LEAST_EXPOSURE_PRICE 0.01
+#define MOST_EXPOSURE_PRICE 1000.0
+
+/* Work is shared out by the mission's length in cells, as about 1 for a thousand. */
+static double effort(const struct airspace *airspace)
+{
+    double cells = airspace->direct_m / airspace->cell_m;
+    return cells < 400 ? greater(cells / 400, 0.15) : clamp(pow(cells / 1200, 0.8), 1, 4);
+}
+
+static double least_waypoint_price(const struct airspace *airspace, double height_price)
+{
+    double worth_m = waypoint_worth_m(airspace);
+    return airspace->mission->radar_count ? worth_m * (0.05 + 5 * height_price)
+                                          : worth_m * (1 + 100 * height_price);
+}
+
+static struct prices seed_prices(const struct airspace *airspace, size_t number, struct rng *rng)
+{
+    static const struct prices first[ROUGH_SEEDS] = {{8, 2e-3}, {0.05, 1e-5}, {20, 0.05}, {50, 1e-4}};
+    struct prices prices = number < ROUGH_SEEDS ? first[number]
+                                                : (struct prices){pow(10, rng_uniform(rng, -1, 2.3)),
+                                                                  pow(10, rng_uniform(rng, -4.5, -0.7))};
+    if (!airspace->mission->radar_count) {
+        prices.exposure = 0;
+        if (number % 3 == 1)
+            prices.height = LEAST_HEIGHT_PRICE;
+    }
+    prices.waypoint = least_waypoint_price(airspace, prices.height);
+    return prices;
+}
+
+static size_t seed_count(const struct nursery *nursery)
+{
+    if (nursery->airspace.mission->straight)
+        return ROUGH_SEEDS;
+    return ROUGH_SEEDS + (size_t)(1.6 * sqrt(nursery->settings->evolution.generations));
+}
+
+/* Whatever a route has too much of becomes dearer for its children, and cheaper again once it has not. */
+static struct prices answer_overrun(const struct airspace *airspace, struct prices prices,
+                                    const struct costs *total, size_t count)
+{
+    struct overrun overrun = airspace_overrun(airspace, total, count);
+    if (overrun.length > 0 || overrun.duration > 0) {
+        prices.height /= 3;
+        prices.exposure /= 3;
+    }
+    prices.second = overrun.duration > 0 ? clamp(3 * prices.second, airspace->mission->vehicle.speed_mps, 1e5)
+                                         : 0.8 * prices.second;
+    double least = least_waypoint_price(airspace, prices.height);
+    bool is_full = (double)count >= 0.98 * (double)airspace->mission->limits.max_waypoints;
+    prices.waypoint = clamp(prices.waypoint * (overrun.waypoints > 0 ? 3 : is_full ? 1.3 : 0.5), least, 1e7);
+    return prices;
+}
+
+static bool prepare(struct nursery *nursery, struct fault *fault)
+{
+    const struct airspace *airspace = &nursery->airspace;
+    if (!airspace->mission->straight &&
+        !(nursery->rough_guide = guide_new(airspace, ROUGH_POINTS, &nursery->watch)))
+        return watch_check(&nursery->watch, fault);
+    struct guidance *guidance =
+        nursery->rough_guide ? guide_solve(nursery->rough_guide, seed_prices(airspace, 0, NULL), NULL) : NULL;
+    bool found = find_first_route(airspace, guidance, &nursery->watch, &nursery->first_route, fault);
+    guidance_free(guidance);
+    if (found && nursery->rough_guide)
+        nursery->fine_guide =
+            guide_new(airspace, (size_t)(FINE_POINTS * lesser(effort(airspace), 1.5)), &nursery->watch);
+    return found;
+}
+
+static struct nodes trace_seed(const struct nursery *nursery, size_t number, struct prices prices,
+                               struct rng *rng)
+{
+    const struct guide *guide = number < ROUGH_SEEDS ? nursery->rough_guide : nursery->fine_guide;
+    if (number == 0 || !guide)
+        return (struct nodes){0};
+    struct guidance *guidance = number == 1 ? NULL : guide_solve(guide, prices, rng);
+    struct trace trace =
+        trace_route(&nursery->airspace, guidance, (struct trace_effort){2, SEED_LEGS}, &nursery->watch);
+    guidance_free(guidance);
+    return trace.nodes;
+}
+
+static struct member create(void *context, size_t number, struct rng *rng, int hand)
+{
+    struct nursery *nursery = context;
+    const struct airspace *airspace = &nursery->airspace;
+    struct editor *editor = &nursery->editors[hand];
+    if (number >= seed_count(nursery) || (number > 0 && watch_stopped(&nursery->watch)))
+        return (struct member){0};
+    struct prices prices = seed_prices(airspace, number, rng);
+    struct nodes own = trace_seed(nursery, number, prices, rng);
+    bool adopted = editor_adopt(editor, airspace, own.count ? &own : &nursery->first_route, prices);
+    free(own.items);
+    if (!adopted)
+        return (struct member){0};
+    for (int round = 1; round <= 8; round++) {
+        mutate(editor, rng, 0, SIZE_MAX / 2, (size_t)(SEED_WORK * effort(airspace) * round / 8),
+               &nursery->watch);
+        if (round >= 3 && round < 8)
+            editor_set_prices(editor,
+                              answer_overrun(airspace, editor->prices, &editor->total, editor->route.count));
+    }
+    return track_member(airspace, editor_track(editor));
+}
+
+static struct prices inherit(const struct airspace *airspace, const struct track *mother, struct rng *rng)
+{
+    struct prices prices = mother->prices;
+    double spread = rng_chance(rng, 0.2) ? 1.5 : 0.4;
+    prices.height =
+        clamp(prices.height * exp(spread * rng_normal(rng)), LEAST_HEIGHT_PRICE, MOST_HEIGHT_PRICE);
+    if (airspace->mission->radar_count)
+        prices.exposure =
+            clamp(prices.exposure * exp(spread * rng_normal(rng)), LEAST_EXPOSURE_PRICE, MOST_EXPOSURE_PRICE);
+    return answer_overrun(airspace, prices, &mother->total, mother->count);
+}
+
+static struct member breed(void *context, const struct member *mother, const struct member *father,
+                           struct rng *rng, int hand)
+{
+    struct nursery *nursery = context;
+    const struct airspace *airspace = &nursery->airspace;
+    struct editor *editor = &nursery->editors[hand];
+    if (watch_stopped(&nursery->watch))
+        return (struct member){0};
+    editor_load(editor, airspace, mother->genes, inherit(airspace, mother->genes, rng));
+    size_t joint = father && father != mother ? recombine(editor, father->genes, rng) : 0;
+    if (rng_chance(rng, nursery->settings->mutation)) {
+        size_t width = 6,
+               middle = joint && rng_chance(rng, 0.5) ? joint : rng_below(rng, (uint32_t)editor->route.count);
+        mutate(editor, rng, middle > width / 2 ? middle - width / 2 : 0, width,
+               editor->work + (size_t)(CHILD_WORK * effort(airspace)), &nursery->watch);
+    }
+    return editor->changes ? track_member(airspace, editor_track(editor)) : (struct member){0};
+}
+
+const struct recipe tuned_recipe = {prepare, create, breed, WORTH_HYPERVOLUME};

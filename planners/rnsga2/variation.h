@@ -1,0 +1,13 @@
+/* The tuned recipe's operators. They change the route in an editor, and keep what its prices call a gain. */
+#pragma once
+
+#include "planners/rnsga2/editor.h"
+
+/* Tries random local moves on about `width` nodes from `first` on, until the editor has done `work` in all.
+ */
+void mutate(struct editor *editor, struct rng *rng, size_t first, size_t width, size_t work,
+            const struct watch *watch);
+
+/* Takes over the stretches where the other route is cheaper. Returns a node at the last joint that it made,
+ * or 0. */
+size_t recombine(struct editor *editor, const struct track *other, struct rng *rng);
