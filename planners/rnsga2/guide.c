@@ -4,7 +4,7 @@
  * slopes. */
 #include "planners/rnsga2/guide.h"
 
-#include "planners/rnsga2/heap.h"
+#include "models/base/heap.h"
 
 enum { EDGES = 12, FEWEST_POINTS = 150, NO_STEP = 2 * EDGES };
 #define LOW_SAMPLE_M 12.0 /* above the floor */

@@ -4,8 +4,8 @@
  * last, from the goal back. */
 #include "planners/rnsga2/trace.h"
 
+#include "models/base/heap.h"
 #include "planners/rnsga2/corridor.h"
-#include "planners/rnsga2/heap.h"
 
 enum { MOST_LEVELS = 14, STEPS_PER_MISSION = 120, STRAIGHT_BRANCHES = 8, WORK_PER_CHECK = 50000 };
 enum branch { BRANCH_AIM, BRANCH_ANCHOR, BRANCH_FAN, BRANCH_FIRST_OF_FAN };
