@@ -236,7 +236,9 @@ bool voxel_near_floor(const struct voxel_map *map, struct vec3 point, double rad
         for (; point.z - (map->origin.z + cell.z * map->resolution.z) <
                voxel_least_distance_m(radius_m) + ON_FLOOR_M;
              cell.z--)
-            if (voxel_map_blocked(map, (struct cell){cell.x, cell.y, cell.z - 1}))
+            if (cell.z == 0 ||
+                (cell_inside(cell, map->size) &&
+                 voxel_map_state(map, (struct cell){cell.x, cell.y, cell.z - 1}) == VOXEL_OCCUPIED))
                 return true;
     }
     return false;

@@ -91,7 +91,8 @@ struct voxel_contact {
 bool voxel_leg_contact(const struct voxel_map *map, struct vec3 a, struct vec3 b, double radius_m,
                        double floor_z, struct voxel_contact *contact);
 
-/* Whether the point is on top of a blocked voxel, or less than radius_m straight above one. */
+/* Whether the point is on, or less than radius_m straight above, an occupied voxel or the bottom of the map.
+ */
 bool voxel_near_floor(const struct voxel_map *map, struct vec3 point, double radius_m);
 
 /* A distance that is less than this breaks the radius. Nearer than a micrometre is touching. */

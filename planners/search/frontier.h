@@ -32,17 +32,19 @@ static inline void frontier_file(struct frontier *frontier, uint32_t index)
     frontier->filled |= 1ULL << list;
 }
 
-static inline void frontier_add(struct frontier *frontier, struct node node)
+/* Returns the new node, for the caller to fill. */
+static inline struct node *frontier_add(struct frontier *frontier, uint64_t estimate)
 {
     uint32_t index = frontier->spare;
     if (index) {
         frontier->spare = frontier->nodes[index].next;
     } else if ((index = ++frontier->used) >= frontier->capacity) {
         frontier->capacity = frontier->capacity ? 2 * frontier->capacity : 1024;
-        frontier->nodes = memory_resize(frontier->nodes, frontier->capacity, sizeof node);
+        frontier->nodes = memory_resize(frontier->nodes, frontier->capacity, sizeof(struct node));
     }
-    frontier->nodes[index] = node;
+    frontier->nodes[index].estimate = estimate;
     frontier_file(frontier, index);
+    return &frontier->nodes[index];
 }
 
 /* Raises `least` to the lowest estimate. False when nothing is left. */
@@ -72,13 +74,13 @@ static inline bool frontier_settle(struct frontier *frontier)
     return true;
 }
 
-/* Of a settled frontier. */
-static inline struct node frontier_take(struct frontier *frontier)
+/* Of a settled frontier. The node is valid until the next is added. */
+static inline const struct node *frontier_take(struct frontier *frontier)
 {
     uint32_t index = frontier->lists[0];
-    struct node node = frontier->nodes[index];
-    frontier->lists[0] = node.next;
-    frontier->nodes[index].next = frontier->spare;
+    struct node *node = &frontier->nodes[index];
+    frontier->lists[0] = node->next;
+    node->next = frontier->spare;
     frontier->spare = index;
     return node;
 }

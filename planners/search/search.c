@@ -128,16 +128,17 @@ static inline struct cell step_to(int place)
     return place == MIDDLE ? (struct cell){0} : grid_steps[place - (place > MIDDLE)];
 }
 
-static inline void open_cell(const struct search *search, struct side *side, struct cell cell, uint64_t cost,
-                             uint32_t parent, int arrival)
+__attribute__((always_inline)) static inline void open_cell(const struct search *search, struct side *side,
+                                                            struct cell cell, uint64_t cost, uint32_t parent,
+                                                            int arrival)
 {
-    frontier_add(&side->frontier, (struct node){.estimate = cost + least_cost(search, cell, side->target),
-                                                .cost = cost,
-                                                .parent = parent,
-                                                .x = (int16_t)cell.x,
-                                                .y = (int16_t)cell.y,
-                                                .z = (int16_t)cell.z,
-                                                .arrival = (int16_t)arrival});
+    struct node *node = frontier_add(&side->frontier, cost + least_cost(search, cell, side->target));
+    node->cost = cost;
+    node->parent = parent;
+    node->x = (int16_t)cell.x;
+    node->y = (int16_t)cell.y;
+    node->z = (int16_t)cell.z;
+    node->arrival = (int16_t)arrival;
 }
 
 __attribute__((always_inline)) static inline void jump(const struct search *search, struct side *side,
@@ -155,6 +156,8 @@ __attribute__((always_inline)) static inline void jump(const struct search *sear
     if (stop < 0)
         return;
     *cell_along(&from, axis) = stop;
+    if (grid_blocked(search->grid, from))
+        return;
     open_cell(search, side, from, cost + abs(stop - at) * search->cost[1 << axis], parent, place);
 }
 
@@ -181,8 +184,8 @@ static void open_successors(const struct search *search, struct side *side, stru
 /* Takes one node. Returns whether it was the target. */
 static bool advance(const struct search *search, struct side *side)
 {
-    struct node node = frontier_take(&side->frontier);
-    struct cell cell = {node.x, node.y, node.z};
+    const struct node *node = frontier_take(&side->frontier);
+    struct cell cell = {node->x, node->y, node->z};
     uint32_t blocked = grid_neighbourhood(search->grid, cell), number = number_of(search->grid, cell);
     if (blocked >> MIDDLE & 1)
         return false;
@@ -191,12 +194,12 @@ static bool advance(const struct search *search, struct side *side)
     struct visit *visit = visit_slot(side, number);
     if (visit->cell)
         return false;
-    *visit = (struct visit){number, node.parent};
+    *visit = (struct visit){number, node->parent};
     side->visit_count++;
     if (cell_equal(cell, side->target))
         return true;
-    open_successors(search, side, cell, node.cost, number,
-                    node.parent ? successors(step_to(node.arrival), blocked) : ~grid_shadow(blocked));
+    open_successors(search, side, cell, node->cost, number,
+                    node->parent ? successors(step_to(node->arrival), blocked) : ~grid_shadow(blocked));
     return false;
 }
 

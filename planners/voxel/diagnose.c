@@ -162,10 +162,10 @@ static struct nearest nearest_free(const struct scene *scene, struct vec3 point)
 {
     struct nearest nearest = {.to = point, .distance_m = INFINITY};
     struct fault stopped;
-    const struct grid *grid = scene_hold_grid(scene, false, &stopped);
+    const struct grid *grid = scene_hold_grid(scene, scene_wants_half_step(scene), &stopped);
     if (!grid)
         return nearest;
-    struct cell middle = voxel_map_cell_at(scene->map, point), size = grid->size;
+    struct cell middle = grid_cell_near(grid, point), size = grid->size;
     middle = cell_min(cell_max(middle, (struct cell){0}), cell_sub(size, (struct cell){1, 1, 1}));
     double ring_m = lesser(grid->resolution.y, grid->resolution.z);
     for (int ring = 0; ring < greater(size.y, size.z) && (ring - 1) * ring_m < nearest.distance_m &&

@@ -223,6 +223,9 @@ static bool close_zone(struct grid *grid, const struct zone *zone, const struct 
     for (int y = 0; y < grid->size.y; y++) {
         if (watch_stopped(watch))
             return false;
+        double y_m = grid_centre(grid, (struct cell){0, y, 0}).y;
+        if (!zone->keep_in && (y_m < zone->low.y - keep_m || y_m > zone->high.y + keep_m))
+            continue;
         for (int x = 0, run; x < grid->size.x; x += run) {
             double outside_m = zone_distance(zone, vec3_xy(grid_centre(grid, (struct cell){x, y, 0})));
             double spare_m = (zone->keep_in ? -outside_m : outside_m) - keep_m;

@@ -91,6 +91,15 @@ static inline struct vec3 grid_centre(const struct grid *grid, struct cell cell)
                          grid->first_centre.z + cell.z * grid->resolution.z};
 }
 
+/* The cell whose centre is nearest to a point of the map. */
+static inline struct cell grid_cell_near(const struct grid *grid, struct vec3 point)
+{
+    struct vec3 offset = vec3_sub(point, grid->first_centre);
+    return (struct cell){(int)floor(offset.x / grid->resolution.x + 0.5),
+                         (int)floor(offset.y / grid->resolution.y + 0.5),
+                         (int)floor(offset.z / grid->resolution.z + 0.5)};
+}
+
 /* The move that makes a step to a neighbour. */
 static inline int grid_move_of(struct cell step)
 {

@@ -218,6 +218,8 @@ bool voxel_plan(const struct plan_request *request, struct plan_result *result, 
     }
     struct route route = {0};
     bool planned = plan_route(&work, &route, fault);
+    if (planned && watch_stopped(request->watch))
+        figures_set_text(&result->stats, "stopped_by", "time_limit");
     if (planned)
         PUSH(&result->routes, route);
     else

@@ -7,7 +7,7 @@
 
 #define MARK_WORTH 0.02 /* a mark less is worth a way longer by this share of a cell */
 
-enum { ROUNDS = 60, TRIES = 6 };
+enum { ROUNDS = 60, TRIES = 6, LONGEST_DROP = 100 };
 
 struct polishing {
     const struct scene *scene;
@@ -90,7 +90,7 @@ static void try_drops(struct polishing *work, size_t first)
 {
     const struct marks *course = work->course;
     size_t stop = first + 1;
-    while (!course->items[stop].is_stop)
+    while (!course->items[stop].is_stop && stop < first + LONGEST_DROP)
         stop++;
     for (size_t span = stop - first; span >= 2; span = span * 2 / 3)
         if (try_splice(work, first, first + span, NULL))
@@ -123,7 +123,12 @@ static void try_moves(struct polishing *work, size_t first, size_t span)
 void polish(const struct scene *scene, struct polish_aim aim, struct marks *course)
 {
     struct polishing work = {scene, aim, course, rng_seeded(1, 0)};
-    for (int round = 0; round < (course->count > aim.most_marks ? 10 * ROUNDS : ROUNDS); round++)
+    /* It goes on longer while the marks are too many, but few enough to give hope. */
+    for (int round = 0;
+         round < (course->count > aim.most_marks && course->count < aim.most_marks + 20 + aim.most_marks / 10
+                      ? 10 * ROUNDS
+                      : ROUNDS);
+         round++)
         for (size_t first = 0; first + 2 < course->count; first++) {
             if (watch_stopped(scene->watch))
                 return;

@@ -146,10 +146,7 @@ struct anchors {
 /* The open cells around a point, nearest first. A point on a cell's centre has that cell alone. */
 static void list_near_cells(const struct grid *grid, struct vec3 point, struct anchors *near)
 {
-    struct vec3 offset = vec3_sub(point, grid->first_centre);
-    struct cell middle = {(int)lround(offset.x / grid->resolution.x),
-                          (int)lround(offset.y / grid->resolution.y),
-                          (int)lround(offset.z / grid->resolution.z)};
+    struct cell middle = grid_cell_near(grid, point);
     near->items[0] = (struct anchor){middle, 0};
     near->count =
         !grid_blocked(grid, middle) && vec3_distance(grid_centre(grid, middle), point) <= ON_CENTRE_M;
