@@ -1,7 +1,7 @@
-/* A network's matrices are small. A BLAS spends much of its time there on packing both operands and on
- * separate passes for bias and ReLU. This kernel packs only a narrow panel of the right operand, and finishes
- * each tile while it is in registers. Every sum runs over the depth in order, so a row's result is the same
- * in any batch. */
+/* A network's matrices are small, and many of their entries are zero. A BLAS packs both operands, multiplies
+ * the zeros too, and leaves bias and ReLU to further passes. There are three kernels here: for a dense batch,
+ * for a single row, and for a batch with many zeros. In each, every sum runs over the depth in order, so
+ * which one runs does not change a result. */
 #include "models/learning/matrix.h"
 
 #ifdef __clang__
@@ -172,7 +172,7 @@ INLINED void multiply_row_body(const struct product *p)
     for (int column = 0; column < p->columns; column++)
         p->out[column] = p->bias ? p->bias[column] : 0;
     for (int first = 0; first < p->depth; first += DEPTH_BLOCK) {
-        int steps[DEPTH_BLOCK], count = 0, column = 0;
+        int steps[DEPTH_BLOCK] = {0}, count = 0, column = 0;
         for (int k = first; k < least(first + DEPTH_BLOCK, p->depth); k++) {
             steps[count] = k;
             count += p->left[k] != 0;
