@@ -255,6 +255,10 @@ static bool reach_the_ground(struct exporter *exporter, const struct watch *watc
         return fault_set(fault, FAULT_INVALID_REQUEST,
                          "The route's start is its goal, so there is nothing to fly.");
     struct judge judge = judge_open(exporter->world, &exporter->mission, watch);
+    const struct vehicle *vehicle = &exporter->mission.vehicle;
+    if (vehicle->min_leg_m > 0 || vehicle->max_turn_deg < 180 || vehicle->max_climb_deg < 90)
+        notes_add(&exporter->out->notes, "The take-off, corners and ending are written for a multicopter, "
+                                         "and were not verified for a fixed wing.");
     add_landing(exporter);
     add_take_off(exporter, &judge);
     return judge_close(&judge, fault) && fits(exporter, fault);

@@ -10,9 +10,10 @@
 #define OPENING_RETRY_S 0.5      /* A repeated opening makes the vehicle begin again. */
 #define LEAST_RETRY_S 0.025
 #define USUAL_RETRY_S 0.25
+#define FIRST_PAUSE_S 0.008
 
 enum { ACK_ACCEPTED, ACK_ERROR, ACK_UNSUPPORTED = 3, ACK_WRONG_SEQUENCE = 13, ACK_CANCELLED = 15 };
-enum { READ_ATTEMPTS = 5, REQUESTS_PER_ITEM_MAX = 20 };
+enum { READ_ATTEMPTS = 7, REQUESTS_PER_ITEM_MAX = 20 };
 
 /* The last message sent, which is repeated until the next one takes its place. */
 struct exchange {
@@ -160,6 +161,17 @@ static struct message numbered_message(const struct exchange *exchange, enum mes
     return (struct message){.id = id, .numbered = {number, exchange->transfer->vehicle.id, exchange->list}};
 }
 
+/* PX4 ends a read when the copy of an old request comes after a new one. So once that has happened, each
+ * request waits for the copies of the last, and twice as long each time that it happens again. */
+static void let_stragglers_pass(struct exchange *exchange, int attempt)
+{
+    struct transfer *transfer = exchange->transfer;
+    double pause_s = attempt > 1 ? ldexp(FIRST_PAUSE_S, attempt - 2) : 0, until_s = clock_seconds() + pause_s;
+    while (clock_seconds() < until_s && !watch_cancelled(transfer->watch))
+        link_receive(transfer->link, until_s, &(struct message){0});
+    exchange->first_s += pause_s;
+}
+
 bool transfer_read(struct transfer *transfer, enum item_list list, struct items *items, struct fault *fault)
 {
     struct exchange exchange = {transfer, list};
@@ -182,7 +194,7 @@ bool transfer_read(struct transfer *transfer, enum item_list list, struct items 
                 continue; /* left over from an upload */
             if (result != ACK_ERROR || attempts++ == READ_ATTEMPTS)
                 return refused(&exchange, "show", result, fault);
-            items->count = 0; /* PX4 ends a read that a late request disturbs. */
+            items->count = 0;
             send_next(&exchange, opening);
             continue;
         }
@@ -190,6 +202,7 @@ bool transfer_read(struct transfer *transfer, enum item_list list, struct items 
             send_ack(&exchange, ACK_ACCEPTED);
             return true;
         }
+        let_stragglers_pass(&exchange, attempts);
         send_next(&exchange, numbered_message(&exchange, MESSAGE_REQUEST_INT, items->count));
     }
     return give_up(&exchange, "read", items->count, fault);

@@ -1,0 +1,62 @@
+/* Mission and zone files, read, flown on paper and judged. The first byte, from '0' on, picks the format. */
+#include <sodium.h>
+#include <stdint.h>
+
+#include "api/jobs/check_file.h"
+#include "models/base/memory.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Two kilometres of uneven ground with one void, near Zurich. */
+static const struct world *hills(void)
+{
+    enum { SIDE = 21 };
+    static struct world *world;
+    if (world)
+        return world;
+    struct fault fault;
+    const struct vec2 corners[] = {
+        {464700, 5248500}, {466700, 5248500}, {466700, 5250500}, {464700, 5250500}};
+    struct frame *frame = frame_for_raster("EPSG:32632", corners, &fault);
+    float *heights = NEW(float, SIDE *SIDE);
+    for (int i = 0; i < SIDE * SIDE; i++)
+        heights[i] = i == 300 ? NAN : (float)(450 + i * 7 % 23);
+    struct terrain_layout layout = {SIDE, SIDE, corners[0], {100, 0}, {0, 100}};
+    return world = world_of_terrain(terrain_new(layout, heights, frame, &fault), frame);
+}
+
+static void check(const json_t *json)
+{
+    struct fault fault;
+    struct mission mission = mission_defaults(WORLD_TERRAIN);
+    struct checked_file file = {0};
+    struct route route = {0};
+    struct violations found = {0};
+    json_t *about = NULL;
+    if (checked_file_read(hills(), json, &mission, &file, &fault) &&
+        checked_file_verify(hills(), &mission, &file, &(struct watch){0}, &route, &found, &about, &fault) &&
+        !about)
+        abort();
+    json_decref(about);
+    free(found.items);
+    route_clear(&route);
+    checked_file_clear(&file);
+    mission_clear(&mission);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char *const formats[] = {"plan",    "waypoints", "kml",  "gpx",
+                                          "geojson", "csv",       "wpml", "fence"};
+    if (size == 0)
+        return 0;
+    size_t room = sodium_base64_ENCODED_LEN(size, sodium_base64_VARIANT_ORIGINAL);
+    char *base64 =
+        sodium_bin2base64(NEW(char, room), room, data + 1, size - 1, sodium_base64_VARIANT_ORIGINAL);
+    json_t *json = json_pack("{ss ss}", "format", formats[data[0] % COUNT(formats)], "base64", base64);
+    check(json);
+    json_decref(zones_from_file(json, &(struct fault){0}));
+    json_decref(json);
+    free(base64);
+    return 0;
+}
