@@ -17,7 +17,7 @@ const folder = temporaryFolder();
 let daemon, check, routeOf, exported, flat, hills;
 
 before(async () => {
-  daemon = await startDaemon({ args: ["--demo"] });
+  daemon = await startDaemon();
   ({ check, routeOf, exported } = stationsOf(daemon));
   flat = (await daemon.addMap(terrainAround(zurich, () => 450))).id;
   hills = (await daemon.addMap(terrainAround(zurich, (x, y) => 500 + 25 * Math.sin(x / 130) * Math.cos(y / 170)))).id;
@@ -72,17 +72,27 @@ test("a planned route comes back from every format and frame, and from other pro
   assert.match(unzipped(await exported(route, "wpml"), "wpmz/waylines.wpml"), /waypointSpeed>7.5</);
 });
 
-test("taut routes through a building export by default, and pass their own check", async () => {
+test("taut routes among boxes export by default, and pass their own check", async () => {
   let seed = 7;
   const random = (size) => ((seed = (seed * 48271) % 2147483647) / 2147483647) * size;
-  const point = () => ({ x: random(32), y: random(20), z: 3 * Math.floor(random(3)) + (random(1) < 0.3 ? 0.3 : 0.7 + random(1.8)) });
-  for (let planned = 0; planned < 25; ) {
-    const { result } = await daemon.run({ map: "demo-building", start: point(), goal: point() });
+  const box = () => {
+    const low = [random(60), random(60), random(16)].map(Math.floor);
+    return [...low, ...low.map((side) => side + Math.floor(random(8)))];
+  };
+  const boxes = [[0, 0, 0, 63, 63, 0], ...Array.from({ length: 90 }, box)];
+  const { id: map } = await daemon.addMap({ kind: "voxels", size: [64, 64, 20], resolution: 0.25, boxes }, { anchor: "47.4,8.55,450,25" });
+  const zones = [{ center: { x: 8, y: 8 }, radius: 1.234 }];
+  const point = () => ({ x: random(16), y: random(16), z: random(1) < 0.4 ? 0.3 : random(5) });
+  for (let planned = 0; planned < 28; ) {
+    const { result } = await daemon.run({ map, zones, start: point(), goal: point() });
     if (!result) continue;
     const format = formats[planned++ % formats.length];
-    const { file, error, notes } = await exported(result.routes[0], format);
+    const { file, error, notes } = await exported(result.routes[0], format, { frame: planned % 2 && format !== "wpml" ? "relative" : "amsl" });
     assert.equal(error, undefined);
-    if (!/No take-off/.test(notes)) await routeOf({ map: "demo-building", file });
+    if (/No take-off/.test(notes)) continue;
+    const { waypoints } = await routeOf({ map, zones, file });
+    const inner = result.routes[0].waypoints.slice(1, -1);
+    if (inner.length) assertSamePoints(waypoints.slice(-1 - inner.length, -1), inner, 3);
   }
 });
 

@@ -74,8 +74,7 @@ static bool next_row(struct row *row)
 {
     for (row->count = 0; row->count == 0 && *row->rest; row->line++) {
         const char *at = row->rest;
-        if (*at == '#' && at[1] != row->separator)
-            at += strcspn(at, "\r\n");
+
         for (size_t i = 0; *at && *at != '\r' && *at != '\n'; i++) {
             char spare[FIELD_SIZE], *field = i < FIELDS_MAX ? row->fields[i] : spare;
             at = read_field(at, row->separator, field);

@@ -37,6 +37,18 @@ static json_t *open_shapes(const struct mission_file *file, struct shapes *shape
         return NULL;
     }
     collect(json, NULL, shapes);
+    for (size_t i = 0; i < shapes->count; i++) {
+        const char *type = json_get_text(shapes->items[i].geometry, "type");
+        type = type && strncmp(type, "Multi", 5) == 0 ? type + 5 : type;
+        if (!type ||
+            (strcmp(type, "Point") != 0 && strcmp(type, "LineString") != 0 && strcmp(type, "Polygon") != 0)) {
+            (void)unreadable(
+                fault, "The `type` of shape %zu is none that GeoJSON has, such as Feature or LineString.",
+                i + 1);
+            json_decref(json);
+            return NULL;
+        }
+    }
     return json;
 }
 
