@@ -32,7 +32,7 @@ FUZZERS := $(call programs,tests/fuzz/*.c)
 BENCHMARKS := $(call programs,tests/bench/*.c)
 STUDIES := $(call programs,tests/bench/reproduce/*.c)
 
-.PHONY: all install deb clean test test-unit test-api test-browser fuzzers bench reproduce format tidy lint-flags
+.PHONY: all install deb clean test test-unit test-api test-postgres test-browser fuzzers bench reproduce format tidy lint-flags
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/sortie $(BUILD)/libsortie.a $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
@@ -96,7 +96,7 @@ $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libsupport.a $(ARCHIVES)
 
 fuzzers: $(FUZZERS)
 
-test: test-unit test-api test-browser
+test: test-unit test-api test-postgres test-browser
 
 test-unit: $(UNIT_TESTS:%=%.run)
 %.run: % $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
@@ -104,6 +104,11 @@ test-unit: $(UNIT_TESTS:%=%.run)
 
 test-api: all node_modules/.package-lock.json
 	node --test tests/api/*.test.js
+
+# The storage and service tests again, against a PostgreSQL server of their own.
+test-postgres: all $(BUILD)/tests/unit/storage
+	node tests/api/support/on-postgres.js sh -c '$(BUILD)/tests/unit/storage && \
+		node --test $(patsubst %,tests/api/service-%.test.js,jobs access limits faults)'
 
 test-browser: all node_modules/.package-lock.json
 	node --test tests/browser/*.test.js

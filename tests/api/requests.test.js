@@ -84,7 +84,7 @@ test("a stored request has its defaults, and gives the same routes when sent aga
 });
 
 test("nearest_free can be sent as the position that it mends", async () => {
-  const map = { kind: "voxels", size: [20, 20, 5], boxes: [[0, 0, 0, 2, 2, 4]], anchor: "47,8,400" };
+  const map = { kind: "voxels", size: [20, 20, 5], boxes: [[0, 0, 0, 2, 2, 4]], anchor: { lat: 47, lon: 8, amsl: 400 } };
   const { error } = await daemon.run({ ...room, map });
   assert.equal(error.code, "start_blocked");
   for (const start of [error.nearest_free, error.nearest_free_geodetic])

@@ -13,7 +13,7 @@ const indoors = {
     size: [40, 30, 10],
     resolution: [1, 1, 0.5],
     boxes: [[0, 0, 0, 39, 29, 0], [19, 0, 0, 20, 19, 9]],
-    anchor: "47.4,8.55,450,30",
+    anchor: { lat: 47.4, lon: 8.55, amsl: 450, heading: 30 },
   },
   start: { x: 4.2, y: 5.1, z: 1.7 },
   goal: { x: 35.3, y: 6.4, z: 3.2 },
