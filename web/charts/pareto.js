@@ -33,7 +33,7 @@ export class ParetoPlot {
   #marked = { chosen: null, hovered: null };
   #rings = {
     hovered: svg("circle", { class: "ring hovered", r: 8 }),
-    chosen: svg("circle", { class: "ring chosen", r: 8.5 }),
+    chosen: svg("circle", { class: "ring chosen", r: 6.5 }),
   };
 
   /** @param {boolean} hasRadars @param {AbortSignal} signal */
@@ -79,7 +79,7 @@ export class ParetoPlot {
       const listeners = { onclick: choose, onpointerenter: () => hover?.(true), onpointerleave: () => hover?.(false) };
       const circle = svg(
         "circle",
-        { class: `dot ${style}`, cx: x.place(across[index]), cy: y.place(up[index]), r: 4.5, ...listeners },
+        { class: `dot ${style}`, cx: x.place(across[index]), cy: y.place(up[index]), r: 4, ...listeners },
         svg("title", {}, summary),
       );
       if (isShaded)

@@ -1,6 +1,7 @@
 // A route seen from the side: the ground, the heights allowed, the aircraft and its exposure.
 import { get, pathOf } from "../lib/api.js";
 import { figure, metres } from "../lib/format.js";
+import { segments } from "../lib/widgets.js";
 import { SeriesChart } from "./series.js";
 
 /** @import {Viewer} from "../map/viewer.js" */
@@ -52,11 +53,27 @@ export function profileChart(viewer, { limits = {}, radars = [] }, signal) {
   const lines = candidates.filter((line) => line !== false);
   /** @type {RouteProfile | null} */
   let shown = null;
-  let wanted = "";
+  let [wanted, heights] = ["", "amsl"];
+
+  /** @param {string} [reference] */
+  function draw(reference = heights) {
+    heights = reference;
+    const profile = shown;
+    if (!profile) return;
+    const aboveGround = (/** @type {number | null} */ z, /** @type {number} */ index) => {
+      const ground = profile.ground?.[index];
+      return z == null || ground == null ? null : z - ground;
+    };
+    const columns = lines.map((line) =>
+      heights === "agl" && !line.right ? line.column(profile).map(aboveGround) : line.column(profile),
+    );
+    chart.show([profile.distance, ...columns]);
+  }
 
   const chart = new SeriesChart(
     {
-      label: onTerrain ? "Profile (m AMSL)" : "Height along the route (m)",
+      label: "Profile (m)",
+      control: onTerrain ? segments("Heights count from", { amsl: "AMSL", agl: "AGL" }, "amsl", draw) : undefined,
       formatX: (distanceM) =>
         (shown?.distance.at(-1) ?? 0) > 2000 ? `${figure(distanceM / 1000)} km` : `${figure(distanceM)} m`,
       lines,
@@ -81,7 +98,7 @@ export function profileChart(viewer, { limits = {}, radars = [] }, signal) {
       const profile = await get(`${pathOf("routes", route.id)}/profile`, signal);
       if (wanted !== route.id) return;
       shown = profile;
-      chart.show([profile.distance, ...lines.map((line) => line.column(profile))]);
+      draw();
       chart.element.dataset.route = route.id;
     },
   };

@@ -17,6 +17,7 @@ import { figure } from "../lib/format.js";
  * @typedef {object} ChartOptions
  * @property {string} label
  * @property {(value: number) => string} formatX
+ * @property {HTMLElement} [control] stands beside the label
  * @property {Line[]} lines
  * @property {{between: [number, number], fill: string}} [band] between two lines, counted from 1
  * @property {uPlot.Scale["range"]} [range]
@@ -39,7 +40,7 @@ export class SeriesChart {
     this.element = h(
       "figure",
       { class: "chart", "aria-label": options.label },
-      h("figcaption", {}, h("h2", {}, options.label), this.#key),
+      h("figcaption", {}, h("h2", {}, options.label, options.control), this.#key),
       this.#box,
     );
     onResize(this.#box, signal, () => this.#build());
@@ -96,6 +97,7 @@ export class SeriesChart {
         width,
         height,
         padding: [6, lines.some((line) => line.right) ? 0 : 20, 0, 0],
+        pxAlign: 0,
         legend: { show: false },
         cursor: { y: false, points: { show: false } },
         scales: { x: { time: false }, y: range ? { range } : {}, right: rightRange ? { range: rightRange } : {} },

@@ -89,13 +89,17 @@ export class Camera {
     const [tilt, turn] = [this.controls.getPolarAngle(), this.controls.getAzimuthalAngle()];
     const middle = new Box3().setFromPoints(points.map(vector)).getCenter(this.controls.target);
     const toEye = this.eye.quaternion.clone().invert();
-    const distance = points.reduce(
-      (most, point) => {
-        const { x, y, z } = vector(point).sub(middle).applyQuaternion(toEye);
-        return Math.max(most, z + (margin * Math.max(Math.abs(x) / this.eye.aspect, Math.abs(y))) / this.#tangent);
-      },
-      (20 * this.surface.cellM) / this.#tangent,
-    );
+    const seen = points.map((point) => vector(point).sub(middle).applyQuaternion(toEye));
+    // Along each of the picture's axes, the two sides of the view close in until each touches a point.
+    const [across, up] = /** @type {const} */ (["x", "y"]).map((axis) => {
+      const slope = (this.#tangent * (axis === "x" ? this.eye.aspect : 1)) / margin;
+      const [low, high] = [-1, 1].map((side) =>
+        seen.reduce((most, point) => Math.max(most, side * point[axis] + slope * point.z), -Infinity),
+      );
+      return { shift: (high - low) / 2, distance: (high + low) / (2 * slope) };
+    });
+    const distance = Math.max(across.distance, up.distance, (20 * this.surface.cellM) / this.#tangent);
+    middle.add(new Vector3(across.shift, up.shift, 0).applyQuaternion(this.eye.quaternion));
     this.#stand(tilt, turn, distance);
   }
 

@@ -47,7 +47,16 @@ export class Instruments {
       ),
       surface instanceof Voxels && this.#sliceControl(surface),
     );
-    this.elements = [controls, h("div", { class: "scale" }, this.#bar, this.#caption), this.#readout];
+    this.elements = [
+      controls,
+      h(
+        "div",
+        { class: "gauges" },
+        h("div", { class: "scale" }, this.#bar, this.#caption),
+        viewer.legend,
+        this.#readout,
+      ),
+    ];
   }
 
   /** @param {Voxels} voxels */

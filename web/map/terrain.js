@@ -1,5 +1,6 @@
 // Terrain: an overview of the whole map, and a finer patch let into it where the user has zoomed in.
 import { DataTexture, LinearFilter, Ray, Vector2, Vector3, Vector4 } from "../vendor/three.module.js";
+import { themeColour } from "../lib/dom.js";
 import { figure, roundStep } from "../lib/format.js";
 import { earthOfLattice } from "./earth.js";
 import { fetchGeometry } from "./geometry.js";
@@ -39,7 +40,9 @@ export class Terrain extends Surface {
     for (const name of ["low", "middle", "high", "shade", "ink", "seen", "hidden"])
       this.uniforms[name] = { value: shaderColour(`terrain-${name}`) };
     this.overview = new TerrainPatch(geometry, map.bounds.min, this.uniforms);
-    this.group.add(this.overview.mesh);
+    this.sides = this.overview.sides(min.z - min.distanceTo(max) / 200);
+    this.group.add(this.overview.mesh, this.sides);
+    this.restyle();
   }
 
   /** @param {{x: number, y: number}} point */
@@ -121,6 +124,7 @@ export class Terrain extends Surface {
   }
 
   restyle() {
+    this.sides.material.color.set(themeColour("terrain-side"));
     for (const [name, uniform] of Object.entries(this.uniforms))
       if (uniform.value?.isColor) uniform.value = shaderColour(`terrain-${name}`);
   }
@@ -131,7 +135,7 @@ export class Terrain extends Surface {
 
   dispose() {
     this.drape(null);
-    this.overview.dispose();
+    for (const part of [this.overview, this.sides.geometry, this.sides.material]) part.dispose();
     this.#detail?.dispose();
   }
 }

@@ -8,6 +8,7 @@ import {
   LinearFilter,
   LinearMipmapLinearFilter,
   Mesh,
+  MeshBasicMaterial,
   RedFormat,
   ShaderMaterial,
   Vector2,
@@ -62,9 +63,9 @@ const fragmentShader = `
     float lines = max(0.16 * contour(height / interval, 0.45), 0.34 * contour(height / (5.0 * interval), 0.6));
     if (within(place, covered)) {
       vec3 radar = texture(coverage, (place - covered.xy) / (covered.zw - covered.xy)).rgb;
-      colour = mix(mix(colour, hidden, 0.3 * radar.g), seen, 0.5 * radar.r + 0.45 * radar.b);
+      colour = mix(mix(colour, hidden, 0.2 * radar.g), seen, 0.36 * radar.r + 0.4 * radar.b);
     }
-    colour = mix(mix(shade, colour, min(lit / 0.72, 1.0)), colour * 1.15, max(lit - 0.72, 0.0) / 0.28);
+    colour = mix(mix(shade, colour, min(lit / 0.72, 1.0)), colour * 1.1, max(lit - 0.72, 0.0) / 0.28);
     if (min(min(near.x, near.y), min(near.z, near.w)) < ${VOID / 10}.0 || within(place, hole)) discard;
     gl_FragColor = vec4(mix(colour, ink, lines), 1.0);
   }`;
@@ -118,6 +119,33 @@ export class TerrainPatch {
     const south = heights[at] + (u - column) * (heights[at + 1] - heights[at]);
     const north = heights[at + columns] + (u - column) * (heights[at + columns + 1] - heights[at + columns]);
     return south + (v - row) * (north - south);
+  }
+
+  /** Walls from the map's edge down to a height, so that in 3D it stands as a block. @param {number} baseZ */
+  sides(baseZ) {
+    const { columns, rows, heights, step } = this;
+    const positions = [];
+    const colours = [];
+    for (const [first, stride, count, tone] of [
+      [0, 1, columns, 1],
+      [(rows - 1) * columns, 1, columns, 1],
+      [0, columns, rows, 0.8],
+      [columns - 1, columns, rows, 0.8],
+    ])
+      for (let index = 1; index < count; index++) {
+        const [a, b] = [index - 1, index]
+          .map((n) => first + n * stride)
+          .map((at) => [(at % columns) * step[0], Math.floor(at / columns) * step[1], heights[at]]);
+        if (Number.isNaN(a[2] + b[2])) continue;
+        positions.push(...a, ...b, a[0], a[1], baseZ, ...b, b[0], b[1], baseZ, a[0], a[1], baseZ);
+        colours.push(...Array(18).fill(tone));
+      }
+    const geometry = new BufferGeometry()
+      .setAttribute("position", new BufferAttribute(new Float32Array(positions), 3))
+      .setAttribute("color", new BufferAttribute(new Float32Array(colours), 3));
+    const mesh = new Mesh(geometry, new MeshBasicMaterial({ vertexColors: true, side: DoubleSide }));
+    mesh.position.copy(this.mesh.position);
+    return mesh;
   }
 
   dispose() {

@@ -68,7 +68,6 @@ export class Viewer {
       this.markers.element,
       this.tools,
       this.instruments.elements,
-      this.legend,
       blind,
     );
     this.#scene.add(surface.group);
@@ -166,6 +165,13 @@ export class Viewer {
     if (points.length > 0) this.cutAt(points.reduce((highest, { z }) => Math.max(highest, z), -Infinity));
   }
 
+  #corners() {
+    const { surface } = this;
+    const { min, max } = surface.bounds;
+    const top = surface instanceof Voxels ? surface.sliceZ : (min.z + max.z) / 2;
+    return [min.x, max.x].flatMap((x) => [min.y, max.y].flatMap((y) => [min.z, top].map((z) => ({ x, y, z }))));
+  }
+
   #applyFraming() {
     const { camera, surface } = this;
     const { min, max } = surface.bounds;
@@ -179,21 +185,16 @@ export class Viewer {
     }
     [this.#toFrame, this.#toReveal] = [null, []];
     if (!points) return;
-    const top = surface instanceof Voxels ? surface.sliceZ : (min.z + max.z) / 2;
-    const corners = [min.x, max.x].flatMap((x) =>
-      [min.y, max.y].flatMap((y) => [min.z, top].map((z) => ({ x, y, z }))),
-    );
-    camera.frame(points.length > 0 ? points : corners, points.length > 0 ? 1.35 : 1.08);
+    camera.frame(points.length > 0 ? points : this.#corners(), points.length > 0 ? 1.35 : 1.08);
     camera.prepare();
   }
 
   /** @param {"top" | "oblique"} mode */
   setMode(mode) {
     if (mode === this.camera.mode) return;
-    if (!this.#toFrame) this.camera.settle();
+    if (this.camera.holds(this.#corners())) this.frame();
+    else this.camera.settle();
     this.camera.setMode(mode);
-    for (const button of this.element.querySelectorAll(".view-controls .segments button"))
-      button.ariaPressed = String(button.getAttribute("value") === mode);
   }
 
   /** Moves the height slice of a voxel map. @param {number} z */

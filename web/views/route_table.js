@@ -1,6 +1,6 @@
 // A Pareto set as a table that sorts by any column. One row is chosen, by click or by arrow keys.
 import { fill, h, set } from "../lib/dom.js";
-import { figure, fixed } from "../lib/format.js";
+import { fixed } from "../lib/format.js";
 import { table } from "../lib/widgets.js";
 
 /** @typedef {{title: string, value: (route: Route, index: number) => number, format: (value: number) => string}} Measure */
@@ -10,7 +10,7 @@ const MEASURES = [
   { title: "Route", value: (_, index) => index + 1, format: String },
   { title: "km", value: (route) => route.length / 1000, format: (value) => fixed(value, 2) },
   { title: "Exposure", value: (route) => route.exposure ?? 0, format: (value) => fixed(value, 1) },
-  { title: "Mean AGL", value: (route) => route.mean_agl ?? 0, format: figure },
+  { title: "Mean AGL", value: (route) => route.mean_agl ?? 0, format: (value) => fixed(value, 1) },
   { title: "Points", value: (route) => route.waypoints.length, format: String },
 ];
 
