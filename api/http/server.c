@@ -15,6 +15,8 @@ enum {
     STOP_GRACE_S = 3,
 };
 
+#define TWO_IMPORTS_BYTES ((size_t)4 << 30) /* the largest map takes about 1 GB while it is read */
+
 static void pump(struct server *server);
 static void drop_lingerers_before(struct server *server, double time_s);
 
@@ -217,8 +219,9 @@ struct server *server_start(uv_loop_t *loop, const struct api *api, const struct
         return NULL;
     }
     pthread_mutex_init(&server->mail_lock, NULL);
+    int imports = api->memory_budget >= TWO_IMPORTS_BYTES ? 2 : 1;
     const int threads[WORKLOAD_COUNT] = {
-        [WORK_READ] = 4, [WORK_WRITE] = 32, [WORK_VIEW] = settings->cores + 1, [WORK_UPLOAD] = 2};
+        [WORK_READ] = 4, [WORK_WRITE] = 32, [WORK_VIEW] = settings->cores + 1, [WORK_UPLOAD] = imports};
     for (int i = 0; i < WORKLOAD_COUNT; i++)
         server->pools[i] = pool_new(threads[i]);
     uv_poll_init(loop, &server->poll,

@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { postgresServer, sortie, startDaemon, storeOptions, temporaryFolder } from "./support/daemon.js";
-import { allJobs, assertProblem, longMission, read, room, smallMission } from "./support/jobs.js";
+import { allJobs, assertProblem, longMission, rawRequest, read, room, smallMission } from "./support/jobs.js";
 import { submit, until, untilStatus } from "./support/jobs.js";
 import { killRounds } from "./support/kill-rounds.js";
 import { psql } from "./support/postgres.js";
@@ -81,7 +81,7 @@ test("an upload is never run again, whether it had begun or not", async (context
 test("a job that itself ends the process twice fails, and the daemon goes on", async (context) => {
   const options = { data: temporaryFolder(), args: ["--workers", "1"], through: ["prlimit", "--core=0"] };
   let daemon = await startDaemon({ ...options, args: ["--workers", "0"] });
-  if (/lib[at]san/.test(readFileSync(`/proc/${daemon.child.pid}/maps`, "utf8"))) {
+  if (/VmSize:\s*\d{10}/.test(readFileSync(`/proc/${daemon.child.pid}/status`, "utf8"))) {
     await daemon.stop();
     return context.skip("a sanitizer needs the address space that this test takes away");
   }
@@ -120,7 +120,8 @@ test("a full disk gives a clear error, and service resumes when there is room", 
 test("a log that nobody reads does not stop the daemon", onSqlite, async () => {
   const daemon = await startDaemon();
   daemon.child.stderr.pause();
-  for (let i = 0; i < 1500; i++) await daemon.call("GET", "/nothing");
+  const refused = "GET /nothing HTTP/1.1\r\n";
+  await rawRequest(daemon, `${`${refused}\r\n`.repeat(3000)}${refused}Connection: close\r\n\r\n`).answer;
   daemon.child.stderr.resume();
   await until(async () => (await daemon.call("GET", "/nothing")) && daemon.log.includes("lines_dropped"));
   await daemon.stop();
