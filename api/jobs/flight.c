@@ -109,8 +109,13 @@ static bool open_flight(const struct job_context *context, json_t *request, stru
     plan->waypoints = &flight->source.route.waypoints;
     plan->seed = (uint64_t)json_get_number(request, "seed", 1);
     read_vehicle(request, &plan->vehicle);
-    return flight_conditions_from_json(request, &plan->conditions, fault) && flight_plan_check(plan, fault) &&
-           pilot_from_json(context, request, &plan->conditions.quadrotor, &flight->pilot, fault);
+    if (!flight_conditions_from_json(request, &plan->conditions, fault))
+        return false;
+    if (!flight_plan_check(plan, fault)) {
+        fault_nest(fault, route_id ? "/route" : "/waypoints");
+        return false;
+    }
+    return pilot_from_json(context, request, &plan->conditions.quadrotor, &flight->pilot, fault);
 }
 
 static void close_flight(const struct job_context *context, struct opened_flight *flight)

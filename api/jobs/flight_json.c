@@ -71,17 +71,6 @@ bool flight_conditions_from_json(json_t *request, struct flight_conditions *cond
     return quadrotor_from_json(request, &conditions->quadrotor, fault);
 }
 
-const struct model *flight_model_open(const struct job_context *context, json_t *request,
-                                      const struct training_task *task, struct fault *fault)
-{
-    if (!json_object_get(request, "model"))
-        json_object_set_new(request, "model", json_string(task->name));
-    const struct model *model = model_open(context, json_get_text(request, "model"), task, fault);
-    if (!model)
-        fault_nest(fault, "/model");
-    return model;
-}
-
 bool pilot_from_json(const struct job_context *context, json_t *request, const struct quadrotor *quadrotor,
                      struct pilot *pilot, struct fault *fault)
 {
@@ -89,7 +78,7 @@ bool pilot_from_json(const struct job_context *context, json_t *request, const s
         return flight_refuse_members(request, (const char *const[]){"model", NULL},
                                      "is for the controller ddpg", fault) &&
                pilot_init(pilot, quadrotor, NULL, fault);
-    const struct model *model = flight_model_open(context, request, &follow_training, fault);
+    const struct model *model = model_open_option(context, request, &follow_training, fault);
     bool ready = model && pilot_init(pilot, quadrotor, model, fault);
     model_close(context, model);
     return ready;

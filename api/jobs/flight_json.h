@@ -11,10 +11,6 @@ bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fa
 /* Reads quadrotor, wind and navigation. */
 bool flight_conditions_from_json(json_t *request, struct flight_conditions *conditions, struct fault *fault);
 
-/* Opens request["model"], or else the task's shipped model, for model_close(). */
-struct training_task;
-const struct model *flight_model_open(const struct job_context *context, json_t *request,
-                                      const struct training_task *task, struct fault *fault);
 /* Reads controller and model. The pilot starts as {0}, and the caller closes it either way. */
 bool pilot_from_json(const struct job_context *context, json_t *request, const struct quadrotor *quadrotor,
                      struct pilot *pilot, struct fault *fault);

@@ -1,6 +1,8 @@
 /* The options of the training tasks `follow` and `landing`, and the advice that `landing` takes. */
 #include "api/formats/fields.h"
 #include "api/formats/json.h"
+#include "api/formats/schema.h"
+#include "api/jobs/model_store.h"
 #include "api/jobs/training_options.h"
 #include "models/base/memory.h"
 #include "planners/flight/follow_task.h"
@@ -48,9 +50,33 @@ static void bind_recipe(json_t *options, struct ddpg_recipe *recipe)
     training_bind_hidden(options, recipe->learner.hidden, &recipe->learner.hidden_count);
 }
 
+/* Going on from a model takes its hidden layers. */
+static bool take_layers(const struct job_context *context, json_t *options,
+                        const struct training_options *binding, int inputs, int actions, struct fault *fault)
+{
+    if (!json_get_text(options, "model"))
+        return true;
+    const struct model *model = model_open_option(context, options, binding->task, fault);
+    struct network actor;
+    bool opened = model && ddpg_get_actor(model, inputs, actions, &actor, fault);
+    model_close(context, model);
+    if (!opened)
+        return false;
+    json_t *own = json_array(), *given = json_object_get(options, "hidden");
+    for (int layer = 1; layer < actor.layer_count; layer++)
+        json_array_append_new(own, json_integer(actor.widths[layer]));
+    network_close(&actor);
+    bool agrees = !given || json_equal(given, own);
+    json_object_set_new(options, "hidden", own);
+    return agrees ? schema_check(binding->schema, options, fault)
+                  : fault_at(fault, FAULT_INVALID_REQUEST, "/hidden",
+                             "The model has other hidden layers. Leave this option out.");
+}
+
 static void *read_follow(const struct job_context *context, json_t *options, struct fault *fault)
 {
-    (void)context, (void)fault;
+    if (!take_layers(context, options, &follow_training_options, PILOT_INPUTS, ROTOR_COUNT, fault))
+        return NULL;
     struct ddpg_recipe recipe = follow_recipe(json_text_is(options, "recipe", "paper"));
     bind_recipe(options, &recipe);
     return memory_copy(&recipe, 1, sizeof recipe);
@@ -58,7 +84,6 @@ static void *read_follow(const struct job_context *context, json_t *options, str
 
 static void *read_landing(const struct job_context *context, json_t *options, struct fault *fault)
 {
-    (void)context, (void)fault;
     static const char *const advisers[] = {"none", "scripted", "user", NULL};
     static const struct field fields[] = {
         {"advice", FIELD_CHOICE, offsetof(struct landing_recipe, adviser), advisers},
@@ -69,6 +94,8 @@ static void *read_landing(const struct job_context *context, json_t *options, st
         LANDING_FIELD(paced_episodes, FIELD_INT),
         LANDING_FIELD(pace, FIELD_DOUBLE),
         {0}};
+    if (!take_layers(context, options, &landing_training_options, LANDER_INPUTS, GAIN_COUNT, fault))
+        return NULL;
     struct landing_recipe recipe = landing_recipe(json_text_is(options, "recipe", "paper"));
     if (json_text_is(options, "advice", "user"))
         recipe.paced_episodes = 10;
@@ -85,6 +112,7 @@ static void read_advice(const json_t *body, void *advice)
                     json_text_is(body, landing_gain_names[i], "less"));
 }
 
-const struct training_options follow_training_options = {&follow_training, "FollowOptions", read_follow};
-const struct training_options landing_training_options = {&landing_training, "LandingOptions", read_landing,
-                                                          NULL, read_advice};
+const struct training_options follow_training_options = {&follow_training, "FollowTrainingOptions",
+                                                         read_follow};
+const struct training_options landing_training_options = {&landing_training, "LandingTrainingOptions",
+                                                          read_landing, NULL, read_advice};

@@ -108,7 +108,7 @@ static bool open_landing(const struct job_context *context, json_t *request, str
     if (trials->controller != LANDER_LEARNED)
         return flight_refuse_members(request, (const char *const[]){"model", NULL},
                                      "is for the controller learned", fault);
-    trials->model = flight_model_open(context, request, &landing_training, fault);
+    trials->model = model_open_option(context, request, &landing_training, fault);
     return trials->model;
 }
 

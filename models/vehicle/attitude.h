@@ -68,12 +68,6 @@ static inline struct vec3 axes_to_body(const struct axes *axes, struct vec3 vect
                          vec3_dot(axes->up, vector)};
 }
 
-static inline struct vec3 axes_from_body(const struct axes *axes, struct vec3 vector)
-{
-    return vec3_along(vec3_along(vec3_scale(axes->forward, vector.x), axes->left, vector.y), axes->up,
-                      vector.z);
-}
-
 /* Roll, pitch and yaw, as x, y and z: the body is turned by yaw about z, pitch about y, and roll about x. */
 static inline struct vec3 quaternion_angles_deg(struct quaternion q)
 {

@@ -15,9 +15,9 @@ struct geometric geometric_for(const struct quadrotor *quadrotor)
     double natural_share = -expm1(-CONTROL_STEP_S / greater(quadrotor->motor_lag_s, 1e-9));
     return (struct geometric){.position_gain = 10 * pace * pace,
                               .velocity_gain = 5 * pace,
-                              .tilt_gain = 8.5 * pace,
+                              .tilt_gain = 7.5 * pace,
                               .max_rate_radps = 5 * pace,
-                              .rate_gain = 20 * pace,
+                              .rate_gain = 22 * pace,
                               .yaw_gain = 9 * pace * pace,
                               .yaw_rate_gain = 6 * pace,
                               .lead_s = 0.02 / pace,

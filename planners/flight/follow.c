@@ -8,7 +8,8 @@ static const double widest_cut_m = 0.15;
 struct vehicle vehicle_in_empty_space(void)
 {
     struct vehicle vehicle = mission_defaults(WORLD_VOXELS).vehicle;
-    vehicle.speed_mps = vehicle.climb_rate_mps = vehicle.descent_rate_mps = 3;
+    vehicle.speed_mps = 4;
+    vehicle.climb_rate_mps = vehicle.descent_rate_mps = 3;
     return vehicle;
 }
 

@@ -16,7 +16,7 @@ struct flight_plan {
     uint64_t seed;
 };
 
-/* 3 m/s in every direction, for a flight with no map. */
+/* 4 m/s, and 3 m/s up or down, for a flight with no map. */
 struct vehicle vehicle_in_empty_space(void);
 
 /* Guidance that cuts corners by no more than the plan has room for. The caller closes it. */

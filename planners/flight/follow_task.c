@@ -14,14 +14,14 @@ struct ddpg_recipe follow_recipe(bool as_in_paper)
                                              .actor_rate = 1e-3F,
                                              .critic_rate = 2e-3F,
                                              .target_rate = 0.01F,
-                                             .output_penalty = 0.005F},
+                                             .output_penalty = 0.01F},
                                  .steps = 1000000,
                                  .warmup_steps = 2000,
                                  .steps_per_update = 4,
-                                 .replay = 200000,
+                                 .replay = 1000000,
                                  .return_steps = 3,
                                  .discount = 0.97F,
-                                 .first_noise = 0.3F,
+                                 .first_noise = 0.25F,
                                  .last_noise = 0.1F,
                                  .last_rate_share = 0.02F,
                                  .evaluation_cases = 1000};
@@ -106,19 +106,37 @@ bool follow_evaluate(const struct model *model, bool disturbed, int cases, uint6
     return going;
 }
 
+bool follow_report(const struct model *model, int cases, uint64_t seed, const struct watch *watch,
+                   struct figures *evaluation, struct fault *fault)
+{
+    struct follow_score calm, disturbed;
+    if (!follow_evaluate(model, false, cases, seed, watch, &calm, fault) ||
+        !follow_evaluate(model, true, cases, seed, watch, &disturbed, fault))
+        return false;
+    figures_set(evaluation, "cases", cases);
+    figures_set(evaluation, "success_rate", calm.arrival_rate);
+    figures_set(evaluation, "mean_duration", calm.mean_duration_s);
+    figures_set(evaluation, "rms_error", calm.rms_error_m);
+    figures_set(evaluation, "disturbed_success_rate", disturbed.arrival_rate);
+    figures_set(evaluation, "disturbed_mean_duration", disturbed.mean_duration_s);
+    figures_set(evaluation, "disturbed_rms_error", disturbed.rms_error_m);
+    return true;
+}
+
 struct follow_lanes {
     struct pilot pilot;
     struct follow_lane {
         struct aircraft aircraft;
         struct guidance guidance;
+        long jolt_step;
     } lane[DDPG_LANES];
 };
 
 /* Throws the aircraft off balance, so that the actor also learns to recover. */
 static void jolt(struct quadrotor_state *state, struct rng *rng)
 {
-    state->velocity = noise_vec3(rng, 0.7);
-    state->rates_radps = noise_vec3(rng, 1.5);
+    state->velocity = vec3_add(state->velocity, noise_vec3(rng, 0.6));
+    state->rates_radps = vec3_add(state->rates_radps, noise_vec3(rng, 2.5));
     state->attitude = quaternion_turned(state->attitude, noise_vec3(rng, 0.25));
 }
 
@@ -128,7 +146,7 @@ static void begin(void *lanes, int index, struct rng *rng, double progress)
     struct follow_lane *lane = &((struct follow_lanes *)lanes)->lane[index];
     struct drawn_flight flight;
     draw_flight(&flight, true, rng);
-    flight.plan.vehicle.speed_mps = rng_uniform(rng, 1, 5);
+    flight.plan.vehicle.speed_mps = rng_uniform(rng, 1, 6);
     guidance_close(&lane->guidance);
     flight_plan_guide(&flight.plan, &lane->guidance);
 
@@ -136,8 +154,7 @@ static void begin(void *lanes, int index, struct rng *rng, double progress)
     struct vec3 start = noise_vec3(rng, is_jolted ? 0.3 : 0);
     aircraft_start(&lane->aircraft, &flight.plan.conditions, start, rng_uniform(rng, 0, 2 * M_PI),
                    rng_seeded(flight.plan.seed, 0));
-    if (is_jolted)
-        jolt(&lane->aircraft.state, rng);
+    lane->jolt_step = is_jolted ? (long)rng_below(rng, 200) : -1;
     guidance_advance(&lane->guidance, start);
 }
 
@@ -156,38 +173,23 @@ static struct step_result step(void *lanes, int index, const float *action)
     const struct setpoint *setpoint = &lane->guidance.setpoint;
     double command_radps[ROTOR_COUNT];
     pilot_motors(&all->pilot, action, command_radps);
+    if (lane->aircraft.steps == lane->jolt_step)
+        jolt(&lane->aircraft.state, &lane->aircraft.rng);
     aircraft_step(&lane->aircraft, command_radps);
     guidance_advance(&lane->guidance, lane->aircraft.estimate.position);
 
     double offset_m = vec3_distance(state->position, setpoint->position);
     double spin_radps = vec3_length(state->rates_radps);
     if (offset_m > 2 || spin_radps > 20 || quaternion_up(state->attitude).z < -0.2)
-        return (struct step_result){.reward = -1, .ended = true, .is_terminal = true};
+        return (struct step_result){.reward = -8, .ended = true, .is_terminal = true};
     double cost = 4 * offset_m + 0.8 * vec3_distance(state->velocity, setpoint->velocity) +
                   0.02 * spin_radps + 0.1 * fabs(state->rates_radps.z);
     bool arrived = guidance_ends_within(&lane->guidance, state->position, ARRIVAL_RADIUS_M);
-    /* The reward stays positive, so that crashing never pays. */
-    return (struct step_result){.reward = (float)(0.2 / (1 + cost)),
+    /* Good flying earns about 0, which spares the critic a large constant. The worst costs less than a crash.
+     */
+    return (struct step_result){.reward = (float)(0.25 / (1 + cost) - 0.2),
                                 .ended = arrived || aircraft_time_s(&lane->aircraft) >= time_limit_s,
                                 .succeeded = arrived};
-}
-
-static bool evaluate(const struct training *training, const struct model *model, struct figures *evaluation,
-                     struct fault *fault)
-{
-    int cases = ((const struct ddpg_recipe *)training->options)->evaluation_cases;
-    struct follow_score calm, disturbed;
-    if (!follow_evaluate(model, false, cases, training->seed, training->watch, &calm, fault) ||
-        !follow_evaluate(model, true, cases, training->seed, training->watch, &disturbed, fault))
-        return false;
-    figures_set(evaluation, "cases", cases);
-    figures_set(evaluation, "success_rate", calm.arrival_rate);
-    figures_set(evaluation, "mean_duration", calm.mean_duration_s);
-    figures_set(evaluation, "rms_error", calm.rms_error_m);
-    figures_set(evaluation, "disturbed_success_rate", disturbed.arrival_rate);
-    figures_set(evaluation, "disturbed_mean_duration", disturbed.mean_duration_s);
-    figures_set(evaluation, "disturbed_rms_error", disturbed.rms_error_m);
-    return true;
 }
 
 static bool train(const struct training *training, struct model *model, struct figures *evaluation,
@@ -197,11 +199,13 @@ static bool train(const struct training *training, struct model *model, struct f
     struct quadrotor quadrotor = quadrotor_defaults();
     pilot_init(&lanes->pilot, &quadrotor, NULL, fault);
     struct ddpg_environment environment = {PILOT_INPUTS, ROTOR_COUNT, lanes, begin, observe, step, NULL};
-    bool trained = ddpg_train(training, training->options, &environment, model, evaluation, fault);
+    const struct ddpg_recipe *recipe = training->options;
+    bool trained = ddpg_train(training, recipe, &environment, model, evaluation, fault);
     for (int i = 0; i < DDPG_LANES; i++)
         guidance_close(&lanes->lane[i].guidance);
     free(lanes);
-    return trained && evaluate(training, model, evaluation, fault);
+    return trained &&
+           follow_report(model, recipe->evaluation_cases, training->seed, training->watch, evaluation, fault);
 }
 
 static bool check(const struct model *model, struct fault *fault)

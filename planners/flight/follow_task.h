@@ -23,3 +23,6 @@ struct flight_conditions follow_draw_disturbance(struct rng *rng);
 /* model is NULL for the geometric controller. No seed gives cases that a training has drawn. */
 bool follow_evaluate(const struct model *model, bool disturbed, int cases, uint64_t seed,
                      const struct watch *watch, struct follow_score *score, struct fault *fault);
+/* Both scores, calm and disturbed, as a model's evaluation. */
+bool follow_report(const struct model *model, int cases, uint64_t seed, const struct watch *watch,
+                   struct figures *evaluation, struct fault *fault);

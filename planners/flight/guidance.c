@@ -37,8 +37,9 @@ static double corner_speed_mps(const struct guided_leg *in, const struct guided_
 {
     struct vec3 turn = vec3_sub(vec3_scale(vec3_sub(out->to, out->from), 1 / out->length_m),
                                 vec3_scale(vec3_sub(in->to, in->from), 1 / in->length_m));
-    /* Turning downward takes thrust off the rotors, and with it the means to steer. */
-    double bend = greater(vec3_length(turn), -4 * turn.z) + 1e-12;
+    /* Turning downward takes thrust off the rotors, and turning upward saturates them. Either costs the means
+     * to steer. */
+    double bend = greater(vec3_length(turn), greater(-4 * turn.z, 1.5 * turn.z)) + 1e-12;
     double on_curve = sqrt(acceleration_mps2 * lesser(in->length_m, out->length_m) / bend);
     return lesser(lesser(in->speed_mps, out->speed_mps), lesser(jump_mps / bend, on_curve));
 }
@@ -81,7 +82,7 @@ void guidance_init(struct guidance *guidance, const struct path *waypoints, cons
     double spread_s = sqrt((wide_s * wide_s + narrow_s * narrow_s) / 12);
     double strongest = 0.5 * GRAVITY_MPS2 * lesser(quadrotor_thrust_to_weight(quadrotor) - 1, 1);
     guidance->acceleration_mps2 = lesser(strongest, 0.6 * corner_cut_m / (spread_s * spread_s));
-    plan_speeds(guidance, lesser(strongest * wide_s, 0.75 * corner_cut_m / (0.42 * spread_s)));
+    plan_speeds(guidance, lesser(0.75 * strongest * wide_s, 0.75 * corner_cut_m / (0.42 * spread_s)));
 }
 
 void guidance_close(struct guidance *guidance)

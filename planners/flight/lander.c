@@ -4,8 +4,8 @@
 
 #include "models/learning/ddpg.h"
 
-const double landing_gains_for_lag[GAIN_COUNT] = {2.94, 0.286, 2.87, 0.767, 0.307};
-static const double stiff_gains[GAIN_COUNT] = {6.54, 0.261, 4.52, 0.634, 0.339};
+const double landing_gains_for_lag[GAIN_COUNT] = {2.32, 0.29, 2.9, 0.82, 0.302};
+static const double stiff_gains[GAIN_COUNT] = {5.75, 0.069, 4.65, 0.632, 0.349};
 
 static const uint64_t first_evaluation_stream = 1ULL << 40;
 static const double max_integral_ms = 4;

@@ -20,15 +20,15 @@ struct landing_recipe landing_recipe(bool as_in_paper)
                                                          .critic_rate = 1e-3F,
                                                          .target_rate = 0.01F,
                                                          .output_penalty = 0.002F},
-                                             .steps = 600000,
+                                             .steps = 1200000,
                                              .warmup_steps = 2000,
                                              .steps_per_update = 4,
-                                             .replay = 300000,
+                                             .replay = 400000,
                                              .return_steps = 5,
-                                             .discount = 0.99F,
+                                             .discount = 0.998F,
                                              .first_noise = 0.35F,
-                                             .last_noise = 0.1F,
-                                             .last_rate_share = 0.05F,
+                                             .last_noise = 0.07F,
+                                             .last_rate_share = 0.02F,
                                              .noise_correlation = 0.8F,
                                              .advice_shift = 0.3F,
                                              .advice_nudge = 0.02F,
@@ -69,6 +69,10 @@ static void begin(void *lanes, int index, struct rng *rng, double progress)
     /* The actor is not told which it is in, and must do well in both. */
     struct landing_conditions conditions =
         landing_conditions_of(rng_chance(rng, 0.25) ? LANDING_MEDIUM : LANDING_HARD);
+    /* A slow pad is soon mastered, so half the episodes have one from the fastest third. */
+    if (rng_chance(rng, 0.5))
+        conditions.pad_speed_mps.low +=
+            (conditions.pad_speed_mps.high - conditions.pad_speed_mps.low) * 2 / 3;
     landing_start(&lane->landing, &conditions, rng);
     lander_start(&lane->lander, LANDER_LEARNED, landing_gains_for_lag, &lane->landing);
     lane->advice_decisions = 0;
@@ -143,7 +147,7 @@ static struct step_result step(void *lanes, int index, const float *action)
         }
     }
     bool landed = lane->landing.outcome == LANDING_LANDED;
-    double reward = -0.02 * lesser(landing_offset_m(&lane->landing), 3) + (!ended ? 0 : landed ? 1 : -1);
+    double reward = -0.005 * lesser(landing_offset_m(&lane->landing), 3) + (!ended ? 0 : landed ? 1 : -1);
     /* The actor sees the time, so running out of it is an end like any other. */
     return (struct step_result){(float)reward, ended, landed, ended};
 }
