@@ -190,6 +190,36 @@ TEST(the_default_resolution_leaves_no_holes)
     }
 }
 
+/* A dense floor sets the resolution; the wall across it, at x = 2, has a twentieth of the points. */
+TEST(a_sparsely_scanned_wall_does_not_leak)
+{
+    for (int is_scattered = 0; is_scattered < 2; is_scattered++) {
+        struct bytes file = {0};
+        struct rng rng = rng_seeded(5, 0);
+        for (int row = 0; row <= 100; row++)
+            for (int column = 0; column <= 200; column++)
+                bytes_printf(&file, "%.2f %.2f 0\n", 0.02 * column, 0.04 * row);
+        for (int i = 0; i < 31 * 31; i++) {
+            int row = i / 31;
+            double y = is_scattered ? rng_uniform(&rng, 0, 4) : i % 31 / 7.5,
+                   z = is_scattered ? rng_uniform(&rng, 0, 4) : row / 7.5;
+            bytes_printf(&file, "2 %.3f %.3f\n", y, z);
+        }
+        struct world *world = finish(&file, FREE);
+        assert_succeeds(world, &why);
+        assert_between(world->voxels->resolution.x, 0.01, 0.1);
+        int holes = 0;
+        for (int i = 0; i < 2000; i++) {
+            double y = rng_uniform(&rng, 0.3, 3.7), z = rng_uniform(&rng, 0.3, 3.7);
+            holes += voxel_leg_clear(world->voxels, (struct vec3){1, y, z}, (struct vec3){3, y, z}, 0);
+        }
+        assert_int_equal(holes, 0);
+        assert_true(
+            voxel_leg_clear(world->voxels, (struct vec3){1, 0.5, 0.3}, (struct vec3){1, 3.5, 0.3}, 0.15));
+        world_free(world);
+    }
+}
+
 TEST(the_faces_of_a_mesh_are_solid)
 {
     const char *slope =
@@ -211,6 +241,7 @@ int main(void)
         cmocka_unit_test(an_origin_is_the_lowest_corner),
         cmocka_unit_test(what_could_be_misread_is_refused),
         cmocka_unit_test(the_default_resolution_leaves_no_holes),
+        cmocka_unit_test(a_sparsely_scanned_wall_does_not_leak),
         cmocka_unit_test(the_faces_of_a_mesh_are_solid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

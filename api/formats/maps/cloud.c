@@ -79,19 +79,23 @@ static double spacing_m_of(struct cloud *cloud)
     return spacing_m;
 }
 
+static bool is_mesh(const struct cloud *cloud)
+{
+    return 2 * cloud->triangles.count >= cloud->points.count;
+}
+
 /* resolution is zero unless it was given. A mesh has no gaps, however far apart its corners are. */
 static bool choose_resolution(struct cloud *cloud, struct vec3 extent, struct vec3 *resolution,
                               struct fault *fault)
 {
-    bool is_mesh = 2 * cloud->triangles.count >= cloud->points.count;
-    double spacing_m = is_mesh ? 0 : spacing_m_of(cloud);
+    double spacing_m = is_mesh(cloud) ? 0 : spacing_m_of(cloud);
     if (resolution->x > 0)
         return lesser(resolution->x, lesser(resolution->y, resolution->z)) >= 0.999 * spacing_m ||
                fault_at(fault, FAULT_UNSUPPORTED_MAP, "/resolution",
                         "The points leave gaps of about %.2g m, so walls would leak at this resolution. Use "
                         "%g or more, or leave resolution out.",
                         spacing_m, round_up_nicely(spacing_m));
-    double side_m = is_mesh ? vec3_length(extent) / MESH_DEFAULT_VOXELS : 1.5 * spacing_m;
+    double side_m = is_mesh(cloud) ? vec3_length(extent) / MESH_DEFAULT_VOXELS : 1.5 * spacing_m;
     if (side_m == 0)
         return fault_at(fault, FAULT_UNSUPPORTED_MAP, "/resolution",
                         "There are too few points to tell their spacing. Give resolution.");
@@ -113,6 +117,17 @@ static void mark(struct voxel_map *map, struct vec3 point)
     struct vec3 at = voxel_index(point, map->origin, map->resolution);
     if (at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x < map->size.x && at.y < map->size.y && at.z < map->size.z)
         voxel_map_set(map, (struct cell){(int)at.x, (int)at.y, (int)at.z}, VOXEL_OCCUPIED);
+}
+
+/* Far from a scanner its points thin out. There each stands for a cube that closes the gaps to the next. */
+static void thicken(void *listener, struct vec3 point, double gap_m)
+{
+    struct voxel_map *map = listener;
+    struct vec3 reach = {greater(0, gap_m - map->resolution.x), greater(0, gap_m - map->resolution.y),
+                         greater(0, gap_m - map->resolution.z)};
+    reach = vec3_scale(reach, 0.6);
+    voxel_map_fill(map, voxel_map_cell_at(map, vec3_sub(point, reach)),
+                   voxel_map_cell_at(map, vec3_add(point, reach)), VOXEL_OCCUPIED);
 }
 
 /* Lines across the triangle are marked at a third of a voxel, which leaves no way through. */
@@ -170,10 +185,14 @@ static struct voxel_map *voxelise(struct cloud *cloud, struct vec3 resolution, s
     }
     for (size_t i = 0; i < cloud->points.count; i++)
         mark(map, cloud->points.items[i]);
-    if (mark_triangles(map, cloud, fault))
-        return map;
-    voxel_map_free(map);
-    return NULL;
+    if (!mark_triangles(map, cloud, fault)) {
+        voxel_map_free(map);
+        return NULL;
+    }
+    if (!is_mesh(cloud))
+        cloud_find_sparse(cloud->points.items, cloud->points.count,
+                          lesser(resolution.x, lesser(resolution.y, resolution.z)), thicken, map);
+    return map;
 }
 
 struct voxel_map *read_cloud(const struct map_source *source, cloud_parser *parse, struct fault *fault)

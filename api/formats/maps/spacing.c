@@ -1,22 +1,36 @@
-/* How far apart a cloud's points are. The cloud is halved again and again, but only down to some hundred
- * small patches, and the neighbours of the point in the middle of each are measured.
+/* How far apart a cloud's points are. The cloud is halved again and again into small patches, in which a
+ * point's neighbours are measured: in some hundred of them for the spacing, and in all that are not plainly
+ * dense for the sparse points.
  *
  * A lattice along the axes fills voxels as small as its step. A turned lattice needs sqrt(2) times that.
  * Scattered points leave holes by chance, and need twice the distance to the fourth neighbour. Scan lines
  * need the distance to the next line. */
-#include <string.h>
-
 #include "api/formats/maps/cloud.h"
 #include "models/base/memory.h"
 
 #define PATCHES 256
-#define PATCH_POINTS 512
-#define LEAST_NEIGHBOURS 15
-/* The share of the patches whose gaps are closed. The rest are taken for strays and edges. */
+#define PATCH_POINTS 256
+#define LEAST_PATCH_POINTS 16
+/* The share of the patches whose gaps the spacing covers. The points of the rest are thickened instead. */
 #define COVERED 0.8
+/* In voxels: gaps that need thickening. Points further apart are strays, not a surface. */
+#define NARROWEST_GAP 1.05
+#define WIDEST_GAP 12
+/* A few points whose box has a diagonal of under this many voxels have no gaps to look for. */
+#define DENSE_SPAN 5
+#define DENSE_POINTS 48
+
+struct gaps {
+    double fourth_m, across_m, scatter;
+};
 
 struct survey {
     double fourth_m[PATCHES], across_m[PATCHES], scatter[PATCHES];
+    size_t count;
+};
+
+struct points {
+    struct vec3 *items;
     size_t count;
 };
 
@@ -32,34 +46,26 @@ void cloud_bounds(const struct vec3 *points, size_t count, struct vec3 *low, str
     *high = most;
 }
 
-static int by_length(const void *a, const void *b)
-{
-    double first = vec3_length(*(const struct vec3 *)a), second = vec3_length(*(const struct vec3 *)b);
-    return first != second ? (first > second) - (first < second) : memcmp(a, b, sizeof(struct vec3));
-}
-
 static int by_value(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* The offsets from the patch's middle point to the others, nearest first, without repeats. */
-static size_t find_neighbours(const struct vec3 *points, size_t count, struct vec3 *offsets)
+static struct vec3 mean_of(struct points points)
 {
-    struct vec3 mean = {0}, middle = points[0];
-    for (size_t i = 0; i < count; i++)
-        mean = vec3_add(mean, vec3_scale(points[i], 1.0 / (double)count));
-    for (size_t i = 0; i < count; i++)
-        if (vec3_distance(points[i], mean) < vec3_distance(middle, mean))
-            middle = points[i];
-    for (size_t i = 0; i < count; i++)
-        offsets[i] = vec3_sub(points[i], middle);
-    qsort(offsets, count, sizeof *offsets, by_length);
-    size_t distinct = 0;
-    for (size_t i = 0; i < count; i++)
-        if (vec3_distance(offsets[i], distinct ? offsets[distinct - 1] : (struct vec3){0}) > 1e-6)
-            offsets[distinct++] = offsets[i];
-    return distinct;
+    struct vec3 sum = {0};
+    for (size_t i = 0; i < points.count; i++)
+        sum = vec3_add(sum, vec3_sub(points.items[i], points.items[0]));
+    return vec3_add(points.items[0], vec3_scale(sum, 1.0 / (double)points.count));
+}
+
+static struct vec3 middle_point(struct points patch)
+{
+    struct vec3 mean = mean_of(patch), middle = patch.items[0];
+    for (size_t i = 0; i < patch.count; i++)
+        if (vec3_distance(patch.items[i], mean) < vec3_distance(middle, mean))
+            middle = patch.items[i];
+    return middle;
 }
 
 static bool is_along_an_axis(struct vec3 offset)
@@ -67,57 +73,104 @@ static bool is_along_an_axis(struct vec3 offset)
     return greater(fabs(offset.x), greater(fabs(offset.y), fabs(offset.z))) > 0.9999 * vec3_length(offset);
 }
 
-static void measure_patch(struct survey *survey, const struct vec3 *points, size_t count)
+/* The offsets from a point to its four nearest neighbours in the patch, without repeats. */
+static bool find_nearest(struct points patch, struct vec3 point, struct vec3 nearest[4])
 {
-    struct vec3 offsets[PATCH_POINTS];
-    size_t neighbours = find_neighbours(points, count, offsets);
-    if (neighbours < LEAST_NEIGHBOURS)
-        return;
-    double nearest_m = vec3_length(offsets[0]), fourth_m = vec3_length(offsets[3]);
-    size_t across = 1;
-    while (across + 1 < neighbours &&
-           fabs(vec3_dot(offsets[0], offsets[across])) > M_SQRT1_2 * nearest_m * vec3_length(offsets[across]))
-        across++;
-    bool is_aligned = is_along_an_axis(offsets[0]) && is_along_an_axis(offsets[across]);
-    survey->across_m[survey->count] = vec3_length(offsets[across]) * (is_aligned ? 1 : M_SQRT2);
-    survey->fourth_m[survey->count] = is_aligned ? nearest_m : fourth_m;
-    survey->scatter[survey->count++] = is_aligned ? 1 : lesser(fourth_m / nearest_m, 2);
+    size_t found = 0;
+    for (size_t i = 0; i < patch.count; i++) {
+        struct vec3 offset = vec3_sub(patch.items[i], point);
+        double squared = vec3_dot(offset, offset);
+        bool is_new = squared > 1e-12 && (found < 4 || squared < vec3_dot(nearest[3], nearest[3]));
+        for (size_t known = 0; is_new && known < found; known++)
+            is_new = vec3_distance(nearest[known], offset) > 1e-6;
+        if (!is_new)
+            continue;
+        size_t place = found < 4 ? found++ : 3;
+        for (; place && vec3_dot(nearest[place - 1], nearest[place - 1]) > squared; place--)
+            nearest[place] = nearest[place - 1];
+        nearest[place] = offset;
+    }
+    return found == 4;
 }
 
-/* Moves the points of the lower half of the box to the front, and counts them. */
-static size_t halve(struct vec3 *points, size_t count)
+/* The offset to the nearest neighbour that is not in line with the nearest of all. */
+static struct vec3 find_across(struct points patch, struct vec3 point, struct vec3 nearest,
+                               struct vec3 otherwise)
+{
+    double least = INFINITY, half_nearest = vec3_dot(nearest, nearest) / 2;
+    for (size_t i = 0; i < patch.count; i++) {
+        struct vec3 offset = vec3_sub(patch.items[i], point);
+        double squared = vec3_dot(offset, offset), along = vec3_dot(nearest, offset);
+        if (squared < least && squared > 1e-12 && along * along <= half_nearest * squared) {
+            least = squared;
+            otherwise = offset;
+        }
+    }
+    return otherwise;
+}
+
+static bool measure_gaps(struct points patch, struct vec3 point, struct gaps *gaps)
+{
+    struct vec3 nearest[4];
+    if (!find_nearest(patch, point, nearest))
+        return false;
+    struct vec3 across = find_across(patch, point, nearest[0], nearest[3]);
+    double nearest_m = vec3_length(nearest[0]), fourth_m = vec3_length(nearest[3]);
+    if (is_along_an_axis(nearest[0]) && is_along_an_axis(across))
+        *gaps = (struct gaps){nearest_m, vec3_length(across), 1};
+    else
+        *gaps = (struct gaps){fourth_m, M_SQRT2 * vec3_length(across), lesser(fourth_m / nearest_m, 2)};
+    return true;
+}
+
+static double widest_gap_m(struct gaps gaps)
+{
+    return greater(gaps.fourth_m * gaps.scatter, gaps.across_m);
+}
+
+static struct vec3 extent_of(struct points points)
 {
     struct vec3 low, high;
-    cloud_bounds(points, count, &low, &high);
-    struct vec3 extent = vec3_sub(high, low), axis = {0};
-    double longest = greater(extent.x, greater(extent.y, extent.z));
-    if (longest < 1e-5)
-        return 0;
-    *(longest == extent.x ? &axis.x : longest == extent.y ? &axis.y : &axis.z) = 1;
-    double middle = vec3_dot(vec3_lerp(low, high, 0.5), axis);
-    size_t lower = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct vec3 point = points[i];
-        points[i] = points[lower];
-        points[lower] = point;
-        lower += vec3_dot(point, axis) < middle;
-    }
-    return lower;
+    cloud_bounds(points.items, points.count, &low, &high);
+    return vec3_sub(high, low);
 }
 
-static void survey_part(struct survey *survey, struct vec3 *points, size_t count, size_t patches)
+/* Reorders the points into two halves, across their longest side. False if they cannot be told apart. */
+static bool halve(struct points points, struct vec3 extent, struct points halves[2])
 {
-    if (patches == 0 || count == 0)
-        return;
-    if (count <= PATCH_POINTS) {
-        measure_patch(survey, points, count);
-        return;
+    struct vec3 axis = {0};
+    double longest = greater(extent.x, greater(extent.y, extent.z));
+    *(longest == extent.x ? &axis.x : longest == extent.y ? &axis.y : &axis.z) = 1;
+    double middle = vec3_dot(mean_of(points), axis);
+    size_t lower = 0;
+    for (size_t i = 0; i < points.count; i++) {
+        struct vec3 point = points.items[i];
+        points.items[i] = points.items[lower];
+        points.items[lower] = point;
+        lower += vec3_dot(point, axis) < middle;
     }
-    size_t lower = halve(points, count), lower_patches = (patches * lower + count / 2) / count;
-    if (lower == 0)
+    halves[0] = (struct points){points.items, lower};
+    halves[1] = (struct points){points.items + lower, points.count - lower};
+    return longest >= 1e-5 && lower > 0 && lower < points.count;
+}
+
+static void survey_part(struct survey *survey, struct points part, size_t patches)
+{
+    struct gaps gaps;
+    struct points halves[2];
+    if (patches == 0 || part.count < LEAST_PATCH_POINTS)
         return;
-    survey_part(survey, points, lower, lower_patches);
-    survey_part(survey, points + lower, count - lower, patches - lower_patches);
+    if (part.count > PATCH_POINTS) {
+        if (!halve(part, extent_of(part), halves))
+            return;
+        size_t lower_patches = (patches * halves[0].count + part.count / 2) / part.count;
+        survey_part(survey, halves[0], lower_patches);
+        survey_part(survey, halves[1], patches - lower_patches);
+    } else if (measure_gaps(part, middle_point(part), &gaps)) {
+        survey->fourth_m[survey->count] = gaps.fourth_m;
+        survey->across_m[survey->count] = gaps.across_m;
+        survey->scatter[survey->count++] = gaps.scatter;
+    }
 }
 
 static double share_below(double *values, size_t count, double share)
@@ -129,10 +182,45 @@ static double share_below(double *values, size_t count, double share)
 double cloud_spacing_m(struct vec3 *points, size_t count)
 {
     struct survey survey = {0};
-    survey_part(&survey, points, count, PATCHES);
+    survey_part(&survey, (struct points){points, count}, PATCHES);
     if (survey.count == 0)
         return 0;
-    return greater(share_below(survey.fourth_m, survey.count, COVERED) *
-                       share_below(survey.scatter, survey.count, 0.5),
-                   share_below(survey.across_m, survey.count, COVERED));
+    return widest_gap_m((struct gaps){share_below(survey.fourth_m, survey.count, COVERED),
+                                      share_below(survey.across_m, survey.count, COVERED),
+                                      share_below(survey.scatter, survey.count, 0.5)});
+}
+
+struct sparse_search {
+    double voxel_m;
+    sparse_point_handler *handle;
+    void *listener;
+};
+
+/* patch is the largest part round this one that is small enough to search for neighbours. A dense surface and
+ * a sparse one may share it, so each point is measured. */
+static void find_sparse(const struct sparse_search *search, struct points part, struct points patch)
+{
+    struct vec3 extent = extent_of(part);
+    double share = lesser((double)part.count / DENSE_POINTS, 1);
+    if (vec3_length(extent) < DENSE_SPAN * sqrt(share) * search->voxel_m)
+        return;
+    struct points halves[2];
+    if (part.count > DENSE_POINTS) {
+        for (int i = halve(part, extent, halves) ? 0 : 2; i < 2; i++)
+            find_sparse(search, halves[i], patch.count > PATCH_POINTS ? halves[i] : patch);
+        return;
+    }
+    for (size_t i = 0; i < part.count; i++) {
+        struct gaps gaps;
+        double gap_m = measure_gaps(patch, part.items[i], &gaps) ? widest_gap_m(gaps) : 0;
+        if (gap_m > NARROWEST_GAP * search->voxel_m && gap_m <= WIDEST_GAP * search->voxel_m)
+            search->handle(search->listener, part.items[i], gap_m);
+    }
+}
+
+void cloud_find_sparse(struct vec3 *points, size_t count, double voxel_m, sparse_point_handler *handle,
+                       void *listener)
+{
+    struct points all = {points, count};
+    find_sparse(&(struct sparse_search){voxel_m, handle, listener}, all, all);
 }
