@@ -29,7 +29,8 @@ void ground_walk_start(struct ground_walk *walk, const struct terrain *terrain, 
 /* The part of ground_walk_next() that is rarely needed. */
 bool ground_walk_turn(struct ground_walk *walk);
 
-static inline bool ground_walk_next(struct ground_walk *walk, struct ground_span *span)
+__attribute__((always_inline)) static inline bool ground_walk_next(struct ground_walk *walk,
+                                                                   struct ground_span *span)
 {
     if (walk->at >= walk->piece_end && !ground_walk_turn(walk))
         return false;

@@ -1,5 +1,6 @@
 #include "planners/rnsga2/corridor.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #include "models/base/memory.h"
@@ -24,18 +25,36 @@ static bool lies_above(struct vec2 point, struct vec2 before, struct vec2 after)
     return vec2_cross(vec2_sub(after, before), vec2_sub(point, before)) > 0;
 }
 
+/* Drops each inner point that is not above the line between its neighbours, or between the two ends. Points
+ * are judged 64 at a time into a mask, since neither a branch nor a store could be predicted. */
+static inline size_t drop_low_points(struct vec2 *points, size_t count, bool by_ends)
+{
+    struct vec2 first = points[0], last = points[count - 1], before = first;
+    size_t kept = 1;
+    for (size_t start = 1; start + 1 < count; start += 64) {
+        size_t end = start + 64 < count - 1 ? start + 64 : count - 1;
+        uint64_t mask = 0;
+        for (size_t i = start; i < end; i++) {
+            mask |= (uint64_t)(by_ends ? lies_above(points[i], first, last)
+                                       : lies_above(points[i], before, points[i + 1]))
+                    << (i - start);
+            before = points[i];
+        }
+        for (; mask; mask &= mask - 1)
+            points[kept++] = points[start + (size_t)__builtin_ctzll(mask)];
+    }
+    points[kept] = last;
+    return kept + 1;
+}
+
 /* Keeps, of points in the order of x, those of the upper hull. */
 static void hull_tighten(struct hull *hull)
 {
-    struct vec2 *points = hull->items, first = points[0], last = points[hull->count - 1];
-    size_t above = 1;
-    for (size_t i = 1; i + 1 < hull->count; i++) {
-        points[above] = points[i];
-        above += lies_above(points[i], first, last);
-    }
-    points[above++] = last;
-    size_t kept = 2;
-    for (size_t i = 2; i < above; i++) {
+    struct vec2 *points = hull->items;
+    size_t count = drop_low_points(points, hull->count, true), kept = 2;
+    for (int pass = 0; pass < 4 && count > 6; pass++)
+        count = drop_low_points(points, count, false);
+    for (size_t i = 2; i < count; i++) {
         while (kept > 1 && !lies_above(points[kept - 1], points[kept - 2], points[i]))
             kept--;
         points[kept++] = points[i];

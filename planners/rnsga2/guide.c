@@ -32,8 +32,8 @@ struct edge {
 struct lattice {
     struct vec2 origin, along, end; /* along is one step of x */
     double spacing_m;
-    int columns, rows, goal;
-    float *ground_m;
+    int columns, rows, start, goal;
+    float *ground_m, *from_start_m;
     struct edge *edges;
 };
 
@@ -106,7 +106,8 @@ static struct lattice lay_out(const struct airspace *airspace, struct vec2 from,
                               behind + 2 + (int)(high.x / spacing_m),
                               right + 2 + (int)(high.y / spacing_m)};
     lattice.origin = lattice_place(&lattice, -behind, -right);
-    lattice.goal = right * lattice.columns + behind + (int)intervals;
+    lattice.start = right * lattice.columns + behind;
+    lattice.goal = lattice.start + (int)intervals;
     return lattice;
 }
 
@@ -164,8 +165,13 @@ static struct edge sum_up(const struct sample *first, const int *offsets, int co
 static void join_row(struct lattice *lattice, const struct sample *samples, int y)
 {
     int width = 2 * lattice->columns - 1;
-    for (int x = 0; x < lattice->columns; x++)
+    int start_y = lattice->start / lattice->columns;
+    for (int x = 0; x < lattice->columns; x++) {
+        struct vec2 from_start = {x - lattice->start % lattice->columns, y - start_y};
         lattice->ground_m[y * lattice->columns + x] = samples[2 * y * width + 2 * x].ground_m;
+        lattice->from_start_m[y * lattice->columns + x] =
+            (float)(lattice->spacing_m * vec2_length(from_start));
+    }
     for (int e = 0; e < EDGES; e++) {
         struct step step = steps[e];
         int count = 2 * (step.x > abs(step.y) ? step.x : abs(step.y)), offsets[13];
@@ -188,6 +194,7 @@ static bool survey(const struct airspace *airspace, struct lattice *lattice, con
     size_t points = (size_t)lattice->columns * (size_t)lattice->rows;
     struct sample *samples = NEW(struct sample, (size_t)width * (size_t)height);
     lattice->ground_m = NEW(float, points);
+    lattice->from_start_m = NEW(float, points);
     lattice->edges = memory_resize(NULL, points * EDGES, sizeof *lattice->edges);
     for (int y = 0; y < height && !watch_stopped(watch); y++)
         for (int x = 0; x < width; x++)
@@ -222,6 +229,7 @@ void guide_free(struct guide *guide)
         return;
     for (size_t i = 0; i < guide->count; i++) {
         free(guide->lattices[i].ground_m);
+        free(guide->lattices[i].from_start_m);
         free(guide->lattices[i].edges);
     }
     free(guide->lattices);
@@ -230,6 +238,7 @@ void guide_free(struct guide *guide)
 
 /* How the searching aircraft flies, backward from the goal. */
 struct manner {
+    bool is_hasty; /* it stops once the way from the start is known */
     float exposure_price, height_price, slope_price, band_m;
     float sink, rise, drop;           /* metres per metre */
     float runs_m[EDGES], legs[EDGES]; /* of each step: its length, and into how many legs it may be cut */
@@ -273,22 +282,24 @@ static struct way *search(const struct lattice *lattice, const struct manner *ma
         ways[i] = (struct way){INFINITY, 0, NO_STEP};
     ways[lattice->goal] = (struct way){0, goal_z, NO_STEP};
     struct heap open = {0};
-    heap_push(&open, 0, (uint32_t)lattice->goal);
+    heap_push(&open, lattice->from_start_m[lattice->goal], (uint32_t)lattice->goal);
     while (open.count) {
         struct heap_entry entry = heap_pop(&open);
         int at = (int)entry.value;
-        if (entry.key > ways[at].price)
+        if (manner->is_hasty && entry.key > 1.002F * ways[lattice->start].price)
+            break;
+        if (entry.key > ways[at].price + lattice->from_start_m[at])
             continue;
         for (int e = 0; e < 2 * EDGES; e++) {
             int step = e % EDGES, offset = steps[step].y * lattice->columns + steps[step].x;
             int to = e < EDGES ? at - offset : at + offset;
-            if ((size_t)to >= points || ways[to].price <= entry.key + manner->runs_m[step])
+            if ((size_t)to >= points || ways[to].price <= ways[at].price + manner->runs_m[step])
                 continue;
             const struct edge *edge = &lattice->edges[(e < EDGES ? to : at) * EDGES + step];
             struct way way = fly(manner, ways[at], edge, step, lattice->ground_m[to]);
-            if (way.price < ways[to].price) {
+            if (way.price < 0.99999F * ways[to].price) {
                 ways[to] = (struct way){way.price, way.z, (unsigned char)e};
-                heap_push(&open, way.price, (uint32_t)to);
+                heap_push(&open, way.price + lattice->from_start_m[to], (uint32_t)to);
             }
         }
     }
@@ -305,7 +316,8 @@ struct guidance *guide_solve(const struct guide *guide, struct prices prices, st
 {
     const struct airspace *airspace = guide->airspace;
     double band_m = clamp(airspace->ceiling_agl_m - airspace->floor_agl_m, 1, 1e5);
-    struct manner manner = {(float)prices.exposure,
+    struct manner manner = {rng != NULL,
+                            (float)prices.exposure,
                             (float)prices.height,
                             (float)varied(0.7, rng),
                             (float)band_m,

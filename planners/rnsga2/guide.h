@@ -11,7 +11,8 @@ struct guidance;
 struct guide *guide_new(const struct airspace *airspace, size_t points, const struct watch *watch);
 void guide_free(struct guide *guide);
 
-/* The way from everywhere to the end of each stage, at some prices. With an rng it is varied at random. */
+/* The way from everywhere to the end of each stage, at some prices. With an rng it is varied at random, and
+ * known only near the way from the start. */
 struct guidance *guide_solve(const struct guide *guide, struct prices prices, struct rng *rng);
 void guidance_free(struct guidance *guidance);
 

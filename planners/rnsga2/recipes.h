@@ -1,18 +1,21 @@
 /* The two ways in which routes are made and varied. Their genes are tracks. */
 #pragma once
 
+#include <pthread.h>
+
 #include "planners/rnsga2/editor.h"
 #include "planners/rnsga2/guide.h"
 #include "planners/rnsga2/rnsga2.h"
 
-/* The context of a recipe's create and breed. Only the editors change while they run. */
+/* The context of a recipe's create and breed. Each of its hands has an editor of its own. */
 struct nursery {
     struct airspace airspace;
     const struct rnsga2_settings *settings;
     struct watch watch;
     struct editor editors[CREW_MOST_HANDS];
     /* For the tuned recipe. */
-    struct guide *rough_guide, *fine_guide;
+    struct guide *rough_guide, *fine_guide; /* the fine one is made by the first seed that needs it */
+    pthread_mutex_t fine_guide_lock;
     struct nodes first_route;
     /* For the paper's. */
     struct mission blind_mission;

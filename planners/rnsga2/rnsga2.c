@@ -200,7 +200,8 @@ static bool plan(const struct plan_request *request, struct plan_result *result,
     struct rnsga2_settings defaults = rnsga2_defaults(RNSGA2_TUNED);
     struct planning planning = {.nursery = {.airspace = airspace_of(request->world, request->mission),
                                             .settings = request->options ? request->options : &defaults,
-                                            .watch = *request->watch},
+                                            .watch = *request->watch,
+                                            .fine_guide_lock = PTHREAD_MUTEX_INITIALIZER},
                                 .request = request,
                                 .began_s = clock_seconds()};
     bool planned = airspace_place_stops(&planning.nursery.airspace, request->watch, fault) &&

@@ -8,7 +8,7 @@
 #include "planners/rnsga2/variation.h"
 
 enum { ROUGH_POINTS = 3000, FINE_POINTS = 24000, ROUGH_SEEDS = 4, SEED_LEGS = 6000 };
-#define CHILD_WORK 3000.0
+#define CHILD_WORK 2200.0
 #define SEED_WORK 250000.0
 #define LEAST_HEIGHT_PRICE 1e-6
 #define MOST_HEIGHT_PRICE 0.5
@@ -19,7 +19,8 @@ enum { ROUGH_POINTS = 3000, FINE_POINTS = 24000, ROUGH_SEEDS = 4, SEED_LEGS = 60
 static double effort(const struct airspace *airspace)
 {
     double cells = airspace->direct_m / airspace->cell_m;
-    return cells < 400 ? greater(cells / 400, 0.15) : clamp(pow(cells / 1200, 0.8), 1, 4);
+    double by_size = cells < 400 ? greater(cells / 400, 0.15) : clamp(pow(cells / 1200, 0.8), 1, 4);
+    return airspace->mission->radar_count ? by_size : by_size / 2; /* two objectives need less than three */
 }
 
 static double least_waypoint_price(const struct airspace *airspace, double height_price)
@@ -78,16 +79,26 @@ static bool prepare(struct nursery *nursery, struct fault *fault)
         nursery->rough_guide ? guide_solve(nursery->rough_guide, seed_prices(airspace, 0, NULL), NULL) : NULL;
     bool found = find_first_route(airspace, guidance, &nursery->watch, &nursery->first_route, fault);
     guidance_free(guidance);
-    if (found && nursery->rough_guide)
-        nursery->fine_guide =
-            guide_new(airspace, (size_t)(FINE_POINTS * lesser(effort(airspace), 1.5)), &nursery->watch);
+
     return found;
 }
 
-static struct nodes trace_seed(const struct nursery *nursery, size_t number, struct prices prices,
-                               struct rng *rng)
+static const struct guide *fine_guide(struct nursery *nursery)
 {
-    const struct guide *guide = number < ROUGH_SEEDS ? nursery->rough_guide : nursery->fine_guide;
+    size_t points = (size_t)(FINE_POINTS * lesser(effort(&nursery->airspace), 1.5));
+    pthread_mutex_lock(&nursery->fine_guide_lock);
+    if (!nursery->fine_guide)
+        nursery->fine_guide = guide_new(&nursery->airspace, points, &nursery->watch);
+    const struct guide *guide = nursery->fine_guide;
+    pthread_mutex_unlock(&nursery->fine_guide_lock);
+    return guide;
+}
+
+/* Seed 0 is the first route, and seed 1 heads straight for each stop. No nodes stand for the first route too.
+ */
+static struct nodes trace_seed(struct nursery *nursery, size_t number, struct prices prices, struct rng *rng)
+{
+    const struct guide *guide = number < ROUGH_SEEDS ? nursery->rough_guide : fine_guide(nursery);
     if (number == 0 || !guide)
         return (struct nodes){0};
     struct guidance *guidance = number == 1 ? NULL : guide_solve(guide, prices, rng);
