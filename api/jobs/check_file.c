@@ -60,6 +60,8 @@ static void take_stock(struct itinerary *itinerary)
             itinerary_add_other(itinerary, "hold time");
         if (item->command == COMMAND_WAYPOINT && fabs(item->params[3]) > 0)
             itinerary_add_other(itinerary, "yaw");
+        if (i > 0 && (item[-1].command == COMMAND_LAND || item[-1].command == COMMAND_RETURN))
+            itinerary_add_other(itinerary, "items after a landing");
     }
     if (itinerary->rally_points.count)
         itinerary_add_other(itinerary, "rally points");
@@ -84,7 +86,8 @@ static bool trace(const struct world *world, const json_t *json, struct checked_
     struct vec3 home;
     struct flying_habits habits = {file->format->content, json_get_number(json, "acceptance_radius", NAN),
                                    json_get_number(json, "return_height", NAN),
-                                   json_object_get(json, "home") ? &home : NULL};
+                                   json_object_get(json, "home") ? &home : NULL,
+                                   json_get_flag(json, "straight")};
     if (habits.home && !position_from_json(world, json_object_get(json, "home"), &home, fault)) {
         fault_nest(fault, "/home");
         return false;
@@ -93,8 +96,9 @@ static bool trace(const struct world *world, const json_t *json, struct checked_
         autopilot_named(json_get_text(json, "autopilot"),
                         itinerary->autopilot ? itinerary->autopilot : file->format->autopilot);
     if (itinerary->is_fixed_wing)
-        notes_add(&itinerary->notes, "The plan is for a fixed wing, but its take-off, turns and landing were "
-                                     "checked as a multicopter's. Give `acceptance_radius` for its turns.");
+        notes_add(
+            &itinerary->notes,
+            "The plan is for a fixed wing, but its take-off and landing were checked as vertical ones.");
     return flown_trace(world, itinerary, &habits, &file->flown, fault);
 }
 

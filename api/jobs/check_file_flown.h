@@ -39,6 +39,7 @@ struct flying_habits {
     enum format_content content;
     double acceptance_radius_m, return_height_m; /* the vehicle's own; NAN for its autopilot's default */
     const struct vec3 *home;                     /* in place of the itinerary's, or NULL */
+    bool straightens_curves;                     /* which are otherwise refused */
 };
 
 /* What it assumes goes into the itinerary's notes. */

@@ -7,6 +7,8 @@
 
 /* How far the path may stray from a leg that follows the ground. */
 #define FOLLOWING_TOLERANCE_M 0.25
+/* How early a fixed wing turns, at about 15 m/s. It cannot stop. */
+#define FIXED_WING_TURN_M 70.0
 
 enum { POINTS_MAX = 200000, STEPS_MAX = 2000000, CIRCLE_SIDES = 24 };
 enum { LAST_NAVIGATION_COMMAND = 95, COMMAND_REGION_OF_INTEREST = 80, COMMAND_DELAY = 93 };
@@ -76,6 +78,8 @@ static double cut_m(const struct tracer *tracer)
     enum autopilot autopilot = tracer->placing.itinerary->autopilot;
     double own_m = tracer->habits->acceptance_radius_m,
            stated_m = params[1] > 0 ? lesser(params[1], 10000) : 0;
+    if (tracer->placing.itinerary->is_fixed_wing)
+        return greater(stated_m, isnan(own_m) ? FIXED_WING_TURN_M : own_m);
     if (isnan(own_m))
         own_m = autopilot_traits(autopilot)->acceptance_radius_m;
     if (params[0] >= 1 ||
@@ -238,9 +242,13 @@ static bool perform(struct tracer *tracer)
     struct vec3 point;
     switch (item->command) {
     case COMMAND_SPLINE:
-        notes_add(
-            &tracer->placing.itinerary->notes,
-            "The file has curved legs. They were checked as straight ones, which the vehicle will leave.");
+        if (!tracer->habits->straightens_curves)
+            return fault_at(tracer->placing.fault, FAULT_INVALID_REQUEST, "/straight",
+                            "Item %d is reached on a curve whose shape only the autopilot knows. Make its "
+                            "legs straight, or set `straight` to check them as if they were.",
+                            item->number);
+        notes_add(&tracer->placing.itinerary->notes,
+                  "Curved legs were checked as straight ones, which the vehicle will leave.");
         return fly_to(tracer);
     case COMMAND_WAYPOINT:
     case COMMAND_LOITER_FOREVER:

@@ -67,16 +67,17 @@ static void add_take_off(struct exporter *exporter, struct judge *judge)
     struct path *path = &exporter->path;
     bool has_one = exporter->source->stored.route.takes_off;
     struct vec3 leg[] = {on_ground(exporter, path->items[has_one]), path->items[has_one]};
-    char words[80] = "no rule, but has no height";
-    exporter->takes_off = leg[1].z - leg[0].z >= LEAST_TAKE_OFF_M && judge_piece(judge, leg, 2);
+    bool has_height = leg[1].z - leg[0].z >= LEAST_TAKE_OFF_M;
+    exporter->takes_off = has_height && judge_piece(judge, leg, 2);
     if (!exporter->takes_off) {
+        char words[80] = "";
         if (judge->found.count)
             violation_in_words(judge->found.items, words, sizeof words);
-        notes_add(
-            &exporter->out->notes,
-            "No take-off is written: the climb from the ground to the start breaks %s. Fly to the start "
-            "before beginning the mission.",
-            words);
+        notes_add(&exporter->out->notes,
+                  "No take-off is written: %s%s. Fly to the start before beginning the mission.",
+                  has_height ? "the climb from the ground to the start breaks "
+                             : "the route sets off along the ground",
+                  words);
         return;
     }
     allow_for(exporter, leg[0], path->items[0]);

@@ -112,8 +112,12 @@ static bool check_vehicle(struct upload *upload, struct fault *fault)
                          "The vehicle's autopilot is neither PX4 nor ArduPilot, and each numbers its items "
                          "in its own way.");
     locate_vehicle(upload);
-    return json_get_flag(upload->request, "force") ||
-           (check_disarmed(upload, fault) && check_place(upload, fault) && check_approach(upload, fault));
+    if (json_get_flag(upload->request, "force"))
+        return true;
+    if (upload->transfer.vehicle.has_wings)
+        return not_ready(fault, "The vehicle has wings, and the take-off, corners and ending are verified "
+                                "for a multicopter. Export the route and adapt it, or set force.");
+    return check_disarmed(upload, fault) && check_place(upload, fault) && check_approach(upload, fault);
 }
 
 static bool respect_own_fence(struct upload *upload, struct fault *fault)

@@ -27,7 +27,7 @@ json_t *link_describe(struct link *link); /* the schema Link */
 struct vehicle_report {
     struct target id;
     enum autopilot autopilot;
-    bool is_armed;
+    bool is_armed, has_wings;
     bool is_connected, has_position; /* lately */
     bool has_company;                /* a second vehicle speaks on the link */
     struct geodetic place;

@@ -5,14 +5,37 @@ import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { sortie, startDaemon, temporaryFolder } from "./support/daemon.js";
-import { assertFails, assertNear, assertSamePoints, canberra, formats, offset, stationsOf, succeeded, terrainAround, zurich } from "./support/stations.js";
+import {
+  assertFails,
+  assertNear,
+  assertSamePoints,
+  canberra,
+  formats,
+  offset,
+  stationsOf,
+  succeeded,
+  terrainAround,
+  zurich,
+} from "./support/stations.js";
 
 const at = (east, north, agl) => ({ ...offset(zurich, east, north), agl });
-const ring = (...corners) => corners.map(([east, north]) => offset(zurich, east, north)).map(({ lat, lon }) => [lon, lat]);
-const square = (east, north, half) => ring([east - half, north - half], [east + half, north - half], [east + half, north + half], [east - half, north + half]);
+const ring = (...corners) =>
+  corners.map(([east, north]) => offset(zurich, east, north)).map(({ lat, lon }) => [lon, lat]);
+const square = (east, north, half) =>
+  ring(
+    [east - half, north - half],
+    [east + half, north - half],
+    [east + half, north + half],
+    [east - half, north + half],
+  );
 const itemsOf = ({ text }) => JSON.parse(text).mission.items;
 const commandsOf = (plan) => itemsOf(plan).map((item) => item.command);
-const rowsOf = ({ text }) => text.trimEnd().split("\n").slice(1).map((line) => line.split("\t").map(Number));
+const rowsOf = ({ text }) =>
+  text
+    .trimEnd()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split("\t").map(Number));
 const folder = temporaryFolder();
 let daemon, check, routeOf, exported, flat, hills;
 
@@ -30,19 +53,43 @@ function saved(name, bytes) {
 }
 
 const unzipped = ({ bytes }, member) =>
-  execFileSync("python3", ["-c", "import sys, zipfile; print(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]).decode())", saved("route.kmz", bytes), member], { encoding: "utf8" });
+  execFileSync(
+    "python3",
+    [
+      "-c",
+      "import sys, zipfile; print(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]).decode())",
+      saved("route.kmz", bytes),
+      member,
+    ],
+    { encoding: "utf8" },
+  );
 
 function byGpsbabel(format, { bytes }) {
   const options = [format === "gpx" ? "-r" : "-t", "-i", format, "-f", "-", "-o", "gpx", "-F", "-"];
-  const points = String(execFileSync("gpsbabel", options, { input: bytes })).matchAll(/pt lat="(.*?)" lon="(.*?)">\s*<ele>(.*?)</g);
+  const points = String(execFileSync("gpsbabel", options, { input: bytes })).matchAll(
+    /pt lat="(.*?)" lon="(.*?)">\s*<ele>(.*?)</g,
+  );
   return [...points].map(([, lat, lon, amsl]) => ({ lat: +lat, lon: +lon, amsl: +amsl }));
 }
 
 function byOgr(format, { bytes }) {
-  const options = ["--config", "GPX_ELE_AS_25D", "YES", "-f", "GeoJSON", "/vsistdout/", saved(`route.${format}`, bytes)];
-  const more = { gpx: ["routes"], csv: ["X_POSSIBLE_NAMES=lon", "Y_POSSIBLE_NAMES=lat", "Z_POSSIBLE_NAMES=amsl"].flatMap((o) => ["-oo", o]) };
+  const options = [
+    "--config",
+    "GPX_ELE_AS_25D",
+    "YES",
+    "-f",
+    "GeoJSON",
+    "/vsistdout/",
+    saved(`route.${format}`, bytes),
+  ];
+  const more = {
+    gpx: ["routes"],
+    csv: ["X_POSSIBLE_NAMES=lon", "Y_POSSIBLE_NAMES=lat", "Z_POSSIBLE_NAMES=amsl"].flatMap((o) => ["-oo", o]),
+  };
   const { features } = JSON.parse(execFileSync("ogr2ogr", [...options, ...(more[format] ?? [])], { stdio: "pipe" }));
-  const points = features.flatMap(({ geometry }) => (geometry.type === "Point" ? [geometry.coordinates] : geometry.coordinates));
+  const points = features.flatMap(({ geometry }) =>
+    geometry.type === "Point" ? [geometry.coordinates] : geometry.coordinates,
+  );
   return points.map(([lon, lat, amsl]) => ({ lat, lon, amsl }));
 }
 
@@ -53,7 +100,13 @@ const plan = async (request) => {
 
 test("a planned route comes back from every format and frame, and from other programs", async () => {
   const context = { map: hills, vehicle: { speed: 7.5 }, zones: [{ center: offset(zurich, 0, 0), radius: 120 }] };
-  const route = await plan({ ...context, name: 'Ridge <&> "é"\u0001', start: at(-700, -300, 0), goal: at(650, 400, 0), options: { generations: 15 } });
+  const route = await plan({
+    ...context,
+    name: 'Ridge <&> "é"\u0001',
+    start: at(-700, -300, 0),
+    goal: at(650, 400, 0),
+    options: { generations: 15 },
+  });
   for (const format of formats)
     for (const frame of ["amsl", "relative"]) {
       const { file, error } = await exported(route, format, { frame });
@@ -61,12 +114,19 @@ test("a planned route comes back from every format and frame, and from other pro
       const { waypoints } = await routeOf({ ...context, file });
       assertSamePoints(waypoints, route.waypoints.slice(format === "wpml" ? 1 : 0));
     }
-  for (const format of ["kml", "gpx"]) assertSamePoints(byGpsbabel(format, await exported(route, format)), route.waypoints);
-  for (const format of ["kml", "gpx", "csv"]) assertSamePoints(byOgr(format, await exported(route, format)), route.waypoints);
+  for (const format of ["kml", "gpx"])
+    assertSamePoints(byGpsbabel(format, await exported(route, format)), route.waypoints);
+  for (const format of ["kml", "gpx", "csv"])
+    assertSamePoints(byOgr(format, await exported(route, format)), route.waypoints);
   const geojson = await exported(route, "geojson");
   const input = route.waypoints.map(({ lat, lon, z }) => `${lon} ${lat} ${z}\n`).join("");
-  const lines = String(execFileSync("gdaltransform", ["-s_srs", "EPSG:4326+5773", "-t_srs", "EPSG:4979"], { input })).trim().split("\n");
-  assertSamePoints(byOgr("geojson", geojson), lines.map((line) => line.split(" ").map(Number)).map(([lon, lat, z]) => ({ lat, lon, z })));
+  const lines = String(execFileSync("gdaltransform", ["-s_srs", "EPSG:4326+5773", "-t_srs", "EPSG:4979"], { input }))
+    .trim()
+    .split("\n");
+  assertSamePoints(
+    byOgr("geojson", geojson),
+    lines.map((line) => line.split(" ").map(Number)).map(([lon, lat, z]) => ({ lat, lon, z })),
+  );
   assert.equal(JSON.parse(geojson.text).features[0].properties.speed, 7.5);
   assert.deepEqual(itemsOf(await exported(route, "plan"))[1].params.slice(0, 2), [1, 7.5]);
   assert.match(unzipped(await exported(route, "wpml"), "wpmz/waylines.wpml"), /waypointSpeed>7.5</);
@@ -80,14 +140,19 @@ test("taut routes among boxes export by default, and pass their own check", asyn
     return [...low, ...low.map((side) => side + Math.floor(random(8)))];
   };
   const boxes = [[0, 0, 0, 63, 63, 0], ...Array.from({ length: 90 }, box)];
-  const { id: map } = await daemon.addMap({ kind: "voxels", size: [64, 64, 20], resolution: 0.25, boxes }, { anchor: "47.4,8.55,450,25" });
+  const { id: map } = await daemon.addMap(
+    { kind: "voxels", size: [64, 64, 20], resolution: 0.25, boxes },
+    { anchor: "47.4,8.55,450,25" },
+  );
   const zones = [{ center: { x: 8, y: 8 }, radius: 1.234 }];
   const point = () => ({ x: random(16), y: random(16), z: random(1) < 0.4 ? 0.3 : random(5) });
-  for (let planned = 0; planned < 28; ) {
+  for (let planned = 0; planned < 28;) {
     const { result } = await daemon.run({ map, zones, start: point(), goal: point() });
     if (!result) continue;
     const format = formats[planned++ % formats.length];
-    const { file, error, notes } = await exported(result.routes[0], format, { frame: planned % 2 && format !== "wpml" ? "relative" : "amsl" });
+    const { file, error, notes } = await exported(result.routes[0], format, {
+      frame: planned % 2 && format !== "wpml" ? "relative" : "amsl",
+    });
     assert.equal(error, undefined);
     if (/No take-off/.test(notes)) continue;
     const { waypoints } = await routeOf({ map, zones, file });
@@ -100,18 +165,32 @@ test("sea level and the ellipsoid each go where they belong", async () => {
   const route = await routeOf({ map: flat, waypoints: [{ ...zurich, amsl: 500 }, at(200, 0, 50)] });
   const { frame, params } = itemsOf(await exported(route, "plan"))[0];
   assert.deepEqual([frame, ...params.slice(4)], [0, 47.3977507, 8.5456075, 500]);
-  assert.deepEqual(rowsOf(await exported(route, "waypoints"))[1], [1, 0, 0, 22, 0, 0, 0, 0, 47.3977507, 8.5456075, 500, 1]);
+  assert.deepEqual(
+    rowsOf(await exported(route, "waypoints"))[1],
+    [1, 0, 0, 22, 0, 0, 0, 0, 47.3977507, 8.5456075, 500, 1],
+  );
   assert.match((await exported(route, "kml")).text, /8\.5456075,47\.3977507,500\.00/);
   assert.match((await exported(route, "gpx")).text, /<ele>500\.00</);
   assertNear(JSON.parse((await exported(route, "geojson")).text).features[0].geometry.coordinates[0][2], 547.3, 0.1);
   const wpml = await exported(route, "wpml");
   assert.match(unzipped(wpml, "wpmz/waylines.wpml"), /executeHeightMode>WGS84<.*?executeHeight>547\.3\d</s);
-  assert.match(unzipped(wpml, "wpmz/template.kml"), /heightMode>EGM96<.*?ellipsoidHeight>547\.3\d<.*?:height>500\.00</s);
+  assert.match(
+    unzipped(wpml, "wpmz/template.kml"),
+    /heightMode>EGM96<.*?ellipsoidHeight>547\.3\d<.*?:height>500\.00</s,
+  );
 });
 
 const byCommand = (format, env) => {
-  const request = { kind: "check", map: terrainAround(zurich, () => 450, { cells: 9 }), waypoints: [at(0, 0, 50), at(90, 0, 50)] };
-  const { status, stdout, stderr } = sortie(["run", "-", "--format", format], { input: Buffer.from(JSON.stringify(request)), env, encoding: "buffer" });
+  const request = {
+    kind: "check",
+    map: terrainAround(zurich, () => 450, { cells: 9 }),
+    waypoints: [at(0, 0, 50), at(90, 0, 50)],
+  };
+  const { status, stdout, stderr } = sortie(["run", "-", "--format", format], {
+    input: Buffer.from(JSON.stringify(request)),
+    env,
+    encoding: "buffer",
+  });
   assert.equal(status, 0, String(stderr));
   return { bytes: stdout, text: String(stdout), map: request.map };
 };
@@ -123,19 +202,32 @@ test("without a geoid no ellipsoidal height is made up", { skip: !existsSync("/u
   const { text, map } = byCommand("geojson", env);
   assert.deepEqual(JSON.parse(text).features[0].geometry.coordinates[0], [zurich.lon, zurich.lat]);
   assertNear((await routeOf({ map, file: { format: "geojson", text } })).waypoints[0].z, 500, 1e-6);
-  assert.match(unzipped(byCommand("wpml", env), "wpmz/waylines.wpml"), /relativeToStartPoint<.*?executeHeight>50\.00</s);
+  assert.match(
+    unzipped(byCommand("wpml", env), "wpmz/waylines.wpml"),
+    /relativeToStartPoint<.*?executeHeight>50\.00</s,
+  );
 });
 
 test("the bytes are the same in a locale with decimal commas", () => {
   const locales = temporaryFolder();
-  if (existsSync("/usr/share/i18n/locales/de_DE")) execFileSync("localedef", ["-i", "de_DE", "-f", "ISO-8859-1", join(locales, "de_DE")]);
+  if (existsSync("/usr/share/i18n/locales/de_DE"))
+    execFileSync("localedef", ["-i", "de_DE", "-f", "ISO-8859-1", join(locales, "de_DE")]);
   for (const format of ["waypoints", "wpml"])
-    assert.deepEqual(byCommand(format, { LC_ALL: "de_DE", LOCPATH: locales }).bytes, byCommand(format, { LC_ALL: "C" }).bytes);
+    assert.deepEqual(
+      byCommand(format, { LC_ALL: "de_DE", LOCPATH: locales }).bytes,
+      byCommand(format, { LC_ALL: "C" }).bytes,
+    );
 });
 
 test("all seven decimals survive in the south, too", async () => {
   const { id: map } = await daemon.addMap(terrainAround(canberra, () => 580, { cells: 9 }));
-  const route = await routeOf({ map, waypoints: [{ ...offset(canberra, 90, 0), agl: 50 }, { ...canberra, agl: 50 }] });
+  const route = await routeOf({
+    map,
+    waypoints: [
+      { ...offset(canberra, 90, 0), agl: 50 },
+      { ...canberra, agl: 50 },
+    ],
+  });
   for (const format of formats) {
     const { lat, lon } = (await routeOf({ map, file: (await exported(route, format)).file })).waypoints.at(-1);
     assert.deepEqual([lat.toFixed(9), lon.toFixed(9)], ["-35.363262100", "149.165237400"]);
@@ -143,7 +235,10 @@ test("all seven decimals survive in the south, too", async () => {
 });
 
 test("heights above terrain are never taken for absolute ones", async () => {
-  const route = await routeOf({ map: terrainAround(zurich, () => 600, { cells: 9 }), waypoints: [at(0, 0, 50), at(90, 0, 50)] });
+  const route = await routeOf({
+    map: terrainAround(zurich, () => 600, { cells: 9 }),
+    waypoints: [at(0, 0, 50), at(90, 0, 50)],
+  });
   const row = rowsOf(await exported(route, "waypoints", { frame: "terrain" })).at(-1);
   assert.deepEqual([row[2], row[10]], [10, 50]);
   const forPx4 = await exported(route, "plan", { frame: "terrain" });
@@ -169,13 +264,23 @@ test("KML heights are absolute, also of a mission above home", async () => {
 });
 
 test("a landing is written only where the goal is one, and a return is waypoints", async () => {
-  const commandsFor = async (...waypoints) => commandsOf(await exported(await routeOf({ map: flat, waypoints }), "plan"));
+  const commandsFor = async (...waypoints) =>
+    commandsOf(await exported(await routeOf({ map: flat, waypoints }), "plan"));
   assert.deepEqual(await commandsFor(at(0, 0, 50), at(200, 0, 50)), [22, 178, 16]);
   assert.deepEqual(await commandsFor(at(0, 0, 50), at(200, 0, 50), at(200, 0, 30)), [22, 178, 16, 16]);
   assert.deepEqual(await commandsFor(at(0, 0, 2), at(0, 0, 50), at(200, 0, 50), at(200, 0, 5)), [22, 178, 16, 21]);
-  const round = await plan({ map: flat, start: at(0, 0, 0), goal: at(400, 0, 50), return: true, options: { generations: 5 } });
+  const round = await plan({
+    map: flat,
+    start: at(0, 0, 0),
+    goal: at(400, 0, 50),
+    return: true,
+    options: { generations: 5 },
+  });
   const items = itemsOf(await exported(round, "plan"));
-  assert.deepEqual(items.filter(({ command }) => command === 20), []);
+  assert.deepEqual(
+    items.filter(({ command }) => command === 20),
+    [],
+  );
   assert.deepEqual([items.at(-1).command, ...items.at(-1).params.slice(4)], [21, zurich.lat, zurich.lon, 450]);
 });
 
@@ -188,7 +293,12 @@ test("a take-off that is not clear is not written", async () => {
 
 test("a corner is cut only as far as is clear", async () => {
   const cornerWith = async (zones, autopilot) => {
-    const route = await routeOf({ map: flat, zones, limits: { margin: 2 }, waypoints: [at(0, 0, 50), at(100, 0, 50), at(100, 100, 50)] });
+    const route = await routeOf({
+      map: flat,
+      zones,
+      limits: { margin: 2 },
+      waypoints: [at(0, 0, 50), at(100, 0, 50), at(100, 100, 50)],
+    });
     return itemsOf(await exported(route, "plan", { autopilot }))[2].params.slice(0, 2);
   };
   const mast = (gap) => [{ center: offset(zurich, 100 - gap, gap), radius: 0.1 }];
@@ -208,8 +318,17 @@ test("zones become the fence, but for those that the route passes over or within
   ];
   const file = await exported(await routeOf({ map: flat, zones, waypoints: [at(0, 0, 50), at(200, 0, 50)] }), "plan");
   const { circles, polygons } = JSON.parse(file.text).geoFence;
-  assert.deepEqual(circles.map(({ circle, inclusion }) => [circle.radius, inclusion]), [[50, false]]);
-  assert.deepEqual(polygons.map(({ polygon, inclusion, version }) => [polygon.length, inclusion, version]), [[4, true, 1], [4, false, 1]]);
+  assert.deepEqual(
+    circles.map(({ circle, inclusion }) => [circle.radius, inclusion]),
+    [[50, false]],
+  );
+  assert.deepEqual(
+    polygons.map(({ polygon, inclusion, version }) => [polygon.length, inclusion, version]),
+    [
+      [4, true, 1],
+      [4, false, 1],
+    ],
+  );
   assert.deepEqual(file.notes.match(/Zone \d is left out/g), ["Zone 1 is left out", "Zone 3 is left out"]);
   const again = await exported(await routeOf({ map: flat, file: file.file }), "plan");
   assert.deepEqual(JSON.parse(again.text).geoFence, JSON.parse(file.text).geoFence);
@@ -218,9 +337,15 @@ test("zones become the fence, but for those that the route passes over or within
 test("a route across the antimeridian draws short", async () => {
   const centre = { lat: -17, lon: 180 };
   const { id: map } = await daemon.addMap(terrainAround(centre, () => 10, { cells: 13 }));
-  const route = await routeOf({ map, waypoints: [-200, 200].map((east) => ({ ...offset(centre, east, east / 4), agl: 50 })) });
+  const route = await routeOf({
+    map,
+    waypoints: [-200, 200].map((east) => ({ ...offset(centre, east, east / 4), agl: 50 })),
+  });
   const { geometry } = JSON.parse((await exported(route, "geojson")).text).features[0];
-  assert.deepEqual([geometry.type, geometry.coordinates[0][1][0], geometry.coordinates[1][0][0]], ["MultiLineString", 180, -180]);
+  assert.deepEqual(
+    [geometry.type, geometry.coordinates[0][1][0], geometry.coordinates[1][0][0]],
+    ["MultiLineString", 180, -180],
+  );
   for (const format of ["geojson", "kml", "csv"])
     assertSamePoints((await routeOf({ map, file: (await exported(route, format)).file })).waypoints, route.waypoints);
 });
@@ -239,7 +364,8 @@ test("what cannot be exported is refused with its remedy", async () => {
   const corridor = { kind: "voxels", size: [9, 1, 3] };
   const tight = { vehicle: { radius: 0.5 }, waypoints: [{ voxel: [0, 0, 1] }, { voxel: [8, 0, 1] }] };
   const unplaced = await routeOf({ map: corridor, ...tight });
-  for (const format of formats.filter((name) => name !== "csv")) assertFails(await exported(unplaced, format), "not_georeferenced", /anchor/);
+  for (const format of formats.filter((name) => name !== "csv"))
+    assertFails(await exported(unplaced, format), "not_georeferenced", /anchor/);
   assert.equal((await exported(unplaced, "csv")).text, "x,y,z,speed\n0.5,0.5,1.5,1\n8.5,0.5,1.5,1\n");
   const { id: map } = await daemon.addMap(corridor, { anchor: "47.4,8.55,450,30" });
   assertFails(await exported(await routeOf({ map, ...tight }), "plan"), "invalid_route", /no room for rounding/);

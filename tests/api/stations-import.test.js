@@ -5,7 +5,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { needsRealData, realData, startDaemon, temporaryFolder } from "./support/daemon.js";
-import { assertFails, assertNear, assertSamePoints, canberra, offset, stationsOf, succeeded, terrainAround, waypointsFile, zurich } from "./support/stations.js";
+import {
+  assertFails,
+  assertNear,
+  assertSamePoints,
+  canberra,
+  offset,
+  stationsOf,
+  succeeded,
+  terrainAround,
+  waypointsFile,
+  zurich,
+} from "./support/stations.js";
 
 const at = (east, north) => offset(zurich, east, north);
 const home = { ...zurich, amsl: 450 };
@@ -21,7 +32,8 @@ before(async () => {
 });
 after(() => daemon.stop());
 
-const checkRows = async (rows, more = {}, terms = {}) => succeeded(await check({ map, file: { ...waypointsFile(home, rows), ...terms }, ...more }));
+const checkRows = async (rows, more = {}, terms = {}) =>
+  succeeded(await check({ map, file: { ...waypointsFile(home, rows), ...terms }, ...more }));
 
 function planFile(items, more = {}) {
   const simple = ([frame, command, place, height, ...params]) => ({
@@ -30,20 +42,28 @@ function planFile(items, more = {}) {
     frame,
     params: [...[0, 1, 2, 3].map((i) => params[i] ?? null), place?.lat ?? 0, place?.lon ?? 0, height ?? 0],
   });
-  const mission = { firmwareType: 12, plannedHomePosition: [home.lat, home.lon, home.amsl], items: items.map((item) => (item.type ? item : simple(item))) };
+  const mission = {
+    firmwareType: 12,
+    plannedHomePosition: [home.lat, home.lon, home.amsl],
+    items: items.map((item) => (item.type ? item : simple(item))),
+  };
   return { format: "plan", text: JSON.stringify({ fileType: "Plan", mission, ...more }) };
 }
 
 test("a zone is tested along the legs, and planned around", async () => {
   const zones = [{ center: zurich, radius: 100 }];
   const ends = [at(-300, 0), at(300, 0)];
-  const file = waypointsFile({ ...ends[0], amsl: 450 }, ends.map((place) => [3, 16, place, 50]));
+  const file = waypointsFile(
+    { ...ends[0], amsl: 450 },
+    ends.map((place) => [3, 16, place, 50]),
+  );
   const [violation, ...others] = succeeded(await check({ map, zones, file })).violations;
   assert.deepEqual([violation.rule, others], ["zone", []]);
   assertNear(violation.from, 200, 0.05);
   assertNear(violation.to, 400, 0.05);
   const [start, goal] = ends.map((place) => ({ ...place, agl: 50 }));
-  for (const route of succeeded(await daemon.run({ map, zones, start, goal, options: { generations: 5 } })).routes) assert.ok(route.length >= 633.6);
+  for (const route of succeeded(await daemon.run({ map, zones, start, goal, options: { generations: 5 } })).routes)
+    assert.ok(route.length >= 633.6);
 });
 
 test("missing terrain is never taken for clear", async () => {
@@ -62,7 +82,9 @@ test("missing terrain is never taken for clear", async () => {
 test("a corner that is cut is not reported clear", async () => {
   const judge = async (gap, params, terms) => {
     const file = { ...planFile([takeOff, [3, 16, at(100, 0), 50, ...params], [3, 16, at(100, 100), 50]]), ...terms };
-    return succeeded(await check({ map, file, limits: { margin: 2 }, zones: [{ center: at(100 - gap, gap), radius: 0.1 }] }));
+    return succeeded(
+      await check({ map, file, limits: { margin: 2 }, zones: [{ center: at(100 - gap, gap), radius: 0.1 }] }),
+    );
   };
   const result = await judge(5, [0, 10]);
   assert.deepEqual([result.valid, result.routes[0].valid], [false, false]);
@@ -76,27 +98,47 @@ test("a corner that is cut is not reported clear", async () => {
 
 test("a return to launch flies straight, through the file's own fence", async () => {
   const centre = at(150, 150);
-  const geoFence = { version: 2, circles: [{ inclusion: false, circle: { center: [centre.lat, centre.lon], radius: 60 } }] };
+  const geoFence = {
+    version: 2,
+    circles: [{ inclusion: false, circle: { center: [centre.lat, centre.lon], radius: 60 } }],
+  };
   const items = [takeOff, [3, 16, at(300, 0), 50], [3, 16, at(300, 300), 50], [2, 20]];
   const { violations, file, routes } = succeeded(await check({ map, file: planFile(items, { geoFence }) }));
-  assert.deepEqual(violations.map(({ rule, leg }) => [rule, file.leg_items[leg]]), [["zone", 4]]);
+  assert.deepEqual(
+    violations.map(({ rule, leg }) => [rule, file.leg_items[leg]]),
+    [["zone", 4]],
+  );
   assert.deepEqual([file.returns_to_launch, file.fence_zones, routes[0].lands], [true, 1, true]);
   assertNear(routes[0].waypoints.at(-2).agl, 60, 1e-6);
 
   const rally = at(300, 500);
   const zones = [{ center: at(300, 400), radius: 20 }];
-  const result = succeeded(await check({ map, zones, file: planFile(items, { rallyPoints: { points: [[rally.lat, rally.lon, 30]] } }) }));
+  const result = succeeded(
+    await check({ map, zones, file: planFile(items, { rallyPoints: { points: [[rally.lat, rally.lon, 30]] } }) }),
+  );
   assert.match(result.file.notes.join(), /rally point breaks zone 0/);
 });
 
 test("the way from home is checked when there is no take-off", async () => {
-  const result = await checkRows([[3, 16, at(300, 0), 50], [3, 16, at(300, 300), 50]], { zones: [{ center: at(150, 0), radius: 20 }] });
+  const result = await checkRows(
+    [
+      [3, 16, at(300, 0), 50],
+      [3, 16, at(300, 300), 50],
+    ],
+    { zones: [{ center: at(150, 0), radius: 20 }] },
+  );
   assert.deepEqual([rulesOf(result), result.routes[0].waypoints.length], [["zone"], 2]);
 });
 
 test("heights above home count from the ground, where the file's home is far from it", async () => {
-  for (const [amsl, z, isNoted] of [[451, 501, false], [0, 500, false], [497, 500, true]]) {
-    const result = succeeded(await check({ map, file: waypointsFile({ ...zurich, amsl }, [takeOff, [3, 16, at(90, 0), 50]]) }));
+  for (const [amsl, z, isNoted] of [
+    [451, 501, false],
+    [0, 500, false],
+    [497, 500, true],
+  ]) {
+    const result = succeeded(
+      await check({ map, file: waypointsFile({ ...zurich, amsl }, [takeOff, [3, 16, at(90, 0), 50]]) }),
+    );
     assert.deepEqual([result.routes[0].waypoints[2].z, /home is at/.test(result.file.notes.join())], [z, isNoted]);
   }
   const { routes } = await checkRows([takeOff, [3, 16, at(90, 0), 50]], {}, { home: { ...zurich, agl: 20 } });
@@ -105,7 +147,11 @@ test("heights above home count from the ground, where the file's home is far fro
 
 test("legs above terrain follow it, even at the very limit", async () => {
   const rolling = terrainAround(zurich, (x, y) => 450 + 40 * Math.sin(x / 90) * Math.cos(y / 70));
-  const rows = (height) => [[10, 22, zurich, 120], [10, 16, at(700, 300), 120], [10, 16, at(-200, 600), height]];
+  const rows = (height) => [
+    [10, 22, zurich, 120],
+    [10, 16, at(700, 300), 120],
+    [10, 16, at(-200, 600), height],
+  ];
   const result = await checkRows(rows(120), { map: rolling, limits: { max_waypoints: 4 } });
   assert.deepEqual(result.violations, []);
   assertNear(result.routes[0].min_clearance, 120, 2);
@@ -113,13 +159,28 @@ test("legs above terrain follow it, even at the very limit", async () => {
 });
 
 test("jumps, circles and stops on the way are flown", async () => {
-  const loop = [takeOff, [3, 16, at(200, 0), 50], [3, 16, at(400, 0), 50], [3, 16, at(400, 200), 50], [0, 177, null, 0, 2, -1]];
+  const loop = [
+    takeOff,
+    [3, 16, at(200, 0), 50],
+    [3, 16, at(400, 0), 50],
+    [3, 16, at(400, 200), 50],
+    [0, 177, null, 0, 2, -1],
+  ];
   assert.deepEqual(rulesOf(await checkRows(loop, { zones: [{ center: at(300, 100), radius: 20 }] })), ["zone"]);
   const circle = [takeOff, [3, 18, at(200, 0), 50, 1, 0, 80]];
   assert.equal((await checkRows(circle, { zones: [{ center: at(200, 80), radius: 5 }] })).valid, false);
   const delivery = [takeOff, [3, 21, at(200, 0), 0], [3, 22, null, 40], [3, 21, zurich, 0]];
-  assert.deepEqual((await checkRows(delivery)).violations, []);
-  assertFails(await check({ map, file: waypointsFile(home, [takeOff, [0, 177, null, 0, 9, 1]]) }), "invalid_request", /jumps to item 9/);
+  const { violations, file } = await checkRows(delivery);
+  assert.deepEqual([violations, file.other_commands], [[], ["items after a landing"]]);
+  assert.match(
+    (await checkRows([takeOff, [3, 82, at(90, 0), 50]], {}, { straight: true })).file.notes.join(),
+    /Curved legs/,
+  );
+  assertFails(
+    await check({ map, file: waypointsFile(home, [takeOff, [0, 177, null, 0, 9, 1]]) }),
+    "invalid_request",
+    /jumps to item 9/,
+  );
 });
 
 test("a mission with a camera's commands is checked, but not exported again", async () => {
@@ -127,24 +188,49 @@ test("a mission with a camera's commands is checked, but not exported again", as
   assert.deepEqual(file.other_commands, ["command 206"]);
   assertFails(await exported(routes[0], "plan"), "conflict", /drop: command 206/);
   const slow = await checkRows([takeOff, [2, 178, null, 0, 1, 4], [3, 16, at(90, 0), 50]]);
-  assert.deepEqual(JSON.parse((await exported(slow.routes[0], "plan")).text).mission.items[1].params.slice(0, 2), [1, 4]);
+  assert.deepEqual(
+    JSON.parse((await exported(slow.routes[0], "plan")).text).mission.items[1].params.slice(0, 2),
+    [1, 4],
+  );
 });
 
 test("a line reads the same however it was saved", async () => {
-  const expected = [{ ...zurich, amsl: 500.5 }, { lat: 47.399, lon: 8.547, amsl: 510 }];
+  const expected = [
+    { ...zurich, amsl: 500.5 },
+    { lat: 47.399, lon: 8.547, amsl: 510 },
+  ];
   const kml = (body) => `<kml xmlns="http://www.opengis.net/kml/2.2"><Document>${body}</Document></kml>`;
   const absolute = "<altitudeMode>absolute</altitudeMode>";
-  const line = (name, mode) => `<Placemark><name>${name}</name><LineString>${mode}<coordinates>8.5456075, 47.3977507, 500.5\r\n<!-- -->8.547,47.399,510</coordinates></LineString></Placemark>`;
+  const line = (name, mode) =>
+    `<Placemark><name>${name}</name><LineString>${mode}<coordinates>8.5456075, 47.3977507, 500.5\r\n<!-- -->8.547,47.399,510</coordinates></LineString></Placemark>`;
   const files = [
     { format: "csv", text: "lat,lon,amsl\n47.3977507,8.5456075,500.5\n47.399,8.547,510" },
-    { format: "csv", text: '\ufeffMy route;;\r\n\r\n"AMSL (m)";Longitude;LATITUDE;note\r\n500,5;8,5456075;47,3977507;"a;\r\nb"\r\n;;;\r\n510;8,547;47,399;\r\n' },
+    {
+      format: "csv",
+      text: '\ufeffMy route;;\r\n\r\n"AMSL (m)";Longitude;LATITUDE;note\r\n500,5;8,5456075;47,3977507;"a;\r\nb"\r\n;;;\r\n510;8,547;47,399;\r\n',
+    },
     { name: "Route.TSV", text: "lat\tlon\talt\r47.3977507\t8.5456075\t50.5\r47.399\t8.547\t60\r", heights: "terrain" },
-    { format: "waypoints", text: "\ufeffQGC WPL 120\r\n\r\n# hello\r\n1 0 0 16 0 0 0 nan 47.3977507 8.5456075 500.5 1\r\n2  1 5 16 0 0 0 0 47.399 8.547 510 1 \r\n\r\n" },
+    {
+      format: "waypoints",
+      text: "\ufeffQGC WPL 120\r\n\r\n# hello\r\n1 0 0 16 0 0 0 nan 47.3977507 8.5456075 500.5 1\r\n2  1 5 16 0 0 0 0 47.399 8.547 510 1 \r\n\r\n",
+    },
     { format: "kml", text: kml(line("a", absolute)) },
     { format: "kml", text: kml(line("a", "").replace("510", "9") + line("b", "")), path: "b", heights: "amsl" },
-    { format: "kml", text: kml(`<Placemark><gx:Track>${absolute}<gx:coord>8.5456075 47.3977507 500.5</gx:coord><gx:coord>8.547 47.399 510</gx:coord></gx:Track></Placemark>`) },
-    { format: "gpx", text: '<gpx><wpt lat="47.3977507" lon="8.5456075"><ele>500.5</ele></wpt><wpt lat="47.399" lon="8.547"><ele> 510 </ele></wpt></gpx>' },
-    { format: "geojson", text: '{"type":"LineString","coordinates":[[8.5456075,47.3977507,500.5],[8.547,47.399,510]]}', heights: "amsl" },
+    {
+      format: "kml",
+      text: kml(
+        `<Placemark><gx:Track>${absolute}<gx:coord>8.5456075 47.3977507 500.5</gx:coord><gx:coord>8.547 47.399 510</gx:coord></gx:Track></Placemark>`,
+      ),
+    },
+    {
+      format: "gpx",
+      text: '<gpx><wpt lat="47.3977507" lon="8.5456075"><ele>500.5</ele></wpt><wpt lat="47.399" lon="8.547"><ele> 510 </ele></wpt></gpx>',
+    },
+    {
+      format: "geojson",
+      text: '{"type":"LineString","coordinates":[[8.5456075,47.3977507,500.5],[8.547,47.399,510]]}',
+      heights: "amsl",
+    },
     { name: "earth.kmz", base64: zipped("doc.kml", `'''${kml(line("a", absolute))}'''`) },
   ];
   for (const file of files) assertSamePoints((await routeOf({ map, file })).waypoints, expected);
@@ -163,12 +249,16 @@ test("a file that cannot be read is refused with its cause", async () => {
   const rows = (...more) => waypointsFile(home, [takeOff, ...more]);
   const secret = join(temporaryFolder(), "secret");
   writeFileSync(secret, "8.5,47.3,500");
-  const bare = "<Placemark><name>a</name><LineString><coordinates>8.545,47.397,0 8.546,47.398,0</coordinates></LineString></Placemark>";
+  const bare =
+    "<Placemark><name>a</name><LineString><coordinates>8.545,47.397,0 8.546,47.398,0</coordinates></LineString></Placemark>";
   for (const [file, words] of [
     [rows([3, 16, { lat: "14,09698", lon: 8 }, 50]), /Line 4 has "14,09698"/],
     [rows([1, 16, zurich, 50]), /Item 2 .*frame other than/],
     [rows([3, 179, zurich, 50]), /command 179/],
     [rows([3, 30, zurich, 50]), /command 30/],
+    [rows([3, 82, zurich, 50]), /on a curve/],
+    [{ format: "csv", text: "lat,lon,amsl\n#VALUE!,8.54,500" }, /Line 2 has "#VALUE!"/],
+    [{ format: "geojson", text: '{"features":[{"type":"Point"},{"type":"point"}]}' }, /shape 2/],
     [{ format: "waypoints", text: "47.3 8.5\n47.3 8.6\n" }, /is a fence/],
     [{ format: "waypoints", base64: Buffer.from(rows().text, "utf16le").toString("base64") }, /UTF-16/],
     [planFile([takeOff, { type: "ComplexItem", complexItemType: "fwLandingPattern" }]), /fwLandingPattern/],
@@ -191,45 +281,81 @@ test("a file that cannot be read is refused with its cause", async () => {
     assert.equal(job.status, "refused");
     assertFails(job, "invalid_request", words);
   }
-  assertFails(await check({ map, file: { format: "wpml", base64: zipped("waylines.wpml", "' ' * 17000000") } }), "too_large", /16 MB/);
+  assertFails(
+    await check({ map, file: { format: "wpml", base64: zipped("waylines.wpml", "' ' * 17000000") } }),
+    "too_large",
+    /16 MB/,
+  );
 });
 
 test("zones come from GeoJSON, KML, a plan and both kinds of fence", async () => {
   const corners = [at(100, -50), at(200, -50), at(200, 50), at(100, 50)];
   const closed = [...corners, corners[0]];
   const geometry = { type: "Polygon", coordinates: [closed.map(({ lat, lon }) => [lon, lat])] };
-  const feature = (properties, shape = geometry) => ({ format: "geojson", text: JSON.stringify({ type: "Feature", properties, geometry: shape }) });
+  const feature = (properties, shape = geometry) => ({
+    format: "geojson",
+    text: JSON.stringify({ type: "Feature", properties, geometry: shape }),
+  });
   const kml = `<kml><Polygon><outerBoundaryIs><LinearRing><coordinates>${geometry.coordinates[0].join(" ")}</coordinates></LinearRing></outerBoundaryIs></Polygon></kml>`;
   const waypoints = [at(0, 0), at(300, 0)].map((place) => ({ ...place, agl: 50 }));
-  const breach = async (zone) => succeeded(await check({ map, waypoints, zones: [zone] })).violations.map(({ from, to }) => [from, to].map(Math.round));
+  const breach = async (zone) =>
+    succeeded(await check({ map, waypoints, zones: [zone] })).violations.map(({ from, to }) =>
+      [from, to].map(Math.round),
+    );
   for (const file of [
     feature({ owner: "anyone" }),
     feature({ radius: 50 }, { type: "Point", coordinates: [at(150, 0).lon, at(150, 0).lat] }),
     { name: "zones.kml", text: kml },
-    planFile([], { geoFence: { polygons: [{ inclusion: false, polygon: corners.map(({ lat, lon }) => [lat, lon]) }] } }),
-    { ...waypointsFile(home, corners.map((place) => [0, 5002, place, 0, 4])), format: "fence" },
+    planFile([], {
+      geoFence: { polygons: [{ inclusion: false, polygon: corners.map(({ lat, lon }) => [lat, lon]) }] },
+    }),
+    {
+      ...waypointsFile(
+        home,
+        corners.map((place) => [0, 5002, place, 0, 4]),
+      ),
+      format: "fence",
+    },
   ])
     assert.deepEqual(await breach({ file }), [[100, 200]]);
   assert.deepEqual(await breach({ file: feature({ ceiling: { agl: 20 } }) }), []);
   const fence = (places) => ({ format: "fence", text: places.map(({ lat, lon }) => `${lat}\t${lon}\n`).join("") });
   assert.deepEqual(await breach({ file: fence([at(150, 0), ...closed]) }), [[0, 300]]);
-  assertFails(await check({ map, waypoints, zones: [{ file: fence(closed) }] }), "invalid_request", /does not repeat its second/);
-  assertFails(await check({ map, waypoints, zones: [{ file: feature({}, { type: "LineString", coordinates: [] }) }] }), "invalid_request", /Shape 1/);
+  assertFails(
+    await check({ map, waypoints, zones: [{ file: fence(closed) }] }),
+    "invalid_request",
+    /does not repeat its second/,
+  );
+  assertFails(
+    await check({ map, waypoints, zones: [{ file: feature({}, { type: "LineString", coordinates: [] }) }] }),
+    "invalid_request",
+    /Shape 1/,
+  );
 });
 
 test("real plans are read", needsRealData, async () => {
   const request = { map: terrainAround(zurich, () => 488), limits: { min_agl: 10 } };
   const avoid = succeeded(await check({ ...request, file: realFile("multicopter_mission_geofence_avoid.plan") }));
   const inCircle = avoid.violations.filter(({ rule, zone }) => rule === "zone" && zone === 2);
-  assert.deepEqual(inCircle.map(({ leg }) => avoid.file.leg_items[leg]), [5]);
+  assert.deepEqual(
+    inCircle.map(({ leg }) => avoid.file.leg_items[leg]),
+    [5],
+  );
   assertNear(Math.sqrt(111.05 ** 2 - (inCircle[0].amount / 2) ** 2), 53, 1);
 
   const surveyFile = realFile("qgroundcontrol_sample_with_survey.plan");
   const survey = succeeded(await check({ ...request, file: surveyFile }));
-  assert.deepEqual([survey.valid, survey.file.items, survey.file.waypoints, survey.routes[0].waypoints.length], [true, 13, 8, 8]);
+  assert.deepEqual(
+    [survey.valid, survey.file.items, survey.file.waypoints, survey.routes[0].waypoints.length],
+    [true, 13, 8, 8],
+  );
   const landed = JSON.parse(Buffer.from(surveyFile.base64, "base64"));
   landed.mission.items.push({ type: "ComplexItem", complexItemType: "fwLandingPattern" });
-  assertFails(await check({ ...request, file: { format: "plan", text: JSON.stringify(landed) } }), "invalid_request", /fwLandingPattern/);
+  assertFails(
+    await check({ ...request, file: { format: "plan", text: JSON.stringify(landed) } }),
+    "invalid_request",
+    /fwLandingPattern/,
+  );
 
   const example = succeeded(await check({ ...request, file: realFile("example-mission.plan") }));
   assert.deepEqual([example.valid, example.file.items, example.routes[0].waypoints[1].z], [true, 5, 538]);
@@ -237,23 +363,42 @@ test("real plans are read", needsRealData, async () => {
 
 test("real ArduPilot, KML and DJI files are read", needsRealData, async () => {
   const limits = { min_agl: 0, margin: 0 };
-  const circuit = succeeded(await check({ map: terrainAround(canberra, () => 584), limits, file: realFile("cmac-foamy-mission-cw.txt") }));
+  const circuit = succeeded(
+    await check({ map: terrainAround(canberra, () => 584), limits, file: realFile("cmac-foamy-mission-cw.txt") }),
+  );
   assert.deepEqual([circuit.valid, circuit.file.items, circuit.routes[0].lands], [true, 11, true]);
 
   const outback = terrainAround({ lat: -27.315, lon: 151.265 }, () => 180, { spacing: 400 });
   const fence = realFile("obc2016-fence.txt");
-  const long = succeeded(await check({ map: outback, limits, file: realFile("obc2016-mission-plane.txt"), zones: [{ file: fence }] }));
+  const long = succeeded(
+    await check({ map: outback, limits, file: realFile("obc2016-mission-plane.txt"), zones: [{ file: fence }] }),
+  );
   assert.deepEqual([long.violations, long.file.items], [[], 62]);
   assert.match(long.file.notes.join(), /Items 4 to 7 are never reached/);
   assertFails(await check({ map: outback, file: fence }), "invalid_request", /is a fence/);
 
-  const kml = { map: terrainAround({ lat: -26.61, lon: 151.845 }, () => 400, { spacing: 400 }), file: realFile("obc2014-waypoints.kml") };
+  const kml = {
+    map: terrainAround({ lat: -26.61, lon: 151.845 }, () => 400, { spacing: 400 }),
+    file: realFile("obc2014-waypoints.kml"),
+  };
   assertFails(await check(kml), "invalid_request", /4 lines.*Mission Boundary/);
-  assert.equal((await routeOf({ ...kml, file: { ...kml.file, path: "Mission Boundary", agl: 100 } })).waypoints.length, 14);
+  assert.equal(
+    (await routeOf({ ...kml, file: { ...kml.file, path: "Mission Boundary", agl: 100 } })).waypoints.length,
+    14,
+  );
 
-  const dji = succeeded(await check({ map: terrainAround({ lat: 22.577, lon: 113.943 }, () => 5), file: realFile("waypoint_v3_test_file.kmz") }));
+  const dji = succeeded(
+    await check({
+      map: terrainAround({ lat: 22.577, lon: 113.943 }, () => 5),
+      file: realFile("waypoint_v3_test_file.kmz"),
+    }),
+  );
   const points = dji.routes[0].waypoints.slice(0, 14);
   assert.deepEqual([dji.valid, dji.file.waypoints, points[13].agl, dji.file.returns_to_launch], [true, 14, 100, true]);
-  assertNear(points.slice(1).reduce((sum, { x, y }, i) => sum + Math.hypot(x - points[i].x, y - points[i].y), 0), 1017.5, 3);
+  assertNear(
+    points.slice(1).reduce((sum, { x, y }, i) => sum + Math.hypot(x - points[i].x, y - points[i].y), 0),
+    1017.5,
+    3,
+  );
   assert.ok(dji.file.other_commands.includes("takePhoto"));
 });

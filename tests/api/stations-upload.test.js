@@ -3,7 +3,17 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { sortie, startDaemon, temporaryFolder } from "./support/daemon.js";
 import { submit, until } from "./support/jobs.js";
-import { assertFails, assertNear, canberra, offset, stationsOf, succeeded, terrainAround, waypointsFile, zurich } from "./support/stations.js";
+import {
+  assertFails,
+  assertNear,
+  canberra,
+  offset,
+  stationsOf,
+  succeeded,
+  terrainAround,
+  waypointsFile,
+  zurich,
+} from "./support/stations.js";
 import { startVehicle } from "./support/vehicle.js";
 
 const at = (east, north, agl) => ({ ...offset(zurich, east, north), agl });
@@ -25,7 +35,8 @@ const vehicles = {};
 let daemon, stations, map, route, fenced;
 
 before(async () => {
-  for (const [name, settings] of Object.entries(links)) vehicles[name] = await startVehicle({ position: parked, ...settings });
+  for (const [name, settings] of Object.entries(links))
+    vehicles[name] = await startVehicle({ position: parked, ...settings });
   const args = Object.entries(vehicles).flatMap(([name, { address }]) => ["--link", `${name}=${address}`]);
   daemon = await startDaemon({ args: ["--workers", "12", ...args] });
   vehicles.udpin.port.open();
@@ -34,7 +45,10 @@ before(async () => {
   const waypoints = [at(0, 0, 0), at(0, 0, 50), at(300, 0, 50), at(300, 300, 50), at(300, 300, 0)];
   route = await stations.routeOf({ map, waypoints });
   const corners = [at(-500, -500), at(-400, -500), at(-400, -400)].map(({ lat, lon }) => [lon, lat]);
-  const zones = [{ center: offset(zurich, 100, 200), radius: 40.5 }, { type: "Polygon", coordinates: [corners] }];
+  const zones = [
+    { center: offset(zurich, 100, 200), radius: 40.5 },
+    { type: "Polygon", coordinates: [corners] },
+  ];
   fenced = await stations.routeOf({ map, waypoints, zones });
 });
 
@@ -75,7 +89,10 @@ describe("uploads", { concurrency: true }, () => {
       assert.deepEqual([result.verified, result.fence, result.fence_items], [true, "uploaded", 4]);
       assert.deepEqual(commandsOf(vehicles[name].mission).slice(-5), [22, 178, 16, 16, 21]);
       const link = await linkState(name);
-      assert.deepEqual([link.transport, link.state, link.armed, link.position.lat], [name, "connected", false, zurich.lat]);
+      assert.deepEqual(
+        [link.transport, link.state, link.armed, link.position.lat],
+        [name, "connected", false, zurich.lat],
+      );
       if (name !== "tcp") return;
       vehicles.tcp.port.hangUp();
       await until(async () => (await linkState(name)).state === "lost");
@@ -93,7 +110,10 @@ describe("uploads", { concurrency: true }, () => {
       assert.deepEqual([result.items, result.verified, vehicle.mission.length], [500, true, 500]);
       assert.ok(result.resent > 100);
       const places = vehicle.mission.slice(500 - count - 1).filter((item) => item.command !== 178);
-      assert.deepEqual(places.map(({ x, y }) => [x, y]), air.map(({ lat, lon }) => [Math.round(lat * 1e7), Math.round(lon * 1e7)]));
+      assert.deepEqual(
+        places.map(({ x, y }) => [x, y]),
+        air.map(({ lat, lon }) => [Math.round(lat * 1e7), Math.round(lon * 1e7)]),
+      );
     });
 
   test("a vehicle that never speaks is a clear failure", async () => {
@@ -102,7 +122,10 @@ describe("uploads", { concurrency: true }, () => {
   });
 
   test("a vehicle that falls silent is a clear failure, and a cancel is passed on to it", async () => {
-    const vehicle = await prepare("deaf", { intercept: ({ name, seq }) => name === "MISSION_ITEM_INT" && seq === 2, retryMs: 1e9 });
+    const vehicle = await prepare("deaf", {
+      intercept: ({ name, seq }) => name === "MISSION_ITEM_INT" && seq === 2,
+      retryMs: 1e9,
+    });
     const job = await submit(daemon, { kind: "upload", route: route.id, link: "deaf" });
     await until(() => vehicle.upload?.items.length === 2);
     assert.equal((await linkState("deaf")).state, "busy");
@@ -118,12 +141,19 @@ describe("uploads", { concurrency: true }, () => {
 
   test("two vehicles on one link are refused", async () => {
     const vehicle = await prepare("crowded");
-    await until(async () => (vehicle.announce(2), /More than one vehicle/.test((await upload("crowded")).error?.detail)));
+    await until(
+      async () => (vehicle.announce(2), /More than one vehicle/.test((await upload("crowded")).error?.detail)),
+    );
   });
 
   describe("on a good link", { concurrency: false }, () => {
     test("ArduPilot gets a home in slot 0, and PX4 none", async () => {
-      const rows = [[3, 22, zurich, 50], [3, 16, at(200, 0), 50], [3, 16, at(200, 200), 50], [3, 21, at(200, 200), 0]];
+      const rows = [
+        [3, 22, zurich, 50],
+        [3, 16, at(200, 0), 50],
+        [3, 16, at(200, 200), 50],
+        [3, 21, at(200, 200), 0],
+      ];
       const { id } = await stations.routeOf({ map, file: waypointsFile(parked, rows) });
       await inBothManners(async (name, home) => {
         const vehicle = await prepare(name);
@@ -131,13 +161,22 @@ describe("uploads", { concurrency: true }, () => {
         assert.deepEqual([result.autopilot, result.items, result.verified], [name, 4 + home, true]);
         assert.deepEqual(commandsOf(vehicle.sent[0]), [16, 22, 16, 16, 21].slice(1 - home));
         const others = vehicle.heard.filter((message) => !/^(MISSION_|HEARTBEAT)/.test(message.name));
-        assert.deepEqual(others.filter((message) => message.command !== 511), []);
+        assert.deepEqual(
+          others.filter((message) => message.command !== 511),
+          [],
+        );
       });
     });
 
     test("all seven decimals reach the wire", async () => {
-      for (const [place, x, y] of [[canberra, -353632621, 1491652374], [zurich, 473977507, 85456075]]) {
-        const waypoints = [{ ...place, amsl: 650 }, { ...offset(place, 90, 0), amsl: 650 }];
+      for (const [place, x, y] of [
+        [canberra, -353632621, 1491652374],
+        [zurich, 473977507, 85456075],
+      ]) {
+        const waypoints = [
+          { ...place, amsl: 650 },
+          { ...offset(place, 90, 0), amsl: 650 },
+        ];
         const { id } = await stations.routeOf({ map: terrainAround(place, () => 600, { cells: 9 }), waypoints });
         const vehicle = await prepare("px4", { position: { ...place, amsl: 600 } });
         succeeded(await upload("px4", { route: id }));
@@ -192,9 +231,14 @@ describe("uploads", { concurrency: true }, () => {
       }));
 
     test("a mission that reads back otherwise is a failure", async () => {
-      for (const [change, words] of [[{ z: 649.9 }, /height\./], [{ x: 5 }, /position/], [{ frame: 3 }, /height frame/]]) {
+      for (const [change, words] of [
+        [{ z: 649.9 }, /height\./],
+        [{ x: 5 }, /position/],
+        [{ frame: 3 }, /height frame/],
+      ]) {
         const vehicle = await prepare("px4", {
-          intercept: ({ name }) => void (name === "MISSION_REQUEST_LIST" && Object.assign(vehicle.mission[2] ?? {}, change)),
+          intercept: ({ name }) =>
+            void (name === "MISSION_REQUEST_LIST" && Object.assign(vehicle.mission[2] ?? {}, change)),
         });
         assertFails(await upload("px4"), "link_failed", words);
       }
@@ -203,6 +247,7 @@ describe("uploads", { concurrency: true }, () => {
     test("an unfit vehicle is left untouched, unless the request insists", async () => {
       const cases = [
         [{ armed: true }, /armed/],
+        [{ type: 1, position: { ...zurich, amsl: 601 } }, /has wings/],
         [{ position: { ...offset(zurich, 31, 0), amsl: 600 } }, /31 m from the route's start/],
         [{ position: { ...zurich, amsl: 647.3 } }, /647.3 m above sea level.*600.0 m/],
       ];
@@ -231,17 +276,34 @@ describe("uploads", { concurrency: true }, () => {
         assert.equal(vehicle.fence, fence);
 
         await prepare(name, { fence: [...fence, circleAt(150, 0, 20)] });
-        assertFails(await upload(name, { force: true }), "vehicle_not_ready", /Leg 1 .* shape 2 of the vehicle's own fence/);
+        assertFails(
+          await upload(name, { force: true }),
+          "vehicle_not_ready",
+          /Leg 1 .* shape 2 of the vehicle's own fence/,
+        );
         assert.deepEqual(vehicle.mission, []);
         succeeded(await upload(name, { route: fenced.id, replace_fence: true }));
-        assert.deepEqual(vehicle.fence.map((item) => [item.command, item.param1]), [[5004, 40.5], [5002, 3], [5002, 3], [5002, 3]]);
+        assert.deepEqual(
+          vehicle.fence.map((item) => [item.command, item.param1]),
+          [
+            [5004, 40.5],
+            [5002, 3],
+            [5002, 3],
+            [5002, 3],
+          ],
+        );
         assert.equal(succeeded(await upload(name, { replace_fence: true })).fence, "none");
         assert.deepEqual(vehicle.fence, []);
       }));
 
     test("a vehicle with no fences still gets its mission, with a note", async () => {
-      const vehicle = await prepare("px4", { intercept: ({ missionType }) => missionType === 1 && (vehicle.acknowledge(3, 1), true) });
-      assert.match(succeeded(await upload("px4", { route: fenced.id })).notes.join(), /neither shows nor takes a fence/);
+      const vehicle = await prepare("px4", {
+        intercept: ({ missionType }) => missionType === 1 && (vehicle.acknowledge(3, 1), true),
+      });
+      assert.match(
+        succeeded(await upload("px4", { route: fenced.id })).notes.join(),
+        /neither shows nor takes a fence/,
+      );
     });
 
     test("uploads to one link take turns", async () => {
@@ -275,7 +337,15 @@ test("a bad --link is refused with its cause", () => {
     [`a=serial:${temporaryFolder()}/port:1234`, /baud/],
     [`a=${vehicles.px4.address.replace("udp", "udpin")}`, /in use/],
   ]) {
-    const { status, stderr } = sortie(["serve", "--listen", "127.0.0.1:0", "--data", temporaryFolder(), "--link", link]);
+    const { status, stderr } = sortie([
+      "serve",
+      "--listen",
+      "127.0.0.1:0",
+      "--data",
+      temporaryFolder(),
+      "--link",
+      link,
+    ]);
     assert.notEqual(status, 0);
     assert.match(stderr, words);
   }

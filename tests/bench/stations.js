@@ -32,7 +32,8 @@ for (const format of formats) {
 section("Ground stations: GPX to KML from the command line, Sortie also verifying twice");
 const folder = temporaryFolder();
 const [gpx, request, mapFile] = ["route.gpx", "request.json", "map.json"].map((name) => join(folder, name));
-const command = (program, ...args) => timed(() => execFileSync(program, args, { stdio: "pipe", maxBuffer: 1 << 28 }), 3);
+const command = (program, ...args) =>
+  timed(() => execFileSync(program, args, { stdio: "pipe", maxBuffer: 1 << 28 }), 3);
 writeFileSync(mapFile, JSON.stringify(terrainAround(zurich, ground, { cells: 61, spacing: 100 })));
 for (const count of [500, 20000]) {
   const { text } = await exported(await routeOf({ map, limits, waypoints: spiral(count) }), "gpx");
@@ -41,7 +42,10 @@ for (const count of [500, 20000]) {
   const ours = await command(binary, "run", request, "--map", mapFile, "--format", "kml");
   const gpsbabel = await command("gpsbabel", "-r", "-i", "gpx", "-f", gpx, "-o", "kml,points=0", "-F", "-");
   row(`${count} points`, ours, "ms", { name: "gpsbabel", value: gpsbabel });
-  row(`${count} points`, ours, "ms", { name: "ogr2ogr", value: await command("ogr2ogr", "-f", "KML", "/vsistdout/", gpx, "routes") });
+  row(`${count} points`, ours, "ms", {
+    name: "ogr2ogr",
+    value: await command("ogr2ogr", "-f", "KML", "/vsistdout/", gpx, "routes"),
+  });
 }
 
 section("Ground stations: 500 items uploaded and read back, over loopback UDP");

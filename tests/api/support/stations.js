@@ -12,7 +12,10 @@ export function offset({ lat, lon }, east, north) {
   const primeRadius = 6378137 / Math.sqrt(1 - 0.00669438 * sine ** 2);
   const meridianRadius = (primeRadius * (1 - 0.00669438)) / (1 - 0.00669438 * sine ** 2);
   const eastward = lon + ((east / primeRadius / Math.sqrt(1 - sine ** 2)) * 180) / Math.PI;
-  return { lat: round(lat + ((north / meridianRadius) * 180) / Math.PI), lon: round(eastward > 180 ? eastward - 360 : eastward) };
+  return {
+    lat: round(lat + ((north / meridianRadius) * 180) / Math.PI),
+    lon: round(eastward > 180 ? eastward - 360 : eastward),
+  };
 }
 
 /** A square map in degrees around a place. ground(east, north) takes metres from that place. */
@@ -22,13 +25,29 @@ export function terrainAround(centre, ground, { cells = 41, spacing = 50 } = {})
   const half = (cells - 1) / 2;
   const row = (y) => Array.from({ length: cells }, (_, x) => ground((x - half) * spacing, (y - half) * spacing));
   const origin = [centre.lon - half * resolution[0], centre.lat - half * resolution[1]];
-  return { kind: "terrain", crs: "EPSG:4326", resolution, origin, heights: Array.from({ length: cells }, (_, y) => row(y)) };
+  return {
+    kind: "terrain",
+    crs: "EPSG:4326",
+    resolution,
+    origin,
+    heights: Array.from({ length: cells }, (_, y) => row(y)),
+  };
 }
 
 /** Rows are [frame, command, place, height, ...params], after a home row. */
 export function waypointsFile(home, rows) {
   const line = ([frame, command, place, height, ...params], seq) =>
-    [seq, +!seq, frame, command, ...[0, 1, 2, 3].map((i) => params[i] ?? 0), place?.lat ?? 0, place?.lon ?? 0, height ?? 0, 1].join("\t");
+    [
+      seq,
+      +!seq,
+      frame,
+      command,
+      ...[0, 1, 2, 3].map((i) => params[i] ?? 0),
+      place?.lat ?? 0,
+      place?.lon ?? 0,
+      height ?? 0,
+      1,
+    ].join("\t");
   return { format: "waypoints", text: `QGC WPL 110\n${[[0, 16, home, home.amsl], ...rows].map(line).join("\n")}\n` };
 }
 
@@ -70,7 +89,9 @@ export function stationsOf(daemon) {
     },
     /** Returns {bytes, text, notes, file}, where file can be checked; or {error}. */
     async exported(route, format, query = {}) {
-      const response = await fetch(`${daemon.url}/v1/routes/${route.id}/export?${new URLSearchParams({ format, ...query })}`);
+      const response = await fetch(
+        `${daemon.url}/v1/routes/${route.id}/export?${new URLSearchParams({ format, ...query })}`,
+      );
       const bytes = Buffer.from(await response.arrayBuffer());
       if (!response.ok) return { error: JSON.parse(bytes) };
       const file = { format, base64: bytes.toString("base64") };

@@ -56,7 +56,10 @@ const transports = {
   },
   async tcp(receive) {
     let peer;
-    const server = createServer({ noDelay: true }, (socket) => (peer = socket.on("data", receive).on("error", () => {})));
+    const server = createServer(
+      { noDelay: true },
+      (socket) => (peer = socket.on("data", receive).on("error", () => {})),
+    );
     await once(server.listen(0, "127.0.0.1"), "listening");
     const hangUp = () => peer?.destroy();
     const close = () => (hangUp(), server.close());
@@ -66,7 +69,11 @@ const transports = {
     const child = spawn("python3", ["-c", TERMINAL]);
     const [device] = await once(createInterface(child.stderr), "line");
     child.stdout.on("data", receive);
-    return { address: `serial:${device}:57600`, write: (data) => child.stdin.write(data), close: () => child.stdin.end() };
+    return {
+      address: `serial:${device}:57600`,
+      write: (data) => child.stdin.write(data),
+      close: () => child.stdin.end(),
+    };
   },
 };
 
@@ -89,6 +96,7 @@ const defaults = () => ({
   autopilot: "px4",
   position: null, // {lat, lon, amsl}
   armed: false,
+  type: 2, // MAV_TYPE
   capacity: 700,
   mission: [],
   fence: [],
@@ -159,7 +167,7 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
       if (item.seq !== vehicle.upload.items.length)
         return isPx4() ? undefined : vehicle.acknowledge(ACK.wrongSequence, list);
       const refusal = refusalOf(vehicle.autopilot, item);
-      if (refusal) return (vehicle.upload = null), vehicle.acknowledge(refusal, list);
+      if (refusal) return ((vehicle.upload = null), vehicle.acknowledge(refusal, list));
       vehicle.upload.items.push(item);
       goOn();
     },
@@ -198,7 +206,11 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
 
   vehicle.announce = (system = 1) => {
     const autopilot = { px4: 12, ardupilot: 3 }[vehicle.autopilot] ?? 0;
-    vehicle.send(minimal.Heartbeat, { type: 2, autopilot, baseMode: vehicle.armed ? 128 : 0, mavlinkVersion: 3 }, system);
+    vehicle.send(
+      minimal.Heartbeat,
+      { type: vehicle.type, autopilot, baseMode: vehicle.armed ? 128 : 0, mavlinkVersion: 3 },
+      system,
+    );
     if (!vehicle.position || !(isPx4() || streams)) return;
     const { lat, lon, amsl } = vehicle.position;
     const place = { lat: Math.round(lat * 1e7), lon: Math.round(lon * 1e7), alt: Math.round(amsl * 1e3), hdg: 9000 };
@@ -207,7 +219,10 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
 
   const timers = [
     setInterval(() => vehicle.announce(), 250),
-    setInterval(() => vehicle.upload && Date.now() - vehicle.upload.askedAt >= vehicle.retryMs && vehicle.askForItem(), 20),
+    setInterval(
+      () => vehicle.upload && Date.now() - vehicle.upload.askedAt >= vehicle.retryMs && vehicle.askForItem(),
+      20,
+    ),
   ];
   return Object.assign(vehicle, {
     address: port.address,
