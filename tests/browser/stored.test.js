@@ -1,0 +1,113 @@
+// Stored missions, tokens, and the page's own conduct.
+import assert from "node:assert/strict";
+import { sortie, storeOptions } from "../api/support/daemon.js";
+import { mapDrawn, press } from "./support/browser.js";
+import { ACROSS_THE_ROOM, browserTests, ROOM } from "./support/suite.js";
+
+const test = browserTests({ args: ["--demo"] });
+const MARKUP = `<img src=x onerror="document.title='run'"><b>bold</b>`;
+const names = (page) => page.locator("td.name").allTextContents();
+const listed = (page, name) => page.getByRole("link", { name, exact: true });
+
+test("the demo's missions are listed and drawn, and fit a phone", async ({ page, daemon }) => {
+  const { jobs } = (await daemon.call("GET", "/v1/jobs?kind=mission")).body;
+  const terrain = await daemon.wait(jobs.find(({ map }) => map === "demo-mountains"));
+  const viewport = page.viewportSize();
+  const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  await page.setViewportSize({ width: 390, height: 700 });
+  await page.goto("/");
+  await listed(page, terrain.name).waitFor();
+  assert.deepEqual(
+    await names(page),
+    jobs.map(({ name }) => name),
+  );
+  assert.equal(await overflow(), 0);
+  await listed(page, terrain.name).click();
+  await mapDrawn(page);
+  await page.locator(".pareto .dot").first().waitFor();
+  assert.equal(await overflow(), 0);
+  await page.goBack();
+  await page.setViewportSize(viewport);
+});
+
+test("missions are paged, searched and filtered, and Back undoes each", async ({ page, daemon }) => {
+  const { id: map } = await daemon.addMap(ROOM, { name: "Room" });
+  for (let number = 1; number <= 26; number++) await daemon.run({ name: `Patrol ${number}`, map, ...ACROSS_THE_ROOM });
+  await daemon.run({ name: "Into the wall", map, ...ACROSS_THE_ROOM, goal: { x: 6.2, y: 2, z: 1 } });
+  await page.reload();
+  await page.getByLabel("Map", { exact: true }).selectOption(map);
+  await page.waitForURL(/map=/);
+  await press(page, "Older");
+  await listed(page, "Patrol 1").waitFor();
+  assert.deepEqual(await names(page), ["Patrol 2", "Patrol 1"]);
+  await page.goBack();
+  await listed(page, "Patrol 26").waitFor();
+
+  await page.getByLabel("Status").selectOption("failed");
+  await listed(page, "Patrol 26").waitFor({ state: "detached" });
+  assert.deepEqual(await names(page), ["Into the wall"]);
+  await page.getByLabel("Search by name").fill("patrol");
+  await press(page, "Show all");
+  await listed(page, "Patrol 26").waitFor();
+  await page.getByLabel("Search by name").fill("patrol 17");
+  await listed(page, "Patrol 26").waitFor({ state: "detached" });
+  assert.deepEqual(await names(page), ["Patrol 17"]);
+});
+
+test("a mission is renamed, copied and deleted, and a name in HTML stays text", async ({ page, daemon }) => {
+  await press(page, "Rename Patrol 17");
+  const name = `Patrol 17 ${MARKUP}`;
+  await page.getByRole("dialog").getByLabel("Name").fill(name);
+  await page.keyboard.press("Enter");
+  await listed(page, name).waitFor();
+  await press(page, `Edit a copy of ${name}`);
+  await mapDrawn(page);
+  assert.equal(await page.getByLabel("Name").inputValue(), `${name} (copy)`);
+  await page.goBack();
+  await listed(page, name).click();
+  await page.getByRole("heading", { name }).waitFor();
+  assert.equal(await page.title(), `${name} · Sortie`);
+  const address = page.url();
+  await press(page, `Delete ${name}`);
+  assert.equal(await page.locator("main img, b, dialog img").count(), 0);
+  await press(page.getByRole("dialog"), "Delete");
+  await listed(page, "Patrol 26").waitFor();
+  assert.deepEqual((await daemon.call("GET", "/v1/jobs?q=patrol+17")).body.jobs, []);
+
+  page.refusals = [404];
+  await page.goto(address);
+  await page.getByRole("heading", { name: "Nothing is stored at this address" }).waitFor();
+});
+
+test("a map that is in use is not deleted, and the page says why", async ({ page }) => {
+  page.refusals = [409];
+  await page.goto("/#/maps");
+  await press(page, "Delete Room");
+  await press(page.getByRole("dialog"), "Delete");
+  assert.match(await page.getByRole("alert").textContent(), /job/);
+  await press(page, "Cancel");
+});
+
+test("the API's reference loads, under a policy that allows only the daemon's own scripts", async ({ page }) => {
+  const policy = (await page.goto("/docs")).headers()["content-security-policy"];
+  await page.getByText("Submit a job").waitFor();
+  assert.match(policy, /default-src '(self|none)'/);
+  assert.doesNotMatch(policy.match(/script-src[^;]*/)?.[0] ?? "", /unsafe|http|\*/);
+});
+
+test("a token is asked for once it is needed, and never goes into an address", async ({ page, daemon }) => {
+  const token = (await sortie(["token", "add", "operator", ...storeOptions(daemon.data)])).stdout.trim();
+  while ((await daemon.call("GET", "/v1/access")).status !== 401) await page.waitForTimeout(100);
+  page.refusals = [401];
+  page.on("request", (request) => request.url().includes(token) && page.faults.push("the token is in an address"));
+  await page.goto("/");
+  await page.getByLabel("Token").fill("mistyped");
+  await page.keyboard.press("Enter");
+  await page.getByText("That token is not known").waitFor();
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await listed(page, "Patrol 26").click();
+  await press(page, "Download");
+  const [saved] = await Promise.all([page.waitForEvent("download"), press(page.getByRole("dialog"), "Download")]);
+  assert.match(saved.suggestedFilename(), /\.csv$/);
+});

@@ -1,0 +1,141 @@
+// Planning indoors, and what is simulated and learned there. Each test goes on from the one before.
+import assert from "node:assert/strict";
+import { clickMap, mapDrawn, press } from "./support/browser.js";
+import { ACROSS_THE_ROOM, browserTests, ROOM, shownJob } from "./support/suite.js";
+
+const test = browserTests();
+const card = (page, name) => page.getByRole("group", { name, exact: true });
+let map, mission;
+
+async function type(page, name, position) {
+  for (const [axis, label] of [
+    ["x", "x (m)"],
+    ["y", "y (m)"],
+    ["z", "Height"],
+  ])
+    await card(page, name).getByRole("spinbutton", { name: label, exact: true }).fill(String(position[axis]));
+}
+
+test("points are placed on the height slice, by pointer or by keyboard", async ({ page, daemon }) => {
+  map = await daemon.addMap(ROOM, { name: "Room" });
+  await page.goto("/#/plan");
+  await page.getByRole("link", { name: "Plan here" }).press("Enter");
+  await mapDrawn(page);
+  await page.getByLabel("Height slice").last().fill("4");
+  await press(page, "Top");
+  await clickMap(page, 0.25, 0.5);
+  const value = async (name, label) =>
+    Number(await card(page, name).getByRole("spinbutton", { name: label, exact: true }).inputValue());
+  assert.equal(await value("Start", "Height"), 2.25);
+  assert.ok((await value("Start", "x (m)")) < 6);
+
+  await page.getByRole("application").press("Enter");
+  const middle = await value("Goal", "x (m)");
+  assert.ok(Math.abs(middle - 6) < 0.1);
+  await page.locator(".markers").getByLabel("Goal").press("Shift+ArrowRight");
+  assert.ok((await value("Goal", "x (m)")) > middle + 0.2);
+});
+
+test("a blocked goal is shown at its field and on the map, and one click moves it clear", async (parts) => {
+  const { page } = parts;
+  await type(page, "Start", ACROSS_THE_ROOM.start);
+  await type(page, "Goal", { x: 6.4, y: 2, z: 1.75 });
+  await press(page, "Plan the route");
+  const failed = await shownJob(parts);
+  assert.equal(failed.error.code, "goal_blocked");
+  await card(page, "Goal").getByText(failed.error.detail).waitFor();
+  await page.locator(".markers .goal.blamed").waitFor();
+  await press(page, "Move to the nearest free place");
+  await press(page, "Plan the route");
+  mission = await shownJob(parts, failed);
+  assert.equal(mission.status, "successful");
+  await page.getByText("Planned by Exact search").waitFor();
+});
+
+test("planners are compared on one mission", async ({ page, daemon }) => {
+  await press(page, "Compare");
+  await press(page.getByRole("dialog"), "Compare");
+  await page.locator("[data-layer=chosen] .contending").nth(2).waitFor({ state: "attached" });
+  assert.deepEqual(await page.locator(".contender h3").allTextContents(), [
+    "Exact search",
+    "Q-learning, improved",
+    "Double DQN",
+  ]);
+  const { body } = await daemon.call("GET", "/v1/jobs?q=Q-learning");
+  assert.ok(
+    (await page.locator(".contender").nth(1).textContent()).includes(`${body.jobs[0].summary.length.toFixed(1)} m`),
+  );
+  await page.goBack();
+});
+
+test("a flight is replayed", async (parts) => {
+  const { page } = parts;
+  await press(page, "Simulate");
+  await press(page, "Fly");
+  const { result } = await shownJob(parts, mission);
+  const aircraft = () => page.locator("[data-layer=moving] .arms path").getAttribute("d");
+  await mapDrawn(page);
+  await page.getByRole("slider", { name: "Time" }).waitFor();
+  const atStart = await aircraft();
+  await press(page, "Play");
+  await page.locator(".transport output", { hasNotText: /^0\.0 / }).waitFor();
+  await page.getByRole("slider", { name: "Time" }).press("End");
+  const end = result.track.at(-1).t.toFixed(1);
+  await page.getByText(`${end} / ${end} s`).waitFor();
+  assert.notEqual(await aircraft(), atStart);
+});
+
+test("a landing is replayed with its pad and gains", async (parts) => {
+  const { page } = parts;
+  await page.getByRole("link", { name: "Flights" }).click();
+  await press(page.locator(".heading"), "Simulate landings");
+  await page.getByLabel("Controller").selectOption("fixed");
+  await page.getByRole("spinbutton", { name: "Landings" }).fill("4");
+  await press(page, "Simulate");
+  const { result } = await shownJob(parts);
+  await page.getByText(`${(100 * result.success_rate).toFixed(1)}%`).waitFor();
+  await page.getByText("Damping (kd)").waitFor();
+  assert.equal(await page.locator("[data-layer=moving] .pad").count(), 1);
+});
+
+test("a training takes advice while it is watched", async (parts) => {
+  const { page } = parts;
+  await page.getByRole("link", { name: "Training" }).click();
+  await press(page.locator(".heading"), "New training");
+  await page.getByLabel("Task").selectOption("landing");
+  await page.getByRole("combobox", { name: "Advice", exact: true }).selectOption("user");
+  await page.getByText("More options").click();
+  await page.getByLabel("Paced episodes").fill("5000");
+  await press(page, "Start");
+  await page.getByText(/^Episode \d+/).waitFor();
+  await press(page, "Descent rate: more");
+  await page.getByText("1 piece of advice taken").waitFor();
+  await press(page, "Cancel");
+  await page.getByText("The training was cancelled").waitFor();
+});
+
+test("a trained model has its curve, and plans a mission", async (parts) => {
+  const { page, daemon } = parts;
+  const options = { steps: 2500, hidden: [8], evaluation_worlds: 1, worlds: ["clutter"] };
+  const { body: training } = await daemon.call("POST", "/v1/jobs", {
+    kind: "training",
+    name: "Tiny",
+    task: "dqn",
+    options,
+  });
+  await page.goto(`/#/jobs/${training.id}`);
+  await page.getByRole("link", { name: "Plan with this model" }).waitFor();
+  await page.getByRole("figure", { name: "Mean reward" }).locator("canvas").waitFor();
+  await page.getByRole("link", { name: "Plan with this model" }).click();
+  await page.getByRole("link", { name: "Plan here" }).click();
+  for (const [name, end] of [
+    ["Start", "start"],
+    ["Goal", "goal"],
+  ])
+    await type(page, name, ACROSS_THE_ROOM[end]);
+  await press(page, "Plan the route");
+  const { request, result } = await shownJob(parts);
+  assert.deepEqual([request.map, request.planner, request.options.model], [map.id, "dqn", training.id]);
+  await page.getByText(/^Planned by/).waitFor();
+  assert.equal(await page.getByText("did not reach the goal").count(), result.stats.fallback ? 1 : 0);
+});
