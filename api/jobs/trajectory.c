@@ -1,0 +1,94 @@
+/* GET /v1/routes/{id}/trajectory. A reply holds a bounded number of samples. A longer flight is sampled more
+ * thinly, and its parts can be asked for at the full rate. */
+#include "planners/trajectory/trajectory.h"
+#include "api/formats/json.h"
+#include "api/jobs/mission_json.h"
+#include "api/jobs/views.h"
+
+enum { MOST_SAMPLES = 10000 };
+
+static json_t *sample_to_json(const struct world *world, const struct trajectory *trajectory, double time_s)
+{
+    static const char *const names[] = {"vx", "vy", "vz", "ax", "ay", "az"};
+    struct kinematics now = trajectory_at(trajectory, time_s);
+    double values[] = {now.velocity.x,     now.velocity.y,     now.velocity.z,
+                       now.acceleration.x, now.acceleration.y, now.acceleration.z};
+    json_t *sample = position_to_json(world, now.position);
+    json_object_set_new_nocheck(sample, "t", json_of_number(time_s));
+    for (int i = 0; i < 6; i++)
+        json_object_set_new_nocheck(sample, names[i], json_of_rounded(values[i], 7));
+    return sample;
+}
+
+static bool add_samples(const struct world *world, const struct trajectory *trajectory, const json_t *query,
+                        json_t *reply, struct fault *fault)
+{
+    double from_s = json_get_number(query, "from", 0), rate_hz = json_get_number(query, "rate", 10);
+    double to_s = lesser(json_get_number(query, "to", INFINITY), trajectory->duration_s);
+    if (from_s > to_s)
+        return fault_at(fault, FAULT_INVALID_REQUEST, "/from",
+                        "from is %g s, which is after %s, at %g s. Lower it.", from_s,
+                        to_s < trajectory->duration_s ? "to" : "the end of the trajectory", to_s);
+    rate_hz /= greater(ceil((to_s - from_s) * rate_hz / (MOST_SAMPLES - 1)), 1);
+    json_t *samples = json_array();
+    for (int i = 0; i < MOST_SAMPLES - 1 && from_s + i / rate_hz < to_s - 1e-9; i++)
+        json_array_append_new(samples, sample_to_json(world, trajectory, from_s + i / rate_hz));
+    json_array_append_new(samples, sample_to_json(world, trajectory, to_s));
+    json_object_set_new(reply, "rate", json_of_number(rate_hz));
+    json_object_set_new(reply, "samples", samples);
+    return true;
+}
+
+static json_t *describe(const struct stored_route *stored, const struct trajectory *trajectory)
+{
+    json_t *times = json_array(), *stops = json_array(), *exceeds = json_array();
+    size_t count = stored->route.waypoints.count;
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(times, json_of_number(trajectory->passages[i].time_s));
+        if (trajectory->passages[i].at_rest && i > 0 && i + 1 < count)
+            json_array_append_new(stops, json_integer((json_int_t)i));
+    }
+    double length_m = 0;
+    for (size_t i = 0; i < trajectory->count; i++)
+        length_m += piece_length_m(&trajectory->items[i]);
+    if (length_m > stored->mission.limits.max_length_m + VERIFY_SLACK)
+        json_array_append_new(exceeds, json_string("max_length"));
+    if (trajectory->duration_s > stored->mission.limits.max_duration_s + VERIFY_SLACK)
+        json_array_append_new(exceeds, json_string("max_duration"));
+    return json_pack("{so so so so so}", "duration", json_of_number(trajectory->duration_s), "length",
+                     json_of_rounded(length_m, 3), "exceeds", exceeds, "waypoint_times", times, "stops",
+                     stops);
+}
+
+static bool answer(const struct stored_route *stored, const json_t *query, const struct watch *watch,
+                   struct document *out, struct fault *fault)
+{
+    if (!stored->route.valid)
+        return fault_set(
+            fault, FAULT_INVALID_ROUTE,
+            "The route breaks a rule, so no trajectory along it is safe. See its job's violations.");
+    struct trajectory trajectory = {0};
+    double acceleration_mps2 = json_get_number(query, "acceleration", 2);
+    bool made = trajectory_of_route(stored->world, &stored->mission, &stored->route, acceleration_mps2, watch,
+                                    &trajectory, fault);
+    if (made) {
+        json_t *reply = describe(stored, &trajectory);
+        json_object_set_new(reply, "acceleration", json_of_number(acceleration_mps2));
+        if ((made = add_samples(stored->world, &trajectory, query, reply, fault)))
+            json_to_document(reply, out);
+        else
+            json_decref(reply);
+    }
+    trajectory_clear(&trajectory);
+    return made;
+}
+
+bool view_route_trajectory(const struct job_context *context, const char *id, json_t *input,
+                           struct document *out, struct fault *fault)
+{
+    struct stored_route stored;
+    bool made =
+        stored_route_open(context, id, &stored, fault) && answer(&stored, input, &context->watch, out, fault);
+    stored_route_close(context, &stored);
+    return made;
+}

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { startDaemon } from "./support/daemon.js";
+import { room, smallMission } from "./support/jobs.js";
+
+let daemon;
+before(async () => (daemon = await startDaemon()));
+after(() => daemon.stop());
+
+const routeOf = async (request) => (await daemon.run(request)).result.routes[0];
+const trajectoryOf = (route, query = "") => daemon.call("GET", `/v1/routes/${route.id}/trajectory?${query}`);
+const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+
+test("a trajectory runs from rest to rest within its limits, and says where it stops", async () => {
+  const route = await routeOf(smallMission({ start: { x: 1.5, y: 1.5, z: 0 }, vehicle: { speed: 4 } }));
+  const { body } = await trajectoryOf(route, "rate=50&acceleration=3");
+  const { samples } = body;
+  assert.deepEqual([body.rate, body.stops, body.exceeds], [50, [1], []]);
+  assert.equal(body.waypoint_times.length, route.waypoints.length);
+  assert.equal(samples.at(-1).t, body.duration);
+  assert.ok(apart(samples[0], route.waypoints[0]) + apart(samples.at(-1), route.waypoints.at(-1)) < 1e-6);
+  for (const [i, now] of samples.slice(1).entries()) {
+    assert.ok(Math.hypot(now.vx, now.vy, now.vz) <= 4 + 1e-6 && Math.hypot(now.ax, now.ay, now.az) <= 3 + 1e-6);
+    assert.ok(Math.abs(now.x - samples[i].x - ((now.vx + samples[i].vx) / 2) * (now.t - samples[i].t)) < 1e-3);
+  }
+});
+
+test("a route of 200 km is thinned, and any part of it comes at the full rate", async () => {
+  const flat = Array.from({ length: 3 }, () => [100, 100, 100]);
+  const route = await routeOf({
+    kind: "check",
+    map: { kind: "terrain", resolution: 100_000, origin: [0, 0], heights: flat },
+    limits: { max_duration: 20_001 },
+    waypoints: [
+      { x: 1000, y: 1000, agl: 30 },
+      { x: 101_000, y: 1000, agl: 30 },
+      { x: 101_000, y: 101_000, agl: 30 },
+    ],
+  });
+  const { body } = await trajectoryOf(route);
+  assert.ok(body.samples.length > 5000 && body.samples.length <= 10_000 && body.rate < 1);
+  assert.deepEqual([body.stops, body.exceeds], [[], ["max_duration"]]);
+  const part = (await trajectoryOf(route, "from=5000&to=5010")).body;
+  assert.deepEqual([part.rate, part.samples.length, part.samples[0].t], [10, 101, 5000]);
+});
+
+test("a route that goes nowhere has one sample", async () => {
+  const { body } = await trajectoryOf(await routeOf(smallMission({ goal: { voxel: [1, 1, 1] } })));
+  assert.deepEqual([body.duration, body.samples.length], [0, 1]);
+});
+
+test("an invalid route and a bad query are refused", async () => {
+  const waypoints = [{ voxel: [1, 1, 1] }, { voxel: [18, 1, 1] }];
+  assert.equal((await trajectoryOf(await routeOf({ kind: "check", map: room, waypoints }))).status, 409);
+  const route = await routeOf(smallMission());
+  for (const query of ["rate=0", "acceleration=-1", "from=1000", "from=3&to=2", "speed=1"])
+    assert.equal((await trajectoryOf(route, query)).body.code, "invalid_request", query);
+});
