@@ -2,13 +2,16 @@
  * time, which suits a search that never takes most nodes. Among equals the newest comes first. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "models/base/memory.h"
 
+enum { DIGIT_BITS = 6, DIGITS = 11 };
+
 struct node {
     uint64_t estimate, cost;
-    uint32_t parent; /* a cell's number */
+    uint32_t parent; /* in the trail */
     uint32_t next;
     int16_t x, y, z;
     int16_t arrival; /* the place, in a neighbourhood, of the move that led here */
@@ -18,18 +21,28 @@ struct frontier {
     struct node *nodes; /* 0 ends a list */
     uint32_t used, capacity, spare;
     uint64_t least; /* no estimate is lower */
-    /* List i holds the estimates whose highest bit that differs from `least` is bit i - 1. */
-    uint64_t filled;
-    uint32_t lists[64];
+    uint32_t ready; /* the list of the nodes at `least` */
+    /* Each other node is listed under the highest digit in which it differs from `least`, and its own value
+     * of that digit. */
+    uint32_t filled_digits;
+    uint64_t filled[DIGITS];
+    uint32_t lists[DIGITS][1 << DIGIT_BITS];
 };
 
 static inline void frontier_file(struct frontier *frontier, uint32_t index)
 {
-    uint64_t differing = frontier->nodes[index].estimate ^ frontier->least;
-    int list = 63 - __builtin_clzll(differing << 1 | 1);
-    frontier->nodes[index].next = frontier->lists[list];
-    frontier->lists[list] = index;
-    frontier->filled |= 1ULL << list;
+    struct node *node = &frontier->nodes[index];
+    if (node->estimate == frontier->least) {
+        node->next = frontier->ready;
+        frontier->ready = index;
+        return;
+    }
+    unsigned digit = (63U - __builtin_clzll(node->estimate ^ frontier->least)) / DIGIT_BITS;
+    unsigned value = node->estimate >> digit * DIGIT_BITS & ((1 << DIGIT_BITS) - 1);
+    node->next = frontier->lists[digit][value];
+    frontier->lists[digit][value] = index;
+    frontier->filled[digit] |= 1ULL << value;
+    frontier->filled_digits |= 1U << digit;
 }
 
 /* Returns the new node, for the caller to fill. */
@@ -50,23 +63,21 @@ static inline struct node *frontier_add(struct frontier *frontier, uint64_t esti
 /* Raises `least` to the lowest estimate. False when nothing is left. */
 static inline bool frontier_settle(struct frontier *frontier)
 {
-    if (frontier->lists[0])
-        return true;
-    frontier->filled &= ~1ULL;
-    if (!frontier->filled)
-        return false;
-    int list = __builtin_ctzll(frontier->filled);
+    if (frontier->ready || !frontier->filled_digits)
+        return frontier->ready;
+    int digit = __builtin_ctz(frontier->filled_digits), value = __builtin_ctzll(frontier->filled[digit]);
+    frontier->filled[digit] &= frontier->filled[digit] - 1;
+    frontier->filled_digits ^= (uint32_t)!frontier->filled[digit] << digit;
     struct node *nodes = frontier->nodes;
     uint32_t oldest = 0;
     frontier->least = UINT64_MAX;
-    for (uint32_t index = frontier->lists[list], next; index; oldest = index, index = next) {
+    for (uint32_t index = frontier->lists[digit][value], next; index; oldest = index, index = next) {
         if (nodes[index].estimate < frontier->least)
             frontier->least = nodes[index].estimate;
         next = nodes[index].next;
         nodes[index].next = oldest;
     }
-    frontier->lists[list] = 0;
-    frontier->filled &= frontier->filled - 1;
+    frontier->lists[digit][value] = 0;
     for (uint32_t index = oldest, next; index; index = next) {
         next = nodes[index].next;
         frontier_file(frontier, index);
@@ -77,9 +88,9 @@ static inline bool frontier_settle(struct frontier *frontier)
 /* Of a settled frontier. The node is valid until the next is added. */
 static inline const struct node *frontier_take(struct frontier *frontier)
 {
-    uint32_t index = frontier->lists[0];
+    uint32_t index = frontier->ready;
     struct node *node = &frontier->nodes[index];
-    frontier->lists[0] = node->next;
+    frontier->ready = node->next;
     node->next = frontier->spare;
     frontier->spare = index;
     return node;

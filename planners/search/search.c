@@ -15,6 +15,7 @@
 #include "planners/search/search.h"
 
 #include "planners/search/frontier.h"
+#include "planners/search/visited.h"
 #include "planners/voxel/pipeline.h"
 
 enum {
@@ -27,14 +28,17 @@ enum {
 #define LONGEST_MOVE_UNITS 0x1p30
 
 struct visit {
-    uint32_t cell, parent; /* numbers; 0 is none */
+    uint32_t cell, parent; /* the cell's number, and the visit before it */
 };
 
 struct side {
     struct cell origin, target;
     struct frontier frontier;
-    struct visit *visits; /* a hash table of the cells expanded */
-    size_t visit_count, visit_capacity;
+    struct visited visited;
+    struct {
+        struct visit *items;
+        size_t count, capacity;
+    } trail;
 };
 
 struct search {
@@ -69,34 +73,13 @@ static inline uint64_t least_cost(const struct search *search, struct cell from,
 
 static inline uint32_t number_of(const struct grid *grid, struct cell cell)
 {
-    return ((uint32_t)cell.z * grid->size.y + cell.y) * grid->size.x + cell.x + 1;
+    return ((uint32_t)cell.z * grid->size.y + cell.y) * grid->size.x + cell.x;
 }
 
 static struct cell cell_numbered(const struct grid *grid, uint32_t number)
 {
-    uint32_t row = (number - 1) / grid->size.x;
-    return (struct cell){(int)((number - 1) % grid->size.x), (int)(row % grid->size.y),
-                         (int)(row / grid->size.y)};
-}
-
-static inline struct visit *visit_slot(const struct side *side, uint32_t cell)
-{
-    size_t slot = (cell * 0x9e3779b97f4a7c15U >> 32) * side->visit_capacity >> 32;
-    while (side->visits[slot].cell && side->visits[slot].cell != cell)
-        slot = (slot + 1) & (side->visit_capacity - 1);
-    return &side->visits[slot];
-}
-
-static void grow_visits(struct side *side)
-{
-    struct visit *old = side->visits;
-    size_t old_capacity = side->visit_capacity;
-    side->visit_capacity = old_capacity < 65536 ? (old ? 4 * old_capacity : 1024) : 2 * old_capacity;
-    side->visits = NEW(struct visit, side->visit_capacity);
-    for (size_t i = 0; i < old_capacity; i++)
-        if (old[i].cell)
-            *visit_slot(side, old[i].cell) = old[i];
-    free(old);
+    uint32_t row = number / grid->size.x;
+    return (struct cell){(int)(number % grid->size.x), (int)(row % grid->size.y), (int)(row / grid->size.y)};
 }
 
 /* Masks over a neighbourhood, by axis: the places where it is -1. */
@@ -163,21 +146,21 @@ __attribute__((always_inline)) static inline void jump(const struct search *sear
 
 /* Longer moves are opened later, and so taken first among equals: that heads straight for the target. */
 static void open_successors(const struct search *search, struct side *side, struct cell cell, uint64_t cost,
-                            uint32_t number, uint32_t moves)
+                            uint32_t visit, uint32_t moves)
 {
     static const uint32_t diagonals[2] = {0252505252, 0505000505};
-    jump(search, side, cell, cost, number, moves, 0, false);
-    jump(search, side, cell, cost, number, moves, 0, true);
-    jump(search, side, cell, cost, number, moves, 1, false);
-    jump(search, side, cell, cost, number, moves, 1, true);
-    jump(search, side, cell, cost, number, moves, 2, false);
-    jump(search, side, cell, cost, number, moves, 2, true);
+    jump(search, side, cell, cost, visit, moves, 0, false);
+    jump(search, side, cell, cost, visit, moves, 0, true);
+    jump(search, side, cell, cost, visit, moves, 1, false);
+    jump(search, side, cell, cost, visit, moves, 1, true);
+    jump(search, side, cell, cost, visit, moves, 2, false);
+    jump(search, side, cell, cost, visit, moves, 2, true);
     for (int kind = 0; kind < 2; kind++)
         for (uint32_t left = moves & diagonals[kind]; left; left &= left - 1) {
             int place = __builtin_ctz(left);
             struct cell step = step_to(place);
             uint64_t move_cost = search->cost[(step.x & 1) | (step.y & 1) << 1 | (step.z & 1) << 2];
-            open_cell(search, side, cell_add(cell, step), cost + move_cost, number, place);
+            open_cell(search, side, cell_add(cell, step), cost + move_cost, visit, place);
         }
 }
 
@@ -186,20 +169,14 @@ static bool advance(const struct search *search, struct side *side)
 {
     const struct node *node = frontier_take(&side->frontier);
     struct cell cell = {node->x, node->y, node->z};
-    uint32_t blocked = grid_neighbourhood(search->grid, cell), number = number_of(search->grid, cell);
-    if (blocked >> MIDDLE & 1)
+    if (!visited_add(&side->visited, cell))
         return false;
-    if (2 * side->visit_count >= side->visit_capacity)
-        grow_visits(side);
-    struct visit *visit = visit_slot(side, number);
-    if (visit->cell)
-        return false;
-    *visit = (struct visit){number, node->parent};
-    side->visit_count++;
+    uint32_t visit = (uint32_t)side->trail.count, blocked = grid_neighbourhood(search->grid, cell);
+    PUSH(&side->trail, (struct visit){number_of(search->grid, cell), node->parent});
     if (cell_equal(cell, side->target))
         return true;
-    open_successors(search, side, cell, node->cost, number,
-                    node->parent ? successors(step_to(node->arrival), blocked) : ~grid_shadow(blocked));
+    open_successors(search, side, cell, node->cost, visit,
+                    visit ? successors(step_to(node->arrival), blocked) : ~grid_shadow(blocked));
     return false;
 }
 
@@ -213,8 +190,9 @@ static void trace(const struct grid *grid, const struct side *side, struct cell_
 {
     struct cell cell = side->target;
     PUSH(path, cell);
-    for (uint32_t number = number_of(grid, cell); (number = visit_slot(side, number)->parent);) {
-        struct cell parent = cell_numbered(grid, number), gap = cell_sub(parent, cell);
+    for (size_t visit = side->trail.count - 1; visit;) {
+        visit = side->trail.items[visit].parent;
+        struct cell parent = cell_numbered(grid, side->trail.items[visit].cell), gap = cell_sub(parent, cell);
         struct cell step = {sign(gap.x), sign(gap.y), sign(gap.z)};
         while (!cell_equal(cell, parent))
             PUSH(path, cell = cell_add(cell, step));
@@ -223,7 +201,8 @@ static void trace(const struct grid *grid, const struct side *side, struct cell_
 
 static size_t bytes_held(const struct side *side)
 {
-    return side->frontier.capacity * sizeof(struct node) + side->visit_capacity * sizeof(struct visit);
+    return side->frontier.capacity * sizeof(struct node) + side->trail.capacity * sizeof(struct visit) +
+           side->visited.capacity * sizeof(struct visited_slot);
 }
 
 static bool no_path(const struct watch *watch, struct fault *fault)
@@ -284,10 +263,11 @@ bool search_find_cells(const struct grid_query *query, struct cell_path *path, s
     if (winner == &search.sides[0])
         REVERSE(path);
     if (stats)
-        figures_add(stats, "expansions", (double)(search.sides[0].visit_count + search.sides[1].visit_count));
+        figures_add(stats, "expansions", (double)(search.sides[0].trail.count + search.sides[1].trail.count));
     for (struct side *side = search.sides; side < search.sides + 2; side++) {
         free(side->frontier.nodes);
-        free(side->visits);
+        free(side->visited.slots);
+        free(side->trail.items);
     }
     return winner;
 }

@@ -35,9 +35,9 @@ static bool stops_join_on(const struct scene *scene, const struct grid *grid)
     struct cell anchors[2];
     bool joined = scene_airborne(scene, 0, &from);
     for (size_t stop = 1; joined && stop < scene->mission.stop_count; stop++, from = to)
-        joined =
-            scene_airborne(scene, stop, &to) &&
-            (scene_leg_clear(scene, from, to) || scene_connected_anchors(scene, grid, from, to, anchors));
+        joined = scene_airborne(scene, stop, &to) &&
+                 (scene_leg_clear(scene, from, to) ||
+                  scene_connected_anchors(scene, grid, from, to, false, anchors));
     return joined;
 }
 

@@ -72,7 +72,7 @@ static bool join_on_grid(struct work *work, const struct grid *grid, struct vec3
         if (fault->code != FAULT_NO_ROUTE)
             return false;
     }
-    if (scene_connected_anchors(scene, grid, from, to, anchors))
+    if (scene_connected_anchors(scene, grid, from, to, !is_learning(work), anchors))
         return find_cells(work, grid, anchors, cells, fault);
     return watch_check(scene->watch, fault) && fault_set(fault, FAULT_NO_ROUTE, "There is no route.");
 }

@@ -212,12 +212,12 @@ static void list_pockets(const struct scene *scene, const struct grid *grid, str
 }
 
 bool scene_connected_anchors(const struct scene *scene, const struct grid *grid, struct vec3 a, struct vec3 b,
-                             struct cell anchors[2])
+                             bool nearest_are_apart, struct cell anchors[2])
 {
     struct anchors from, to;
     list_pockets(scene, grid, a, &from);
     list_pockets(scene, grid, b, &to);
-    for (size_t i = 0; i < from.count * to.count; i++) {
+    for (size_t i = nearest_are_apart; i < from.count * to.count; i++) {
         anchors[0] = from.items[i / to.count].cell;
         anchors[1] = to.items[i % to.count].cell;
         if (grid_connected(grid, anchors[0], anchors[1], scene->watch))

@@ -37,6 +37,6 @@ bool scene_wants_half_step(const struct scene *scene);
 
 /* The nearest open cell that a clear leg joins to the point. */
 bool scene_anchor(const struct scene *scene, const struct grid *grid, struct vec3 point, struct cell *cell);
-/* Anchors of two points that legal moves join, if there are any. */
+/* Anchors of two points that legal moves join, if there are any. The two nearest may be known to be apart. */
 bool scene_connected_anchors(const struct scene *scene, const struct grid *grid, struct vec3 a, struct vec3 b,
-                             struct cell anchors[2]);
+                             bool nearest_are_apart, struct cell anchors[2]);

@@ -7,7 +7,7 @@
  * bounded by counts, so the result does not depend on the machine. */
 #include "planners/voxel/marks.h"
 
-#include "models/base/memory.h"
+#include "models/base/heap.h"
 #include "models/base/rng.h"
 
 #define GREED 1.6
@@ -41,38 +41,8 @@ struct steering {
     uint64_t *boxes;          /* a hash set */
     size_t tries, most_tries; /* manoeuvres that were tested against the map */
     struct rng rng;
-    struct {
-        struct waiting {
-            double estimate_m;
-            uint32_t state;
-        } * items;
-        size_t count, capacity;
-    } heap;
+    struct heap heap;
 };
-
-static void heap_add(struct steering *work, struct waiting entry)
-{
-    PUSH(&work->heap, entry);
-    struct waiting *items = work->heap.items;
-    size_t at = work->heap.count - 1;
-    for (; at && entry.estimate_m < items[(at - 1) / 2].estimate_m; at = (at - 1) / 2)
-        items[at] = items[(at - 1) / 2];
-    items[at] = entry;
-}
-
-static uint32_t heap_take(struct steering *work)
-{
-    struct waiting *items = work->heap.items, first = items[0], last = items[--work->heap.count];
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < work->heap.count; at = child) {
-        child += child + 1 < work->heap.count && items[child + 1].estimate_m < items[child].estimate_m;
-        if (items[child].estimate_m >= last.estimate_m)
-            break;
-        items[at] = items[child];
-    }
-    items[at] = last;
-    return first.state;
-}
 
 /* The least that can be flown between two points within the slope limits. */
 static double least_flight_m(const struct steering *work, struct vec3 a, struct vec3 b)
@@ -121,8 +91,7 @@ static void add_state(struct steering *work, struct state state, uint64_t *slot,
         rest_m += state.has_heading ? work->turn_radius_m * fabs(turn_toward_rad(&state, target)) : 0;
     }
     *slot = key;
-    heap_add(work,
-             (struct waiting){rest_m ? state.cost_m + GREED * rest_m : 0, (uint32_t)work->states.count});
+    heap_push(&work->heap, rest_m ? (float)(state.cost_m + GREED * rest_m) : 0, (uint32_t)work->states.count);
     PUSH(&work->states, state);
 }
 
@@ -306,7 +275,7 @@ static bool search_with_step(struct steering *work, double step_m, struct marks 
     uint64_t unused;
     add_state(work, (struct state){.at = work->guide->items[0].at, .target = 1, .on_stop = true}, &unused, 0);
     while (work->heap.count && work->tries < work->most_tries && !watch_stopped(work->scene->watch)) {
-        uint32_t index = heap_take(work);
+        uint32_t index = heap_pop(&work->heap).value;
         if (work->states.items[index].target == work->guide->count) {
             trace(work, index, course);
             return true;

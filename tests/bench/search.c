@@ -1,0 +1,225 @@
+/* Whole missions of `search`, with shortening and verifying, beside textbook A* on the same queries.
+ *
+ * Both are timed by the thread's CPU clock. A* gets a fixed time on each map, so the rows say how many
+ * queries it came to. With an argument, that many seconds. Every query of a benchmark map is checked for
+ * optimality. */
+#include <stdio.h>
+#include <time.h>
+
+#include "api/formats/map.h"
+#include "models/base/memory.h"
+#include "models/world/generate.h"
+#include "planners/voxel/pipeline.h"
+#include "planners/voxel/scene.h"
+#include "tests/support/astar.h"
+#include "tests/support/bench.h"
+
+enum { MOST_QUERIES = 10000, MOST_COMPARED = 500, GENERATED_QUERIES = 100, SCAN_QUERIES = 30 };
+
+struct query {
+    struct cell start, goal;
+    double optimum_m; /* NAN until known */
+};
+
+struct queries {
+    struct query *items;
+    size_t count, capacity;
+};
+
+static double baseline_seconds = 1;
+
+static double cpu_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+static void give_up(const char *why)
+{
+    fprintf(stderr, "%s\n", why);
+    exit(1);
+}
+
+/* Returns the milliseconds, and adds the route's length over its grid path's. */
+static double fly(const struct world *world, struct query query, double radius_m, double *ratios)
+{
+    struct mission mission = mission_defaults(WORLD_VOXELS);
+    mission.stops = (struct vec3[]){voxel_map_centre(world->voxels, query.start),
+                                    voxel_map_centre(world->voxels, query.goal)};
+    mission.stop_count = 2;
+    mission.vehicle.radius_m = radius_m;
+    struct plan_request request = {world, &mission, &search_planner, .watch = &(struct watch){0}};
+    struct plan_result result;
+    struct fault fault;
+    double began_ms = cpu_ms();
+    if (!plan_mission(&request, &result, &fault))
+        give_up(fault.detail);
+    double took_ms = cpu_ms() - began_ms;
+    const struct route *route = &result.routes.items[0];
+    if (fabs(route->grid_length_m - query.optimum_m) > 1e-4)
+        give_up("A grid path is not the shortest.");
+    *ratios += route->length_m / route->grid_length_m;
+    plan_result_clear(&result);
+    return took_ms;
+}
+
+static void compare(const struct world *world, struct queries queries)
+{
+    double began_ms = cpu_ms();
+    voxel_prepare(world);
+    bench_row("preparing the map", cpu_ms() - began_ms, "ms");
+    bench_row("what is prepared, at most", (double)cache_bytes(world->cache) / 1e6, "MB");
+    double theirs[MOST_COMPARED], *ours = NEW(double, queries.count), spent_ms = 0, ratios = 0;
+    struct astar *astar = astar_new(world->voxels);
+    size_t compared = 0;
+    for (; compared < queries.count && compared < MOST_COMPARED && spent_ms < 1e3 * baseline_seconds;
+         compared++) {
+        struct query *query = &queries.items[compared];
+        began_ms = cpu_ms();
+        double optimum_m = astar_length_m(astar, query->start, query->goal);
+        spent_ms += theirs[compared] = cpu_ms() - began_ms;
+        query->optimum_m = isnan(query->optimum_m) ? optimum_m : query->optimum_m;
+    }
+    astar_free(astar);
+    size_t optimal = 0;
+    for (size_t i = 0; i < queries.count; i++) {
+        ours[i] = fly(world, queries.items[i], 0.35, &ratios);
+        optimal += !isnan(queries.items[i].optimum_m);
+    }
+    char what[64];
+    snprintf(what, sizeof what, "mean of the first %zu queries", compared);
+    bench_row_beside(what, mean_of(ours, compared), "ms", "A*", mean_of(theirs, compared), false);
+    bench_row_beside("their median", quantile(ours, compared, 0.5), "ms", "A*",
+                     quantile(theirs, compared, 0.5), false);
+    snprintf(what, sizeof what, "mean of all %zu", queries.count);
+    bench_row(what, mean_of(ours, queries.count), "ms");
+    bench_row("grid paths checked to be optimal", (double)optimal / 1000, "thousand");
+    bench_row("length over the grid optimum", ratios / (double)queries.count, "");
+    free(ours);
+}
+
+static struct cell open_cell(const struct grid *grid, struct rng *rng)
+{
+    for (;;) {
+        struct cell cell = {(int)rng_below(rng, grid->size.x), (int)rng_below(rng, grid->size.y),
+                            (int)rng_below(rng, grid->size.z)};
+        if (!grid_blocked(grid, cell))
+            return cell;
+    }
+}
+
+/* Between random cells that a path joins. */
+static struct queries random_queries(const struct voxel_map *map, double radius_m, size_t count)
+{
+    struct grid *grid = grid_new(map, radius_m, NULL);
+    struct rng rng = rng_seeded(1, 1);
+    struct queries queries = {0};
+    while (queries.count < count) {
+        struct cell start = open_cell(grid, &rng), goal = open_cell(grid, &rng);
+        if (!cell_equal(start, goal) && grid_connected(grid, start, goal, NULL))
+            PUSH(&queries, (struct query){start, goal, NAN});
+    }
+    grid_free(grid);
+    return queries;
+}
+
+static void bench_generated(enum scenery scenery)
+{
+    char title[80];
+    snprintf(title, sizeof title, "search: generated %s, 128 x 128 x 32", scenery_names[scenery]);
+    bench_section(title);
+    struct rng rng = rng_seeded(1, 0);
+    struct world *world = world_of_voxels(generate_voxels(scenery, (struct cell){128, 128, 32}, &rng), NULL);
+    struct queries queries = random_queries(world->voxels, 0, GENERATED_QUERIES);
+    compare(world, queries);
+    free(queries.items);
+    world_free(world);
+}
+
+/* NULL where the file is absent. */
+static struct world *real_map(const char *name)
+{
+    char text[80];
+    snprintf(text, sizeof text, "voxels/%s", name);
+    const char *path = real_data_path(text);
+    if (!path)
+        return NULL;
+    snprintf(text, sizeof text, "search: %s", name);
+    bench_section(text);
+    struct fault fault;
+    json_t *options = json_object();
+    double began_ms = cpu_ms();
+    struct world *world = map_from_file(path, name, options, &fault);
+    if (!world)
+        give_up(fault.detail);
+    bench_row("reading the map", cpu_ms() - began_ms, "ms");
+    json_decref(options);
+    return world;
+}
+
+static struct queries scenario(const char *map_name)
+{
+    char line[200];
+    snprintf(line, sizeof line, "voxels/%s.3dscen", map_name);
+    FILE *file = real_data_path(line) ? fopen(real_data_path(line), "r") : NULL;
+    if (!file)
+        give_up("A .3dmap has no .3dscen beside it.");
+    struct queries queries = {0};
+    struct query query;
+    while (fgets(line, sizeof line, file) && queries.count < MOST_QUERIES)
+        if (sscanf(line, "%d %d %d %d %d %d %lf", &query.start.x, &query.start.y, &query.start.z,
+                   &query.goal.x, &query.goal.y, &query.goal.z, &query.optimum_m) == 7)
+            PUSH(&queries, query);
+    fclose(file);
+    return queries;
+}
+
+static void bench_level(const char *name)
+{
+    struct world *world = real_map(name);
+    if (!world)
+        return;
+    struct queries queries = scenario(name);
+    compare(world, queries);
+    free(queries.items);
+    world_free(world);
+}
+
+static void bench_scan(const char *name, double radius_m)
+{
+    struct world *world = real_map(name);
+    if (!world)
+        return;
+    struct queries queries = random_queries(world->voxels, radius_m, SCAN_QUERIES);
+    struct scene scene = {world, world->voxels, mission_defaults(WORLD_VOXELS), &(struct watch){0}};
+    scene.mission.vehicle.radius_m = radius_m;
+    struct fault fault;
+    double began_ms = cpu_ms(), times[SCAN_QUERIES], ratios = 0;
+    world_release(world, scene_hold_grid(&scene, false, &fault));
+    char what[64];
+    snprintf(what, sizeof what, "preparing for a radius of %g m", radius_m);
+    bench_row(what, cpu_ms() - began_ms, "ms");
+    for (size_t i = 0; i < SCAN_QUERIES; i++)
+        times[i] = fly(world, queries.items[i], radius_m, &ratios);
+    bench_row("median mission between random places", quantile(times, SCAN_QUERIES, 0.5), "ms");
+    bench_row("slowest", quantile(times, SCAN_QUERIES, 1), "ms");
+    bench_row("length over the grid optimum", ratios / SCAN_QUERIES, "");
+    free(queries.items);
+    world_free(world);
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const levels[] = {"Simple.3dmap", "Complex.3dmap", "DA1.3dmap",
+                                         "BC1.3dmap",    "EB1.3dmap",     "A1.3dmap"};
+    if (argc > 1)
+        baseline_seconds = strtod(argv[1], NULL);
+    for (enum scenery scenery = 0; scenery < SCENERY_COUNT; scenery++)
+        bench_generated(scenery);
+    for (size_t i = 0; i < COUNT(levels); i++)
+        bench_level(levels[i]);
+    bench_scan("geb079.bt", 0.35);
+    bench_scan("fr_079.bt", 0.35);
+    bench_scan("fr_campus.bt", 0.5);
+}
