@@ -8,6 +8,9 @@
 /* A checked file is read again for what the route does not carry: its fence, its speed and its commands. */
 static bool recall_file(struct export_source *source, const json_t *json, struct fault *fault)
 {
+    const struct mission_format *format = mission_format_named(json_get_text(json, "format"));
+    if (format && format->content == CONTENT_LINE)
+        return true; /* A line has none of them. */
     struct checked_file file = {0};
     bool ok = checked_file_read(source->stored.world, json, &source->stored.mission, &file, fault);
     const json_t *others = file.itinerary.other_commands;
