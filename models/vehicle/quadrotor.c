@@ -2,7 +2,8 @@
 
 enum { PHYSICS_STEPS = 4 };
 static const double physics_step_s = CONTROL_STEP_S / PHYSICS_STEPS;
-/* Nothing in the model damps a tumbling body. This keeps its numbers within what the steps can follow. */
+/* Nothing in the model damps a tumbling body. It spins up no further than this, which the steps can follow.
+ */
 static const double max_rate_radps = 100;
 
 struct quadrotor quadrotor_defaults(void)
@@ -75,6 +76,39 @@ struct dynamics dynamics_of(const struct quadrotor *quadrotor)
                      (inertia.x - inertia.y) / inertia.z}};
 }
 
+/* What the rotors do in each physics step. The stages below each run through all the steps, which keeps their
+ * chains of dependent arithmetic short enough for a processor to overlap. */
+struct drive {
+    double squares[PHYSICS_STEPS];
+    double roll[PHYSICS_STEPS], pitch[PHYSICS_STEPS], yaw[PHYSICS_STEPS]; /* rad/s^2 */
+};
+
+static inline void spin_rotors(const struct dynamics *dynamics, double rotors_radps[ROTOR_COUNT],
+                               const double command_radps[ROTOR_COUNT], struct drive *drive)
+{
+    double squared[ROTOR_COUNT][PHYSICS_STEPS];
+    for (int i = 0; i < ROTOR_COUNT; i++) {
+        double target = clamp(command_radps[i], 0, dynamics->max_rotor_radps), gap = rotors_radps[i] - target;
+#pragma GCC unroll 4
+        for (int step = 0; step < PHYSICS_STEPS; step++) {
+            double mean = target + gap * dynamics->rotor_mean_decay;
+            squared[i][step] = mean * mean;
+            gap *= dynamics->rotor_decay;
+        }
+        rotors_radps[i] = target + gap;
+    }
+    for (int step = 0; step < PHYSICS_STEPS; step++) {
+        double lengthwise = squared[ROTOR_FRONT][step] + squared[ROTOR_BACK][step];
+        double crosswise = squared[ROTOR_LEFT][step] + squared[ROTOR_RIGHT][step];
+        drive->squares[step] = lengthwise + crosswise;
+        drive->roll[step] =
+            dynamics->torque_gain.x * (squared[ROTOR_LEFT][step] - squared[ROTOR_RIGHT][step]);
+        drive->pitch[step] =
+            dynamics->torque_gain.y * (squared[ROTOR_BACK][step] - squared[ROTOR_FRONT][step]);
+        drive->yaw[step] = dynamics->torque_gain.z * (lengthwise - crosswise);
+    }
+}
+
 /* Euler's equations. */
 static inline struct vec3 spin_up(struct vec3 coupling, struct vec3 driven, struct vec3 rates)
 {
@@ -82,51 +116,50 @@ static inline struct vec3 spin_up(struct vec3 coupling, struct vec3 driven, stru
                          driven.z + coupling.z * rates.x * rates.y};
 }
 
+/* Gives the up axis at the start and after each step. */
+static inline void turn(const struct dynamics *dynamics, struct quadrotor_state *state,
+                        const struct drive *drive, struct vec3 ups[PHYSICS_STEPS + 1])
+{
+    struct vec3 rates = state->rates_radps, midway[PHYSICS_STEPS];
+    for (int step = 0; step < PHYSICS_STEPS; step++) {
+        struct vec3 driven = {drive->roll[step], drive->pitch[step], drive->yaw[step]};
+        midway[step] = vec3_along(rates, spin_up(dynamics->coupling, driven, rates), physics_step_s / 2);
+        rates = vec3_along(rates, spin_up(dynamics->coupling, driven, midway[step]), physics_step_s);
+    }
+    if (vec3_dot(rates, rates) <= max_rate_radps * max_rate_radps)
+        state->rates_radps = rates;
+    else
+        for (int step = 0; step < PHYSICS_STEPS; step++)
+            midway[step] = state->rates_radps;
+
+    struct quaternion q = state->attitude;
+    ups[0] = quaternion_up(q);
+    for (int step = 0; step < PHYSICS_STEPS; step++) {
+        q = quaternion_turned(q, vec3_scale(midway[step], physics_step_s));
+        ups[step + 1] = quaternion_up(q);
+    }
+    double scale = 1 / sqrt((q.w * q.w + q.x * q.x) + (q.y * q.y + q.z * q.z));
+    state->attitude = (struct quaternion){q.w * scale, q.x * scale, q.y * scale, q.z * scale};
+}
+
 void dynamics_step(const struct dynamics *dynamics, struct quadrotor_state *state,
                    const double command_radps[ROTOR_COUNT], struct vec3 wind_mps)
 {
-    double target[ROTOR_COUNT], gap[ROTOR_COUNT];
-    for (int i = 0; i < ROTOR_COUNT; i++) {
-        target[i] = clamp(command_radps[i], 0, dynamics->max_rotor_radps);
-        gap[i] = state->rotors_radps[i] - target[i];
-    }
-    struct vec3 steady = vec3_scale(wind_mps, dynamics->drag_per_s);
+    struct drive drive;
+    struct vec3 ups[PHYSICS_STEPS + 1];
+    spin_rotors(dynamics, state->rotors_radps, command_radps, &drive);
+    turn(dynamics, state, &drive, ups);
+
+    struct vec3 steady = vec3_scale(wind_mps, dynamics->drag_per_s), velocity = state->velocity, sum = {0};
     steady.z -= GRAVITY_MPS2;
-    struct quaternion q = state->attitude;
-    struct vec3 up = quaternion_up(q), rates = state->rates_radps, velocity = state->velocity, sum = {0};
-
     for (int step = 0; step < PHYSICS_STEPS; step++) {
-        double squared[ROTOR_COUNT];
-        for (int i = 0; i < ROTOR_COUNT; i++) {
-            double mean = target[i] + gap[i] * dynamics->rotor_mean_decay;
-            squared[i] = mean * mean;
-            gap[i] *= dynamics->rotor_decay;
-        }
-        double lengthwise = squared[ROTOR_FRONT] + squared[ROTOR_BACK];
-        double crosswise = squared[ROTOR_LEFT] + squared[ROTOR_RIGHT];
-        struct vec3 driven = {dynamics->torque_gain.x * (squared[ROTOR_LEFT] - squared[ROTOR_RIGHT]),
-                              dynamics->torque_gain.y * (squared[ROTOR_BACK] - squared[ROTOR_FRONT]),
-                              dynamics->torque_gain.z * (lengthwise - crosswise)};
-        struct vec3 midway =
-            vec3_along(rates, spin_up(dynamics->coupling, driven, rates), physics_step_s / 2);
-        rates = vec3_along(rates, spin_up(dynamics->coupling, driven, midway), physics_step_s);
-        q = quaternion_turned(q, vec3_scale(midway, physics_step_s));
-
-        struct vec3 next_up = quaternion_up(q);
-        struct vec3 acceleration = vec3_along(
-            vec3_along(steady, vec3_add(up, next_up), dynamics->lift / 2 * (lengthwise + crosswise)),
-            velocity, -dynamics->drag_per_s);
+        struct vec3 lifted =
+            vec3_along(steady, vec3_add(ups[step], ups[step + 1]), dynamics->lift / 2 * drive.squares[step]);
+        struct vec3 acceleration = vec3_along(lifted, velocity, -dynamics->drag_per_s);
         struct vec3 next_velocity = vec3_along(velocity, acceleration, dynamics->velocity_step_s);
         sum = vec3_add(sum, vec3_add(velocity, next_velocity));
         velocity = next_velocity;
-        up = next_up;
     }
-
-    double scale = 1 / sqrt((q.w * q.w + q.x * q.x) + (q.y * q.y + q.z * q.z));
-    state->attitude = (struct quaternion){q.w * scale, q.x * scale, q.y * scale, q.z * scale};
     state->position = vec3_along(state->position, sum, physics_step_s / 2);
     state->velocity = velocity;
-    state->rates_radps = vec3_capped(rates, max_rate_radps);
-    for (int i = 0; i < ROTOR_COUNT; i++)
-        state->rotors_radps[i] = target[i] + gap[i];
 }

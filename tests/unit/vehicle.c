@@ -168,6 +168,37 @@ TEST(the_controller_suits_itself_to_the_aircraft)
     }
 }
 
+static double any_scale(struct rng *rng, double low, double high)
+{
+    return exp(rng_uniform(rng, log(low), log(high)));
+}
+
+TEST(an_absurd_aircraft_stays_finite)
+{
+    for (int seed = 0; seed < 500; seed++) {
+        struct rng rng = rng_seeded(seed, 0);
+        struct flight_conditions conditions = flight_conditions_calm();
+        struct quadrotor *quadrotor = &conditions.quadrotor;
+        quadrotor->mass_kg = any_scale(&rng, 0.01, 500);
+        quadrotor->inertia_kgm2.x = any_scale(&rng, 1e-7, 1000);
+        quadrotor->inertia_kgm2.z = any_scale(&rng, 1e-7, 1000);
+        quadrotor->thrust_coefficient = any_scale(&rng, 1e-10, 1);
+        quadrotor->torque_coefficient = any_scale(&rng, 1e-13, 1);
+        quadrotor->max_rotor_radps = any_scale(&rng, 10, 20000);
+        quadrotor->drag_kgps = any_scale(&rng, 1e-3, 100);
+        conditions.wind = wind_from(0, 50, 20);
+        struct aircraft aircraft;
+        aircraft_start(&aircraft, &conditions, (struct vec3){0}, 0, rng);
+        struct geometric controller = geometric_for(quadrotor);
+        for (int step = 0; step < 300; step++) {
+            double command[ROTOR_COUNT];
+            geometric_track(&controller, &aircraft.estimate, &(struct setpoint){.position.x = 1}, command);
+            aircraft_step(&aircraft, command);
+        }
+        assert_true(isfinite(vec3_length(aircraft.state.position) + aircraft.state.attitude.w));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +211,7 @@ int main(void)
         cmocka_unit_test(gusts_and_noise_have_the_stated_spread),
         cmocka_unit_test(the_controller_tracks_a_circle_through_wind_load_and_latency),
         cmocka_unit_test(the_controller_suits_itself_to_the_aircraft),
+        cmocka_unit_test(an_absurd_aircraft_stays_finite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
