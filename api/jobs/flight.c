@@ -1,6 +1,5 @@
 /* The flight job: a stored route or given waypoints, in the simulator. With a goal it is api/jobs/explore.h.
  */
-#include "api/formats/fields.h"
 #include "api/formats/json.h"
 #include "api/jobs/explore.h"
 #include "api/jobs/flight_json.h"
@@ -82,21 +81,6 @@ static bool open_route(const struct job_context *context, const char *id, struct
     return true;
 }
 
-static void read_vehicle(json_t *request, struct vehicle *vehicle)
-{
-    static const struct field fields[] = {
-        {"radius", FIELD_DOUBLE, offsetof(struct vehicle, radius_m)},
-        {"speed", FIELD_DOUBLE, offsetof(struct vehicle, speed_mps)},
-        {"climb_rate", FIELD_DOUBLE, offsetof(struct vehicle, climb_rate_mps)},
-        {"descent_rate", FIELD_DOUBLE, offsetof(struct vehicle, descent_rate_mps)},
-        {0}};
-    if (!json_object_get(request, "vehicle"))
-        json_object_set_new(request, "vehicle", json_object());
-    fields_bind(json_object_get(request, "vehicle"), fields, vehicle);
-    if (isinf(vehicle->radius_m)) /* null, which keeps no distance */
-        vehicle->radius_m = 0;
-}
-
 static bool open_flight(const struct job_context *context, json_t *request, struct opened_flight *flight,
                         struct fault *fault)
 {
@@ -108,7 +92,7 @@ static bool open_flight(const struct job_context *context, json_t *request, stru
     plan->world = flight->source.world;
     plan->waypoints = &flight->source.route.waypoints;
     plan->seed = (uint64_t)json_get_number(request, "seed", 1);
-    read_vehicle(request, &plan->vehicle);
+    flight_vehicle_from_json(request, &plan->vehicle);
     if (!flight_conditions_from_json(request, &plan->conditions, fault))
         return false;
     if (!flight_plan_check(plan, fault)) {

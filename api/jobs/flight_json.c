@@ -48,6 +48,21 @@ bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fa
     return true;
 }
 
+void flight_vehicle_from_json(json_t *request, struct vehicle *vehicle)
+{
+    static const struct field fields[] = {
+        {"radius", FIELD_DOUBLE, offsetof(struct vehicle, radius_m)},
+        {"speed", FIELD_DOUBLE, offsetof(struct vehicle, speed_mps)},
+        {"climb_rate", FIELD_DOUBLE, offsetof(struct vehicle, climb_rate_mps)},
+        {"descent_rate", FIELD_DOUBLE, offsetof(struct vehicle, descent_rate_mps)},
+        {0}};
+    if (!json_object_get(request, "vehicle"))
+        json_object_set_new(request, "vehicle", json_object());
+    fields_bind(json_object_get(request, "vehicle"), fields, vehicle);
+    if (isinf(vehicle->radius_m)) /* null, which keeps no distance */
+        vehicle->radius_m = 0;
+}
+
 static struct wind wind_from_json(const json_t *value)
 {
     double speed_mps = json_is_number(value) ? json_number_value(value) : json_get_number(value, "speed", 0);

@@ -3,11 +3,14 @@
 #pragma once
 
 #include "api/jobs/job.h"
+#include "models/world/mission.h"
 #include "planners/flight/pilot.h"
 #include "planners/flight/track.h"
 
 /* Reads request["quadrotor"], and refuses one that cannot lift itself. */
 bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fault *fault);
+/* Reads the radius and the speeds of request["vehicle"] into a vehicle that holds their defaults. */
+void flight_vehicle_from_json(json_t *request, struct vehicle *vehicle);
 /* Reads quadrotor, wind and navigation. */
 bool flight_conditions_from_json(json_t *request, struct flight_conditions *conditions, struct fault *fault);
 

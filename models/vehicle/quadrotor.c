@@ -29,6 +29,12 @@ double quadrotor_thrust_to_weight(const struct quadrotor *quadrotor)
     return pow(quadrotor->max_rotor_radps / quadrotor_hover_radps(quadrotor), 2);
 }
 
+double quadrotor_top_speed_mps(const struct quadrotor *quadrotor)
+{
+    double spare_share = lesser(0.7, 0.6 * (quadrotor_thrust_to_weight(quadrotor) - 1));
+    return spare_share * quadrotor->mass_kg * GRAVITY_MPS2 / greater(quadrotor->drag_kgps, 1e-9);
+}
+
 double quadrotor_agility(const struct quadrotor *quadrotor)
 {
     double spare_share = clamp(quadrotor_thrust_to_weight(quadrotor) - 1, 0, 1);

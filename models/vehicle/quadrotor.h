@@ -34,6 +34,8 @@ struct dynamics {
 struct quadrotor quadrotor_defaults(void);
 double quadrotor_hover_radps(const struct quadrotor *quadrotor);
 double quadrotor_thrust_to_weight(const struct quadrotor *quadrotor);
+/* The airspeed that drag leaves it, with thrust to spare for steering. */
+double quadrotor_top_speed_mps(const struct quadrotor *quadrotor);
 /* How fast it can change its tilt: 1 for the default aircraft and for any that is quicker, down to 0.15.
  * Controllers and guidance slow their clocks by this. */
 double quadrotor_agility(const struct quadrotor *quadrotor);

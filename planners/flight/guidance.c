@@ -5,13 +5,6 @@
 /* For the default aircraft. A slower one has them longer. */
 static const double wide_average_s = 0.28, narrow_average_s = 0.2;
 
-/* The speed that drag leaves it, with thrust to spare for steering. */
-static double top_speed_mps(const struct quadrotor *quadrotor)
-{
-    double spare_share = lesser(0.7, 0.6 * (quadrotor_thrust_to_weight(quadrotor) - 1));
-    return spare_share * quadrotor->mass_kg * GRAVITY_MPS2 / greater(quadrotor->drag_kgps, 1e-9);
-}
-
 static void add_legs(struct guidance *guidance, const struct path *waypoints, const struct vehicle *vehicle,
                      double top_speed)
 {
@@ -76,7 +69,7 @@ void guidance_init(struct guidance *guidance, const struct path *waypoints, cons
                                   .narrow_steps = (int)lround(narrow_s / CONTROL_STEP_S)};
     for (int i = 0; i < GUIDANCE_RING; i++)
         guidance->past[i].point = waypoints->items[0];
-    add_legs(guidance, waypoints, vehicle, top_speed_mps(quadrotor));
+    add_legs(guidance, waypoints, vehicle, quadrotor_top_speed_mps(quadrotor));
 
     /* An average that spreads time with deviation s cuts a curve by a s^2 / 2, and a corner by 0.42 s dv. */
     double spread_s = sqrt((wide_s * wide_s + narrow_s * narrow_s) / 12);
