@@ -8,6 +8,7 @@
 #include "planners/voxel/shorten.h"
 
 #define LEARNER_TIME_SHARE 0.75 /* of the time limit; the rest is kept for the fallback */
+#define QUICK_SEARCH_EXPANSIONS 800
 #define TYPICAL_SEARCH_BYTES ((size_t)128 << 20)
 
 struct work {
@@ -95,6 +96,13 @@ static bool may_fly_straight(const struct work *work, struct vec3 from, struct v
            scene_leg_clear(&work->scene, from, to);
 }
 
+/* Whether finding the cells takes so long that thorough shortening adds little. */
+static bool is_slow(const struct work *work)
+{
+    return is_learning(work) || scene_radius_matters(&work->scene) ||
+           figures_number(&work->result->stats, "expansions") > QUICK_SEARCH_EXPANSIONS;
+}
+
 static bool add_stretch(struct work *work, const struct grid *costs, struct route *route, struct fault *fault)
 {
     struct vec3 from = work->airborne.items[work->stretch], to = work->airborne.items[work->stretch + 1];
@@ -110,7 +118,7 @@ static bool add_stretch(struct work *work, const struct grid *costs, struct rout
         PUSH(&path, from);
         add_turning_points(work->grid, &cells, &path);
         PUSH(&path, to);
-        shorten(&work->scene, &path);
+        shorten(&work->scene, is_slow(work), &path);
         for (size_t i = 1; i < path.count; i++)
             if (vec3_distance(path.items[i], route->waypoints.items[route->waypoints.count - 1]) > 0)
                 PUSH(&route->waypoints, path.items[i]);

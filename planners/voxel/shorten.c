@@ -6,7 +6,7 @@
 #include "models/base/memory.h"
 
 #define SAME_POINT_M 1e-9
-#define SLIDE_CELLS 1.0 /* bisection ends at this length */
+#define PRECISION_SHARE 0.02 /* of the length, at which bisection ends; never more than a cell */
 
 void add_turning_points(const struct grid *grid, const struct cell_path *cells, struct path *path)
 {
@@ -66,8 +66,7 @@ static void pull_tight(const struct scene *scene, struct path *path, double prec
     struct vec3 *points = path->items;
     size_t kept = 1;
     for (size_t next = 1; next < path->count; next++, kept++) {
-        bool hurried = kept % 16 == 0 && watch_cancelled(scene->watch);
-        if (hurried)
+        if (watch_cancelled(scene->watch))
             return;
         next = farthest_waypoint(scene, path, points[kept - 1], next);
         points[kept] = next + 1 < path->count ? farthest_point(scene, points[kept - 1], points[next],
@@ -78,10 +77,40 @@ static void pull_tight(const struct scene *scene, struct path *path, double prec
     REVERSE(path);
 }
 
-void shorten(const struct scene *scene, struct path *path)
+/* Each corner moves toward the straight line between its neighbours, one axis at a time, since it is most
+ * often held by an edge that runs along one of them. */
+static void slide_corners(const struct scene *scene, struct path *path, double precision_m)
 {
-    double cell_m = scene_cell_m(scene);
+    static const struct vec3 axes[3] = {{0, 0, 1}, {0, 1, 0}, {1, 0, 0}};
+    for (size_t i = 1; i + 1 < path->count && !watch_cancelled(scene->watch); i++)
+        for (size_t k = 0; k < COUNT(axes); k++) {
+            struct vec3 a = path->items[i - 1], corner = path->items[i], b = path->items[i + 1];
+            double a_along_m = vec3_dot(vec3_sub(a, corner), axes[k]),
+                   b_along_m = vec3_dot(vec3_sub(b, corner), axes[k]);
+            double a_aside_m = vec3_length(vec3_cross(vec3_sub(a, corner), axes[k]));
+            double b_aside_m = vec3_length(vec3_cross(vec3_sub(b, corner), axes[k]));
+            double shift_m =
+                a_along_m + (b_along_m - a_along_m) * a_aside_m / (a_aside_m + b_aside_m + SAME_POINT_M);
+            for (int tries = 0; tries < 2 && fabs(shift_m) > precision_m; tries++, shift_m /= 3) {
+                struct vec3 moved = vec3_add(corner, vec3_scale(axes[k], shift_m));
+                if (scene_leg_clear(scene, moved, a) && scene_leg_clear(scene, moved, b)) {
+                    path->items[i] = moved;
+                    break;
+                }
+            }
+        }
+}
+
+void shorten(const struct scene *scene, bool thorough, struct path *path)
+{
     drop_repeats(path);
-    pull_tight(scene, path, SLIDE_CELLS * cell_m);
-    pull_tight(scene, path, SLIDE_CELLS * cell_m);
+    double cell_m = scene_cell_m(scene);
+    double precision_m = clamp(PRECISION_SHARE * path_length_m(path), cell_m / 8, cell_m);
+    pull_tight(scene, path, precision_m);
+    pull_tight(scene, path, precision_m);
+    for (int pass = 0; thorough && pass < 2; pass++) {
+        slide_corners(scene, path, precision_m / 16);
+        pull_tight(scene, path, precision_m / 4);
+    }
+    drop_repeats(path);
 }
