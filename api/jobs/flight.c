@@ -131,8 +131,8 @@ static json_t *explain(const struct flight_plan *plan, const struct flight_log *
     const struct path *route = plan->waypoints;
     if (log->outcome == FLIGHT_TIMED_OUT)
         return json_sprintf(
-            "After %.0f s the aircraft was %.2f m from the route and %.2f m from its end. The wind "
-            "may be too strong for it, or its sensors too poor.",
+            "After %.0f s the aircraft was %.2f m from the route and %.2f m from its end. The wind may be "
+            "too strong, the sensors too poor, or the controller unsuited to this quadrotor.",
             log->duration_s, error_m, vec3_distance(log->position, route->items[route->count - 1]));
     return json_sprintf(
         "After %.2f s the body, of radius %g m, touched %s, with its centre %.3f m from the route. "

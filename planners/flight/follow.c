@@ -67,7 +67,7 @@ bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const st
                                                           : FLIGHT_TIMED_OUT;
         if (log->outcome != FLIGHT_TIMED_OUT || log->duration_s >= limit_s)
             break;
-        if (aircraft.steps % 256 == 0) {
+        if (aircraft.steps % 16 == 0) {
             watch_progress(watch, lesser(log->duration_s / guidance.planned_s, 1));
             if (!(going = watch_check(watch, fault)))
                 break;

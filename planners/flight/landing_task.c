@@ -48,8 +48,10 @@ struct landing_recipe landing_recipe(bool as_in_paper)
 struct landing_lane {
     struct landing landing;
     struct lander lander;
-    struct landing_advice advice;
-    int advice_decisions; /* for which it still holds */
+    struct held_advice {
+        float sign;
+        int decisions; /* for which it still holds */
+    } advice[GAIN_COUNT];
 };
 
 struct landing_lanes {
@@ -75,7 +77,7 @@ static void begin(void *lanes, int index, struct rng *rng, double progress)
             (conditions.pad_speed_mps.high - conditions.pad_speed_mps.low) * 2 / 3;
     landing_start(&lane->landing, &conditions, rng);
     lander_start(&lane->lander, LANDER_LEARNED, landing_gains_for_lag, &lane->landing);
-    lane->advice_decisions = 0;
+    memset(lane->advice, 0, sizeof lane->advice);
     all->progress = progress;
     if (index != SHOWN_LANE)
         return;
@@ -173,25 +175,34 @@ static struct landing_advice scripted_advice(const struct landing *landing, cons
     return advice;
 }
 
+/* Advice on one gain does not cut short what was said of another. */
+static void hold_advice(struct landing_lanes *all, int index, struct landing_advice advice, int decisions)
+{
+    for (int i = 0; i < GAIN_COUNT; i++)
+        if (advice.signs[i] != 0)
+            all->lane[index].advice[i] = (struct held_advice){advice.signs[i], decisions};
+    all->advice_taken++;
+}
+
 static bool advise(void *lanes, int index, const float *action, struct rng *rng, float *signs)
 {
     struct landing_lanes *all = lanes;
     const struct landing_recipe *recipe = all->recipe;
     struct landing_lane *lane = &all->lane[index];
-    if (index == SHOWN_LANE && training_take_advice(all->training, &lane->advice)) {
-        lane->advice_decisions = ADVICE_DECISIONS;
-        all->advice_taken++;
-    } else if (recipe->adviser == ADVISER_SCRIPTED && !lane->advice_decisions &&
-               all->progress < recipe->advice_share && rng_chance(rng, recipe->advice_rate)) {
-        lane->advice = scripted_advice(&lane->landing, action);
-        lane->advice_decisions = 1;
-        all->advice_taken++;
-    }
-    if (!lane->advice_decisions)
-        return false;
-    lane->advice_decisions--;
-    memcpy(signs, lane->advice.signs, sizeof lane->advice.signs);
-    return true;
+    struct landing_advice posted;
+    if (index == SHOWN_LANE && training_take_advice(all->training, &posted))
+        hold_advice(all, index, posted, ADVICE_DECISIONS);
+    else if (recipe->adviser == ADVISER_SCRIPTED && all->progress < recipe->advice_share &&
+             rng_chance(rng, recipe->advice_rate))
+        hold_advice(all, index, scripted_advice(&lane->landing, action), 1);
+    bool is_advised = false;
+    for (int i = 0; i < GAIN_COUNT; i++)
+        if (lane->advice[i].decisions > 0) {
+            lane->advice[i].decisions--;
+            signs[i] = lane->advice[i].sign;
+            is_advised = true;
+        }
+    return is_advised;
 }
 
 static bool evaluate(const struct training *training, const struct model *model, struct figures *evaluation,
