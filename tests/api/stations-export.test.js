@@ -212,11 +212,10 @@ test("the bytes are the same in a locale with decimal commas", () => {
   const locales = temporaryFolder();
   if (existsSync("/usr/share/i18n/locales/de_DE"))
     execFileSync("localedef", ["-i", "de_DE", "-f", "ISO-8859-1", join(locales, "de_DE")]);
+  // The C library itself leaks its copy of LOCPATH.
+  const german = { LC_ALL: "de_DE", LOCPATH: locales, LSAN_OPTIONS: "detect_leaks=0" };
   for (const format of ["waypoints", "wpml"])
-    assert.deepEqual(
-      byCommand(format, { LC_ALL: "de_DE", LOCPATH: locales }).bytes,
-      byCommand(format, { LC_ALL: "C" }).bytes,
-    );
+    assert.deepEqual(byCommand(format, german).bytes, byCommand(format, { LC_ALL: "C" }).bytes);
 });
 
 test("all seven decimals survive in the south, too", async () => {

@@ -328,6 +328,23 @@ describe("uploads", { concurrency: true }, () => {
   });
 });
 
+test("an upload that a restart cuts short is not run again", async (context) => {
+  const vehicle = await startVehicle({ position: parked, intercept: ({ name }) => name === "MISSION_ITEM_INT" });
+  context.after(() => vehicle.stop());
+  const options = { data: temporaryFolder(), args: ["--link", `drone=${vehicle.address}`] };
+  const first = await startDaemon(options);
+  const small = terrainAround(zurich, () => 600, { cells: 9 });
+  const { id } = await stationsOf(first).routeOf({ map: small, waypoints: [at(0, 0, 50), at(90, 0, 50)] });
+  const job = await submit(first, { kind: "upload", route: id, link: "drone" });
+  await until(() => vehicle.upload);
+  await first.stop("SIGKILL");
+  vehicle.reset({ position: parked });
+  const second = await startDaemon(options);
+  assert.equal((await second.wait(job)).error?.code, "interrupted");
+  assert.deepEqual(vehicle.mission, []);
+  await second.stop();
+});
+
 test("a bad --link is refused with its cause", () => {
   for (const [link, words] of [
     ["udp:127.0.0.1:1", /begins with a name/],
