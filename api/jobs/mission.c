@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "api/formats/json.h"
-#include "api/formats/schema.h"
 #include "api/jobs/mission_json.h"
 #include "api/jobs/planner_options.h"
 #include "models/base/memory.h"
@@ -41,12 +40,8 @@ static bool choose_planner(struct opened_mission *opened, const json_t *request,
 
 static bool read_options(struct opened_mission *opened, json_t *options, struct fault *fault)
 {
-    const struct planner_options *binding = opened->binding;
-    if (!schema_check(binding->schema, options, fault) ||
-        (binding->read && !(opened->options = binding->read(opened->context, options, fault)))) {
-        fault_nest(fault, "/options");
+    if (!planner_options_read(opened->binding, opened->context, options, &opened->options, fault))
         return false;
-    }
     const json_t *fallback = json_object_get(options, "fallback");
     opened->plan.options = opened->options;
     opened->plan.fallback = !json_is_false(fallback);
@@ -73,10 +68,7 @@ static bool open_mission(const struct job_context *context, json_t *request, mis
 
 static void close_mission(struct opened_mission *opened)
 {
-    if (opened->options && opened->binding->release)
-        opened->binding->release(opened->context, opened->options);
-    else
-        free(opened->options);
+    planner_options_release(opened->binding, opened->context, opened->options);
     mission_clear(&opened->mission);
     if (opened->plan.world)
         opened->context->close_map(opened->context, opened->plan.world);

@@ -14,3 +14,9 @@ struct planner_options {
 };
 
 extern const struct planner_options search_options, qlearning_options, dqn_options, rnsga2_options;
+
+/* Checks a request's options and reads them into *settings, which starts as NULL. Release it either way. */
+bool planner_options_read(const struct planner_options *binding, const struct job_context *context,
+                          json_t *options, void **settings, struct fault *fault);
+void planner_options_release(const struct planner_options *binding, const struct job_context *context,
+                             void *settings);
