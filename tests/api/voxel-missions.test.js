@@ -238,3 +238,17 @@ test("unseen space is avoided, unless the map was added with unknown=free", asyn
   assert.match((await fail({ map: parted, ...ends }, "no_route", "unknown_space")).detail, /unknown=free/);
   await fail({ map: parted, ...ends, goal: at(2, 6, 2) }, "goal_blocked", "unknown_space");
 });
+
+for (const [name, start, goal] of [
+  ["geb079.bt", at(1.6, 4.5, 1.4), at(21.2, -3.5, 1.4)],
+  ["fr_079.bt", at(2.3, 3.2, 1.4), at(24.7, -4.4, 1.4)],
+])
+  test(`${name}: from room to room, by each remedy that the error names`, needsRealData, async () => {
+    const file = `${realData}/voxels/${name}`;
+    const request = { map: (await daemon.addMap(file)).id, start, goal };
+    const error = await fail(request, "no_route", "unknown_space");
+    assert.match(error.detail, /radius of 0\.\d+ m\. .*unknown=free/);
+    assert.ok((await fly({ ...request, vehicle: { radius: error.passing_radius } })).length > 22);
+    await fail({ ...request, vehicle: { radius: error.passing_radius + 0.01 } }, "no_route", "unknown_space");
+    await fly({ ...request, map: (await daemon.addMap(file, { unknown: "free" })).id });
+  });
