@@ -195,6 +195,17 @@ static bool is_cut_off(const struct work *work, const struct fault *fault)
     return fault->code == FAULT_NO_ROUTE && work->stretch + 1 < work->airborne.count;
 }
 
+/* A take-off or landing is as short as it can be, unless the next stop is straight above it, or the vehicle
+ * cannot change height in any other way. */
+static void lengthen_vertical_leg(struct work *work, size_t stop, size_t neighbour, double steepest_deg)
+{
+    struct vec3 *top = &work->airborne.items[stop], next = work->airborne.items[neighbour];
+    struct vec3 level = {top->x, top->y, next.z};
+    if (top->z != work->scene.mission.stops[stop].z && next.z > top->z &&
+        (steepest_deg == 0 || vec3_distance(level, next) == 0) && scene_leg_clear(&work->scene, *top, level))
+        *top = level;
+}
+
 static bool plan_route(struct work *work, struct route *route, struct fault *fault)
 {
     const struct scene *scene = &work->scene;
@@ -204,6 +215,9 @@ static bool plan_route(struct work *work, struct route *route, struct fault *fau
             return diagnose_blocked_stop(scene, stop, fault);
         PUSH(&work->airborne, point);
     }
+    size_t last = work->airborne.count - 1;
+    lengthen_vertical_leg(work, 0, 1, scene->mission.vehicle.max_climb_deg);
+    lengthen_vertical_leg(work, last, last - 1, scene->mission.vehicle.max_descent_deg);
     if (plan_at_step(work, false, route, fault))
         return true;
     if (is_cut_off(work, fault) && scene_wants_half_step(scene) && plan_at_step(work, true, route, fault))

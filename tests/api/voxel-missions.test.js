@@ -179,6 +179,13 @@ test("a goal straight above is reached by a climb within the limit", async () =>
   await fail({ ...request, vehicle: { max_climb: 0 } }, "no_route", "max_climb");
 });
 
+test("a take-off goes all the way up when nothing else would", async () => {
+  const request = { map: voxels([9, 9, 9]), start: at(2, 2, 0) };
+  const heights = async (more) => (await fly({ ...request, ...more })).waypoints.map(({ z }) => z);
+  assert.deepEqual(await heights({ goal: at(2, 2, 5), vehicle: { max_climb: 10 } }), [0, 5]);
+  assert.deepEqual(await heights({ goal: at(7, 2, 5), vehicle: { max_climb: 0 } }), [0, 5, 5]);
+});
+
 test("gentle turns fit a narrow corridor, unless legs must be long", async () => {
   const map = voxels([10, 10, 1], { boxes: [[0, 1, 0, 8, 9, 0]] });
   const request = { map, start: cell(0, 0, 0), goal: cell(9, 9, 0) };
@@ -246,6 +253,10 @@ for (const [name, start, goal] of [
   test(`${name}: from room to room, by each remedy that the error names`, needsRealData, async () => {
     const file = `${realData}/voxels/${name}`;
     const request = { map: (await daemon.addMap(file)).id, start, goal };
+    for (const end of ["start", "goal"]) {
+      const { code, nearest_free } = (await daemon.run({ ...request, start: request[end], goal: request[end] })).error ?? {};
+      if (code) request[end] = nearest_free;
+    }
     const error = await fail(request, "no_route", "unknown_space");
     assert.match(error.detail, /radius of 0\.\d+ m\. .*unknown=free/);
     assert.ok((await fly({ ...request, vehicle: { radius: error.passing_radius } })).length > 22);
