@@ -1,5 +1,4 @@
-/* The flight job: a stored route or given waypoints, in the simulator. With a goal it is api/jobs/explore.h.
- */
+/* The flight job: a stored route or waypoints, in the simulator. With a goal, see api/jobs/explore.h. */
 #include "api/formats/json.h"
 #include "api/jobs/explore.h"
 #include "api/jobs/flight_json.h"

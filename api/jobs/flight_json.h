@@ -18,8 +18,7 @@ bool flight_conditions_from_json(json_t *request, struct flight_conditions *cond
 bool pilot_from_json(const struct job_context *context, json_t *request, const struct quadrotor *quadrotor,
                      struct pilot *pilot, struct fault *fault);
 
-/* Refuses whichever of these members, ended by NULL, the request has. The reason follows the member's name.
- */
+/* Refuses any of these members; NULL ends the names. The reason follows the member's name. */
 bool flight_refuse_members(const json_t *request, const char *const *names, const char *reason,
                            struct fault *fault);
 

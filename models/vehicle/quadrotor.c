@@ -2,8 +2,7 @@
 
 enum { PHYSICS_STEPS = 4 };
 static const double physics_step_s = CONTROL_STEP_S / PHYSICS_STEPS;
-/* Nothing in the model damps a tumbling body. It spins up no further than this, which the steps can follow.
- */
+/* Nothing in the model damps a tumbling body. It spins up no further than the steps can follow. */
 static const double max_rate_radps = 100;
 
 struct quadrotor quadrotor_defaults(void)

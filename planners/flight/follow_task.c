@@ -185,8 +185,7 @@ static struct step_result step(void *lanes, int index, const float *action)
     double cost = 4 * offset_m + 0.8 * vec3_distance(state->velocity, setpoint->velocity) +
                   0.02 * spin_radps + 0.1 * fabs(state->rates_radps.z);
     bool arrived = guidance_ends_within(&lane->guidance, state->position, ARRIVAL_RADIUS_M);
-    /* Good flying earns about 0, which spares the critic a large constant. The worst costs less than a crash.
-     */
+    /* Good flying earns about 0, sparing the critic a large constant. None costs as much as a crash. */
     return (struct step_result){.reward = (float)(0.25 / (1 + cost) - 0.2),
                                 .ended = arrived || aircraft_time_s(&lane->aircraft) >= time_limit_s,
                                 .succeeded = arrived};

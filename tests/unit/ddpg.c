@@ -24,7 +24,7 @@ static void learn_to_oppose(struct ddpg *ddpg, int updates, struct rng rng)
             float miss = actions[i] + observations[i] / 2;
             batch[i] = (struct transition){&observations[i], &actions[i], &observations[i], -miss * miss, 0};
         }
-        ddpg_update(ddpg, batch, 1);
+        ddpg_update(ddpg, batch, 1 - (float)update / (float)updates);
     }
 }
 
@@ -32,10 +32,12 @@ TEST(it_finds_the_best_action)
 {
     struct rng rng = rng_seeded(1, 0);
     struct ddpg ddpg;
-    ddpg_init(&ddpg, &small, 1, 1, &rng);
+    struct ddpg_settings deeper = small;
+    deeper.hidden[deeper.hidden_count++] = 32;
+    ddpg_init(&ddpg, &deeper, 1, 1, &rng);
     learn_to_oppose(&ddpg, 4000, rng);
     for (int i = -2; i <= 2; i++)
-        assert_near(act(&ddpg, 0.4F * (float)i, 0), -0.2 * i, 0.12);
+        assert_near(act(&ddpg, 0.4F * (float)i, 0), -0.2 * i, 0.1);
     ddpg_close(&ddpg);
 }
 
