@@ -22,7 +22,7 @@ static void learn_to_oppose(struct ddpg *ddpg, int updates, struct rng rng)
             observations[i] = (float)rng_uniform(&rng, -1, 1);
             actions[i] = (float)rng_uniform(&rng, -1, 1);
             float miss = actions[i] + observations[i] / 2;
-            batch[i] = (struct transition){&observations[i], &actions[i], &observations[i], -miss * miss, 0};
+            batch[i] = (struct transition){&observations[i], &actions[i], &observations[i], -fabsf(miss), 0};
         }
         ddpg_update(ddpg, batch, 1 - (float)update / (float)updates);
     }
@@ -37,7 +37,7 @@ TEST(it_finds_the_best_action)
     ddpg_init(&ddpg, &deeper, 1, 1, &rng);
     learn_to_oppose(&ddpg, 4000, rng);
     for (int i = -2; i <= 2; i++)
-        assert_near(act(&ddpg, 0.4F * (float)i, 0), -0.2 * i, 0.1);
+        assert_near(act(&ddpg, 0.4F * (float)i, 0), -0.2 * i, 0.06);
     ddpg_close(&ddpg);
 }
 
