@@ -78,8 +78,8 @@ test("points, radars and zones are clicked, dragged and typed", async ({ page })
   await clickMap(page, 0.5, 0.35);
   await page.locator(".markers").getByLabel("Via point 1").press("Delete");
   assert.equal(await card(page, "Via point 1").count(), 0);
-  await card(page, "Start").getByLabel("Latitude").fill(String(START.lat));
-  await card(page, "Start").getByLabel("Longitude").fill(String(START.lon));
+  await card(page, "Goal").getByLabel("Latitude").fill("46.511");
+  await press(page, "Start where drone stands");
 });
 
 test("a refusal appears at its field, and the draft outlives a reload", async ({ page }) => {
@@ -102,7 +102,7 @@ test("the plot, the table, the map and the profile show one route, and Back retu
   mission = await shownJob(parts);
   assert.equal(mission.status, "successful", mission.error?.detail);
   assert.deepEqual(mission.request.start, { ...START, agl: 0 });
-  assert.equal(mission.request.zones.length, 2);
+  assert.deepEqual([mission.request.goal.lat, mission.request.zones.length], [46.511, 2]);
   const { routes, recommended } = mission.result;
   await page.locator(`.chart[data-route="${routes[recommended].id}"]`).waitFor();
   assert.equal(await page.locator(".pareto .dot").count(), routes.length);
@@ -135,7 +135,7 @@ test("the chosen route downloads as a plan, and reaches a vehicle that is shown 
   await press(page, "Download");
   const [saved] = await Promise.all([page.waitForEvent("download"), press(page.getByRole("dialog"), "Download")]);
   const { body: exported } = await daemon.call("GET", `/v1/routes/${mission.result.routes[0].id}/export?format=plan`);
-  assert.match(saved.suggestedFilename(), /\.plan$/);
+  assert.equal(saved.suggestedFilename(), "Over the ridge, route 1.plan");
   assert.deepEqual(JSON.parse(readFileSync(await saved.path(), "utf8")), exported);
   await page.keyboard.press("Escape");
 

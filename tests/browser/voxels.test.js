@@ -21,7 +21,7 @@ test("points are placed on the height slice, by pointer or by keyboard", async (
   await page.goto("/#/plan");
   await page.getByRole("link", { name: "Plan here" }).press("Enter");
   await mapDrawn(page);
-  await page.getByLabel("Height slice").last().fill("4");
+  await page.getByRole("slider", { name: "Height slice" }).fill("4");
   await press(page, "Top");
   await clickMap(page, 0.25, 0.5);
   const value = async (name, label) =>

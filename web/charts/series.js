@@ -52,6 +52,7 @@ export class SeriesChart {
   /** The first column is x. @param {Columns} columns */
   show(columns) {
     this.#columns = columns;
+    this.#box.dataset.note = columns[0].length > 1 ? "" : "The curve begins with the first results.";
     if (this.#plot) this.#plot.setData(/** @type {uPlot.AlignedData} */ (columns));
     else this.#build();
   }

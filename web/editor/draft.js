@@ -1,4 +1,5 @@
-// The mission being edited is the request itself. It is kept for the life of the tab, so that Back and reload lose nothing.
+// The mission being edited is the request itself. It is kept with its entry in the history, so that Back and reload
+// lose nothing, while a link to the editor starts afresh.
 import { Form } from "../lib/fields.js";
 import { round } from "../lib/format.js";
 import { locate } from "../map/positions.js";
@@ -39,8 +40,10 @@ export class Draft extends Form {
   /** Set by the editor: lays the form out again, after a change that was not typed into it. */
   rebuild = () => {};
 
-  /** @param {Json} request @param {Viewer} viewer @param {string} key under which it is kept */
-  constructor(request, viewer, key) {
+  /** @param {Json} request @param {Viewer} viewer */
+  constructor(request, viewer) {
+    const key = history.state?.draft ?? `draft ${Date.now()}`;
+    history.replaceState({ draft: key }, "");
     super(JSON.parse(sessionStorage.getItem(key) ?? "null") ?? structuredClone(request));
     this.key = key;
     this.viewer = viewer;

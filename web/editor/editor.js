@@ -5,10 +5,11 @@ import { isWithin, showFieldError, valueAt } from "../lib/fields.js";
 import { nameOf, round } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { address, go, jobAddress } from "../lib/router.js";
-import { button, fileButton, notice, problemNotice, report, whileBusy } from "../lib/widgets.js";
+import { button, fileButton, notice, problemNotice, report, toast, whileBusy } from "../lib/widgets.js";
 import { cruisingAgl, radarCoverage } from "../map/coverage.js";
 import { pointsOf } from "../map/mission.js";
 import { locate } from "../map/positions.js";
+import { followVehicles, isStale } from "../map/vehicles.js";
 import { openViewer } from "../map/viewer.js";
 import { checkFile } from "../views/check_file.js";
 import { jobHeader, panelHeader, workspace } from "../views/frame.js";
@@ -73,14 +74,26 @@ export async function showEditor(visit, request, job) {
   const { signal } = visit;
   /** @type {StoredMap} */
   const map = await get(pathOf("maps", request.map), signal);
-  const viewer = await openViewer(map, signal);
-  const draft = new Draft(request, viewer, `draft ${location.hash}`);
+  const [viewer, { links }] = await Promise.all([openViewer(map, signal), get("v1/links", signal)]);
+  const draft = new Draft(request, viewer);
   const plannerSection = await loadPlannerSection(draft, signal);
   const { values } = draft;
   const isCheck = values.kind === "check";
   const tools = new MapTools(draft, signal);
   const showCoverage = radarCoverage(viewer, cruisingAgl(values.limits), signal);
   const [sections, failure] = [h("div"), h("div", { class: "group slot" })];
+
+  const latestLinks = followVehicles(viewer, links, signal);
+
+  /** An upload is refused unless the route starts where the vehicle stands. @param {Link} link @param {number} index */
+  const startAt = ({ name }, index) =>
+    button("send", `Start where ${name} stands`, () => {
+      const { position } = latestLinks()[index];
+      if (!position || isStale(position)) return toast(`${name} has no fresh position.`, "failed");
+      draft.replace("/start", { lat: position.lat, lon: position.lon, agl: 0 });
+      tools.takeNext();
+    });
+  const vehicleButtons = draft.onTerrain && viewer.surface.earth ? links.map(startAt) : [];
 
   function draw() {
     tools.draw();
@@ -118,7 +131,7 @@ export async function showEditor(visit, request, job) {
       fill(
         sections,
         name,
-        !isCheck && pointsSection(draft),
+        !isCheck && pointsSection(draft, vehicleButtons),
         limitsSection(draft),
         draft.onTerrain && radarsSection(draft),
         zonesSection(draft),
@@ -182,7 +195,7 @@ export async function showEditor(visit, request, job) {
 
   visit.show("missions", job ? nameOf(job) : "New mission", workspace(form, viewer));
   draft.rebuild();
-  const points = pointsOf(viewer, values);
+  const points = pointsOf(viewer, values).filter((point) => viewer.surface.covers(point));
   const place = job?.error?.position ?? points[0];
   viewer.reveal(points);
   if (place) viewer.cutAt(place.z);

@@ -100,8 +100,8 @@ function coordinateSwitch(draft) {
   );
 }
 
-/** @param {Draft} draft */
-export function pointsSection(draft) {
+/** @param {Draft} draft @param {Child} shortcuts */
+export function pointsSection(draft, shortcuts) {
   const cards = stopsOf(draft.values).map((stop) =>
     card(
       draft,
@@ -113,6 +113,7 @@ export function pointsSection(draft) {
   const element = section(
     "Points",
     cards,
+    shortcuts,
     h(
       "p",
       { class: "help" },

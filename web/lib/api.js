@@ -174,10 +174,11 @@ export function uploadFile(path, file, signal, progress = () => {}) {
   });
 }
 
-/** Saves an answer as a file, and returns its name and the notes that came with it. @param {string} path @param {string} fallbackName */
-export async function download(path, fallbackName) {
+/** Saves an answer as a file, and returns its name and the notes that came with it. @param {string} path @param {string} title */
+export async function download(path, title) {
   const response = await send("GET", path);
-  const name = response.headers.get("Content-Disposition")?.match(/filename="([^"]+)"/)?.[1] ?? fallbackName;
+  const extension = response.headers.get("Content-Disposition")?.match(/(\.\w+)"/)?.[1] ?? "";
+  const name = title.replace(/[^\p{L}\p{M}\p{N} ,()-]+/gu, "_").slice(-60) + extension;
   const href = URL.createObjectURL(new Blob([await response.blob()], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

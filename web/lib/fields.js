@@ -48,6 +48,12 @@ export function select(choices, chosen, choose, attributes = {}) {
  * @typedef {{unit?: string, help?: string, placeholder?: string | number, required?: boolean}} FieldOptions
  */
 
+/** @param {Element} element */
+function unfold(element) {
+  const fold = element.closest("details");
+  if (fold) fold.open = true;
+}
+
 export class Form {
   /** @param {Json} values @param {(pointer: string) => unknown} [changed] */
   constructor(values, changed = () => {}) {
@@ -74,7 +80,11 @@ export class Form {
    */
   number(pointer, label, options = {}) {
     const input = set(this.#input(pointer, "number", options), { step: "any" });
-    input.addEventListener("input", () => this.put(pointer, input.value === "" ? options.empty : input.valueAsNumber));
+    input.addEventListener("input", () => {
+      // A number that cannot be read also looks empty, and must not lift a limit.
+      if (!input.validity.badInput) this.put(pointer, input.value === "" ? options.empty : input.valueAsNumber);
+    });
+    input.addEventListener("invalid", () => unfold(input));
     return field(label, input, { pointer, ...options });
   }
 
@@ -143,8 +153,7 @@ export function showFieldError(root, problem, ...remedies) {
   owner.classList.add("invalid");
   if (owner instanceof HTMLLabelElement) (owner.closest(".fields") ?? owner).after(message);
   else owner.append(message);
-  for (let folded = owner.closest("details"); folded; folded = folded.parentElement?.closest("details") ?? null)
-    folded.open = true;
+  unfold(owner);
   const control = owner.querySelector("input, select");
   if (control instanceof HTMLElement) set(control, { "aria-invalid": true, "aria-describedby": message.id }).focus();
   message.scrollIntoView({ block: "nearest" });

@@ -50,7 +50,7 @@ export async function refresh() {
     for (const link of document.querySelectorAll("[data-section]"))
       set(link, { "aria-current": link.getAttribute("data-section") === section ? "page" : null });
     fill(main, content);
-    main.scrollTo(0, 0);
+    for (const scroller of [main, window]) scroller.scrollTo(0, 0);
     if (document.activeElement === document.body) main.focus({ preventScroll: true });
   };
 

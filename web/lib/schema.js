@@ -36,7 +36,7 @@ export function schemaFields(form, pointer, members, omitted = []) {
         at,
         label,
         [
-          ["", schema.default ? `Default (${schema.default})` : "Default"],
+          ["", schema.default && schema.default !== "default" ? `Default (${schema.default})` : "Default"],
           ...schema.enum.map((/** @type {string} */ value) => [value, value]),
         ],
         options,

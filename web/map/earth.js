@@ -37,6 +37,7 @@ export class Earth {
         north.lon - here.lon,
       ];
       const [lat, lon] = [place.lat - here.lat, wrap(place.lon - here.lon)];
+      if (Math.hypot(lat, lon) < 1e-9) break;
       const determinant = lonByX * latByY - lonByY * latByX;
       x += (lon * latByY - lat * lonByY) / determinant;
       y += (lat * lonByX - lon * latByX) / determinant;

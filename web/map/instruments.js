@@ -32,6 +32,11 @@ export class Instruments {
       this.#needle,
     );
     compass.classList.add("compass");
+    const zoomButtons = [
+      iconButton("plus", "Zoom in", () => camera.zoom(1 / 1.6)),
+      iconButton("minus", "Zoom out", () => camera.zoom(1.6)),
+    ];
+    for (const element of zoomButtons) element.classList.add("zoom");
     const setMode = (/** @type {string} */ mode) => viewer.setMode(mode === "top" ? "top" : "oblique");
     const controls = h(
       "div",
@@ -41,8 +46,7 @@ export class Instruments {
         "div",
         { class: "cluster" },
         compass,
-        iconButton("plus", "Zoom in", () => camera.zoom(1 / 1.6)),
-        iconButton("minus", "Zoom out", () => camera.zoom(1.6)),
+        zoomButtons,
         iconButton("fit", "Show the whole map", () => viewer.frame()),
       ),
       surface instanceof Voxels && this.#sliceControl(surface),
@@ -65,7 +69,7 @@ export class Instruments {
     this.#slice.addEventListener("input", () =>
       this.viewer.cutAt(voxels.centreOf([0, 0, this.#slice.valueAsNumber]).z),
     );
-    return h("label", { class: "cluster slice", title: "Height slice" }, this.#sliceHeight, this.#slice);
+    return h("label", { class: "cluster slice", title: "Cut the map at a height" }, this.#sliceHeight, this.#slice);
   }
 
   /** @param {string} caption */

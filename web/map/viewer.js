@@ -185,7 +185,10 @@ export class Viewer {
     }
     [this.#toFrame, this.#toReveal] = [null, []];
     if (!points) return;
-    camera.frame(points.length > 0 ? points : this.#corners(), points.length > 0 ? 1.35 : 1.08);
+    camera.frame(
+      points.length > 0 ? points : this.#corners(),
+      points.length > 0 ? 1.35 : surface instanceof Voxels ? 1.2 : 1.08,
+    );
     camera.prepare();
   }
 

@@ -39,7 +39,7 @@ export const jobHeader = (job, map) =>
   panelHeader(
     nameOf(job),
     listOf(job.kind),
-    [statusBadge(job), h("span", {}, map ? nameOf(map) : when(job.created))],
+    [hasEnded(job) && statusBadge(job), h("span", {}, map ? nameOf(map) : when(job.created))],
     renameButton("jobs", job, refresh),
     deleteButton("jobs", job, () => go(listOf(job.kind))),
   );

@@ -7,6 +7,7 @@ import { icon } from "../lib/icons.js";
 import { address, go, jobAddress } from "../lib/router.js";
 import { badge, button, emptyState, iconButton, report, segments, statusBadge, table } from "../lib/widgets.js";
 import { deleteButton, renameButton } from "./frame.js";
+import { TASKS } from "./models.js";
 
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Visit} from "../lib/router.js" */
@@ -26,7 +27,7 @@ function outcome({ summary, error }) {
   if (error) return h("span", { title: error.detail }, words(error.code));
   if (!summary) return null;
   const parts = [
-    summary.task && words(summary.task),
+    TASKS[summary.task],
     summary.planner && plannerName(summary.planner),
     summary.controller && words(summary.controller),
     summary.length != null && distance(summary.length),

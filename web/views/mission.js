@@ -6,10 +6,11 @@ import { fill, h } from "../lib/dom.js";
 import { distance, duration, figure, metres, nameOf, plannerName } from "../lib/format.js";
 import { address, jobAddress } from "../lib/router.js";
 import { badge, button, facts, linkButton, notice, report, segments } from "../lib/widgets.js";
+import { followVehicles } from "../map/vehicles.js";
 import { checkFile } from "./check_file.js";
 import { comparePlanners } from "./compare.js";
 import { jobHeader, workspace } from "./frame.js";
-import { followVehicles, openMission } from "./mission_map.js";
+import { openMission } from "./mission_map.js";
 import { routeTable } from "./route_table.js";
 import { downloadRoute, uploadRoute } from "./send.js";
 import { simulateFlight } from "./simulate.js";
@@ -133,10 +134,12 @@ export async function showMission(visit, job) {
     h(
       "footer",
       { class: "actions" },
-      button("download", "Download", () => downloadRoute(routes[chosen], map), {
-        class: "button primary grow",
-        disabled,
-      }),
+      button(
+        "download",
+        "Download",
+        () => downloadRoute(routes[chosen], map, `${nameOf(job)}${isSet ? `, route ${chosen + 1}` : ""}`),
+        { class: "button primary grow", disabled },
+      ),
       button("send", "Upload to a vehicle", () => uploadRoute(job, routes[chosen]), { class: "button grow", disabled }),
     ),
   );

@@ -24,8 +24,8 @@ export async function modelChoices(task, signal) {
   return [["", "The shipped model"], ...trained.map((model) => [model.id, modelName(model)])];
 }
 
-/** @param {string} id */
-export const downloadModel = (id) => download(`${pathOf("models", id)}/file`, `${id}.safetensors`);
+/** @param {string} id @param {string} title */
+export const downloadModel = (id, title) => download(`${pathOf("models", id)}/file`, title);
 
 /** @param {AbortSignal} signal */
 export async function modelList(signal) {
@@ -35,7 +35,7 @@ export async function modelList(signal) {
   /** @param {Model} model */
   function actions(model) {
     const item = { id: model.id, name: modelName(model), kind: "model" };
-    const save = iconButton("download", `Download ${item.name}`, () => downloadModel(model.id));
+    const save = iconButton("download", `Download ${item.name}`, () => downloadModel(model.id, item.name));
     return model.shipped ? save : [renameButton("models", item, reload), deleteButton("models", item, reload), save];
   }
 

@@ -44,12 +44,14 @@ export function openAir(points) {
 /** @param {Json} result */
 const flightFacts = (result) => [
   result.detail && notice("bad", result.detail),
+  result.stats?.fallback &&
+    notice("warn", "The learned planner did not reach the goal alone, so exact search took over."),
   facts({
     Duration: duration(result.duration),
     Flown: distance(result.length),
     Replans: result.replans,
-    "RMS error": metres(result.rms_error),
-    "Worst error": metres(result.max_error),
+    "RMS error": `${figure(result.rms_error)} m`,
+    "Worst error": `${figure(result.max_error)} m`,
     Controller: result.controller === "ddpg" ? "DDPG" : words(result.controller),
   }),
 ];
@@ -78,13 +80,10 @@ const sampleFacts = (sample) => [
     [sample.pad ? "Off the pad" : "Off the route"]: `${fixed(sample.error, 2)} m`,
   }),
   facts({ Roll: `${fixed(sample.roll)}°`, Pitch: `${fixed(sample.pitch)}°`, Yaw: `${fixed(sample.yaw)}°` }),
-  facts(
-    Object.fromEntries(
-      ["Front", "Left", "Back", "Right"].map((rotor, index) => [
-        `${rotor} rotor`,
-        `${fixed(sample.motors[index])} rad/s`,
-      ]),
-    ),
+  h(
+    "div",
+    { class: "whole" },
+    facts({ "Rotors: front, left, back, right (rad/s)": sample.motors.map((speed) => fixed(speed)).join(" · ") }),
   ),
   sample.gains &&
     facts(
@@ -224,5 +223,8 @@ export async function showReplay(visit, job) {
     ),
   );
   visit.show("flights", nameOf(job), workspace(panel, viewer, transport(endS, signal, showMoment), chart.element));
-  viewer.onDrawn = drawAircraft;
+  viewer.onDrawn = () => {
+    drawAircraft();
+    chart.pointAt(sample.t);
+  };
 }

@@ -30,8 +30,8 @@ const beforeFlying = (notes) =>
     notes.map((note) => h("p", {}, note)),
   );
 
-/** @param {Route} route @param {StoredMap} map */
-export async function downloadRoute(route, map) {
+/** @param {Route} route @param {StoredMap} map @param {string} title names the file */
+export async function downloadRoute(route, map, title) {
   const drones = (await parametersOf("get", "/v1/routes/{id}/export")).drone;
   const [options, outcome] = [h("div", { class: "slot" }), h("div", { class: "stack slot" })];
   const form = new Form({ format: map.crs ? "plan" : "csv" }, (pointer) => pointer === "/format" && offerOptions());
@@ -59,10 +59,7 @@ export async function downloadRoute(route, map) {
 
   async function submit() {
     fill(outcome);
-    const { name, notes } = await download(
-      withQuery(`${pathOf("routes", route.id)}/export`, form.values),
-      `route.${form.values.format}`,
-    );
+    const { name, notes } = await download(withQuery(`${pathOf("routes", route.id)}/export`, form.values), title);
     if (notes.length === 0) return toast(`Saved ${name}`);
     fill(outcome, notice("good", `Saved ${name}`), beforeFlying(notes));
     return KEEP_OPEN;
@@ -156,7 +153,7 @@ export async function uploadRoute(mission, route) {
     ),
     form.choice("/frame", "Heights count from", AUTOPILOT_FRAMES),
     form.check("/replace_fence", "Replace the vehicle's fence with the mission's zones"),
-    form.check("/force", "Upload even if it is armed, or far from the start"),
+    form.check("/force", "Force it, even if the vehicle is armed or far from the start"),
     h("p", { class: "help" }, "This replaces the mission on the vehicle. It never arms or starts it."),
     outcome,
   ];

@@ -41,7 +41,7 @@ function learningCurves(signal) {
 }
 
 /** @param {Job} job */
-function outcome({ result, error, request }) {
+function outcome({ name, result, error, request }) {
   if (!result)
     return h(
       "div",
@@ -50,10 +50,10 @@ function outcome({ result, error, request }) {
     );
   const figures = Object.entries(result.evaluation)
     .filter(([, value]) => typeof value === "number")
-    .map(([name, value]) =>
-      name.endsWith("success_rate")
-        ? [words(name.replace(/_success_rate$|_rate$/, "")), percent(value)]
-        : [words(name), figure(value)],
+    .map(([measure, value]) =>
+      measure.endsWith("success_rate")
+        ? [words(measure.replace(/_success_rate$|_rate$/, "")), percent(value)]
+        : [words(measure), figure(value)],
     );
   return section(
     "On cases that it did not train on",
@@ -71,7 +71,7 @@ function outcome({ result, error, request }) {
         linkButton("route", "Plan with this model", address("plan", { model: result.model }), "primary"),
       request.task === "landing" &&
         button("play", "Land with this model", () => simulateLanding(result.model), { class: "button primary" }),
-      button("download", "Download", () => downloadModel(result.model)),
+      button("download", "Download", () => downloadModel(result.model, name || "Model")),
     ),
   );
 }
