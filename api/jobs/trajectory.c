@@ -68,12 +68,14 @@ static bool answer(const struct stored_route *stored, const json_t *query, const
             fault, FAULT_INVALID_ROUTE,
             "The route breaks a rule, so no trajectory along it is safe. See its job's violations.");
     struct trajectory trajectory = {0};
-    double acceleration_mps2 = json_get_number(query, "acceleration", 2);
-    bool made = trajectory_of_route(stored->world, &stored->mission, &stored->route, acceleration_mps2, watch,
+    struct rates limits = vehicle_rates(&stored->mission.vehicle, json_get_number(query, "acceleration", 2),
+                                        json_get_number(query, "jerk", 8));
+    bool made = trajectory_of_route(stored->world, &stored->mission, &stored->route, limits, watch,
                                     &trajectory, fault);
     if (made) {
         json_t *reply = describe(stored, &trajectory);
-        json_object_set_new(reply, "acceleration", json_of_number(acceleration_mps2));
+        json_object_set_new(reply, "acceleration", json_of_number(limits.acceleration_mps2));
+        json_object_set_new(reply, "jerk", json_of_number(limits.jerk_mps3));
         if ((made = add_samples(stored->world, &trajectory, query, reply, fault)))
             json_to_document(reply, out);
         else

@@ -10,6 +10,7 @@
 
 #define TRACKING_ROOM_M 0.1
 #define ACCELERATION_MPS2 2.0 /* for the default aircraft; a less agile one gets less */
+#define JERK_MPS3 8.0
 #define BRAKING_SHARE 0.75
 #define STALL_S 60.0
 #define DETOUR_FACTOR 30 /* the time limit, over the time to cross the map */
@@ -44,8 +45,9 @@ struct sensor_settings explore_default_sensor(const struct explore_plan *plan)
 static struct rates limits_of(const struct explore_plan *plan)
 {
     const struct quadrotor *quadrotor = &plan->conditions.quadrotor;
+    double agility = quadrotor_agility(quadrotor);
     struct rates limits =
-        vehicle_rates(&plan->vehicle, ACCELERATION_MPS2 * pow(quadrotor_agility(quadrotor), 2));
+        vehicle_rates(&plan->vehicle, ACCELERATION_MPS2 * pow(agility, 2), JERK_MPS3 * pow(agility, 3));
     double sight_m = plan->sensor.range_m - explore_radius_m(plan);
     double by_sight_mps = lesser(sqrt(1.5 * BRAKING_SHARE * limits.acceleration_mps2 * sight_m),
                                  0.5 * sight_m * plan->sensor.rate_hz);
@@ -226,9 +228,10 @@ static bool fly(struct flight *flight, struct pilot *pilot, const struct watch *
         if (!sense_and_plan(flight, watch, fault))
             return false;
         double command_radps[ROTOR_COUNT];
-        navigator_advance(&flight->navigator, flight->aircraft.estimate.position);
+
         pilot_command(pilot, &flight->aircraft.estimate, &flight->navigator.setpoint, command_radps);
         aircraft_step(&flight->aircraft, command_radps);
+        navigator_advance(&flight->navigator, flight->aircraft.estimate.position);
         nearest_m = lesser(nearest_m, vec3_distance(from, plan->goal));
         if (flight->aircraft.steps % 256 == 0)
             watch_progress(watch, 1 - nearest_m / whole_m);

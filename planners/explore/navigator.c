@@ -4,7 +4,7 @@
 
 #define CHORD_ERROR_M 0.005
 #define CRUISE_SHARE 0.95 /* of the speed limits; the rest is for joining curves and the controller */
-#define JOIN_EFFORT 1.3   /* of the usual acceleration */
+#define JOIN_EFFORT 1.3   /* of the usual acceleration and jerk */
 #define PACE_RISE_S 0.25
 #define LAG_M 0.25 /* beyond this the setpoint slows, and at twice this it waits */
 
@@ -86,7 +86,8 @@ static struct navigator successor(const struct navigator *navigator, const struc
     struct rates limits = navigator->limits;
     struct trajectory_plan plan = {way,
                                    {CRUISE_SHARE * limits.speed_mps, CRUISE_SHARE * limits.climb_mps,
-                                    CRUISE_SHARE * limits.descent_mps, limits.acceleration_mps2},
+                                    CRUISE_SHARE * limits.descent_mps, limits.acceleration_mps2,
+                                    limits.jerk_mps3},
                                    room_of(navigator),
                                    entry_mps};
     struct fault never;
@@ -148,6 +149,7 @@ static bool join_at_speed(struct navigator *navigator, const struct join *join, 
     struct room room = room_of(navigator);
     piece_raise_peaks(&piece, &peaks);
     peaks.acceleration_mps2 /= JOIN_EFFORT;
+    peaks.jerk_mps3 /= JOIN_EFFORT;
     if (rates_headroom(&peaks, &navigator->limits) < 1 || !piece_fits(&piece, &room))
         return false;
     way->items[0] = to.position;

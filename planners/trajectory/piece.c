@@ -91,6 +91,9 @@ static void raise_peaks(struct vec3 *velocities, double duration_s, int halvings
     differentiate(velocities, DEGREE - 1, duration_s);
     for (int i = 0; i < DEGREE - 1; i++)
         peaks->acceleration_mps2 = greater(peaks->acceleration_mps2, vec3_length(velocities[i]));
+    differentiate(velocities, DEGREE - 2, duration_s);
+    for (int i = 0; i < DEGREE - 2; i++)
+        peaks->jerk_mps3 = greater(peaks->jerk_mps3, vec3_length(velocities[i]));
 }
 
 void piece_raise_peaks(const struct piece *piece, struct rates *peaks)
@@ -107,7 +110,7 @@ double rates_headroom(const struct rates *peaks, const struct rates *limits)
                           sqrt(peaks->acceleration_mps2 / limits->acceleration_mps2));
     load = greater(load,
                    greater(peaks->climb_mps / limits->climb_mps, peaks->descent_mps / limits->descent_mps));
-    return 1 / load;
+    return 1 / greater(load, cbrt(peaks->jerk_mps3 / limits->jerk_mps3));
 }
 
 static struct tube tube_around(struct vec3 origin, const struct vec3 *points)

@@ -23,7 +23,7 @@ struct kinematics piece_at(const struct piece *piece, double since_start_s);
 double piece_length_m(const struct piece *piece);
 
 struct rates {
-    double speed_mps, climb_mps, descent_mps, acceleration_mps2;
+    double speed_mps, climb_mps, descent_mps, acceleration_mps2, jerk_mps3;
 };
 
 /* Raises each of the peaks to a close upper bound on that rate over the whole piece. */

@@ -95,12 +95,12 @@ static bool must_stop(const void *context, size_t waypoint)
 }
 
 bool trajectory_of_route(const struct world *world, const struct mission *mission, const struct route *route,
-                         double acceleration_mps2, const struct watch *watch, struct trajectory *trajectory,
+                         struct rates limits, const struct watch *watch, struct trajectory *trajectory,
                          struct fault *fault)
 {
     struct judged_route judged = {world, mission, route};
     struct trajectory_plan plan = {.waypoints = &route->waypoints,
-                                   .limits = vehicle_rates(&mission->vehicle, acceleration_mps2),
+                                   .limits = limits,
                                    .room = {world->terrain ? terrain_holds : voxels_hold, &judged},
                                    .must_stop = must_stop};
     return trajectory_through(&plan, watch, trajectory, fault);

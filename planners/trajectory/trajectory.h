@@ -32,10 +32,9 @@ struct trajectory {
 /* Ends at rest. Fails only when the watch stops it. The caller clears the trajectory either way. */
 bool trajectory_through(const struct trajectory_plan *plan, const struct watch *watch,
                         struct trajectory *trajectory, struct fault *fault);
-/* For a valid route, within the vehicle's rates, and as clear of the map, radars and zones as its mission
- * asks. */
+/* For a valid route: as clear of the map, radars and zones as its mission asks. */
 bool trajectory_of_route(const struct world *world, const struct mission *mission, const struct route *route,
-                         double acceleration_mps2, const struct watch *watch, struct trajectory *trajectory,
+                         struct rates limits, const struct watch *watch, struct trajectory *trajectory,
                          struct fault *fault);
 void trajectory_append(struct trajectory *trajectory, struct piece piece);
 void trajectory_clear(struct trajectory *trajectory);
@@ -43,8 +42,9 @@ void trajectory_clear(struct trajectory *trajectory);
 size_t trajectory_piece_at(const struct trajectory *trajectory, double time_s);
 struct kinematics trajectory_at(const struct trajectory *trajectory, double time_s);
 
-static inline struct rates vehicle_rates(const struct vehicle *vehicle, double acceleration_mps2)
+static inline struct rates vehicle_rates(const struct vehicle *vehicle, double acceleration_mps2,
+                                         double jerk_mps3)
 {
     return (struct rates){vehicle->speed_mps, vehicle->climb_rate_mps, vehicle->descent_rate_mps,
-                          acceleration_mps2};
+                          acceleration_mps2, jerk_mps3};
 }

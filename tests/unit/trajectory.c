@@ -80,6 +80,7 @@ static void assert_smooth_within(const struct trajectory *trajectory, struct rat
             assert_between(vec3_length(before.velocity), 0, limits.speed_mps + 1e-8);
             assert_between(before.velocity.z, -limits.descent_mps - 1e-8, limits.climb_mps + 1e-8);
             assert_between(vec3_length(before.acceleration), 0, limits.acceleration_mps2 + 1e-6);
+            assert_between(vec3_length(before.jerk), 0, limits.jerk_mps3 * 1.001);
         }
     }
     assert_near(vec3_length(before.velocity), 0, 1e-9);
@@ -114,8 +115,9 @@ static void fly(const struct world *world, const struct mission *mission, const 
 {
     struct trajectory trajectory = {0};
     struct fault fault;
-    assert_succeeds(trajectory_of_route(world, mission, route, 2, &never, &trajectory, &fault), &fault);
-    assert_smooth_within(&trajectory, vehicle_rates(&mission->vehicle, 2));
+    struct rates limits = vehicle_rates(&mission->vehicle, 2, 8);
+    assert_succeeds(trajectory_of_route(world, mission, route, limits, &never, &trajectory, &fault), &fault);
+    assert_smooth_within(&trajectory, limits);
     size_t last = route->waypoints.count - 1;
     assert_clear(world, *mission, &trajectory, trajectory.passages[route->takes_off].time_s,
                  trajectory.passages[last - route->lands].time_s);
@@ -212,7 +214,7 @@ TEST(routes_over_mountains_keep_their_heights_and_most_of_their_speed)
     struct tally tally = {0};
     plan_and_fly(world, &mission, 7, &tally);
     assert_true(tally.corners > 100);
-    assert_between(tally.flown_s / tally.route_s, 1, 1.3);
+    assert_between(tally.flown_s / tally.route_s, 1, 1.1);
     world_free(world);
 }
 
@@ -241,7 +243,8 @@ TEST(repeats_reversals_and_legs_of_any_length_keep_the_limits)
                             ? points[rng_below(&rng, (uint32_t)i)]
                             : vec3_add(points[i - 1], random_vector(&rng, pow(10, rng_uniform(&rng, -4, 4))));
         struct rates limits = {rng_uniform(&rng, 0.1, 40), rng_uniform(&rng, 0.1, 5),
-                               rng_uniform(&rng, 0.1, 5), rng_uniform(&rng, 0.1, 20)};
+                               rng_uniform(&rng, 0.1, 5), rng_uniform(&rng, 0.1, 20),
+                               rng_uniform(&rng, 0.1, 100)};
         struct trajectory trajectory =
             through_open_air(&(struct path){points, 1 + seed % COUNT(points)}, limits);
         trajectory_clear(&trajectory);
@@ -254,9 +257,9 @@ TEST(a_finely_drawn_circle_is_flown_without_crawling)
     for (size_t i = 0; i < COUNT(points); i++)
         points[i] = (struct vec3){50 * cos(radians(3.0 * (double)i)), 50 * sin(radians(3.0 * (double)i)), 0};
     struct trajectory trajectory =
-        through_open_air(&(struct path){points, COUNT(points)}, (struct rates){10, 3, 3, 2});
+        through_open_air(&(struct path){points, COUNT(points)}, (struct rates){10, 3, 3, 2, 8});
     /* At the acceleration limit all the way round it would take 31.4 s. */
-    assert_between(trajectory.duration_s, 31.4, 130);
+    assert_between(trajectory.duration_s, 31.4, 55);
     trajectory_clear(&trajectory);
 }
 
