@@ -182,6 +182,32 @@ static bool follow_ground(const struct opening *leg)
     return true;
 }
 
+/* Rounding moves a leg sideways, which by a wall changes the ground under it by metres. Three shifted legs
+ * enclose wherever it may come to lie. */
+static void follow_shifted_ground(const struct opening *leg)
+{
+    static const struct vec2 shifts[] = {
+        {0, SHIFT_M}, {0.87 * SHIFT_M, -SHIFT_M / 2}, {-0.87 * SHIFT_M, -SHIFT_M / 2}};
+    const struct airspace *airspace = leg->airspace;
+    if (!airspace->is_exacting ||
+        terrain_steepest_near(airspace->world->terrain, leg->from, leg->to, SHIFT_M) * SHIFT_M < ROOM_M)
+        return;
+    struct corridor other = {0};
+    for (size_t i = 0; i < COUNT(shifts); i++) {
+        struct opening shifted = *leg;
+        shifted.corridor = &other;
+        shifted.from = vec2_add(leg->from, vec2_scale(shifts[i], leg->a->kind == NODE_FREE));
+        shifted.to = vec2_add(leg->to, vec2_scale(shifts[i], leg->b->kind == NODE_FREE));
+        if (!follow_ground(&shifted))
+            continue;
+        for (size_t j = 0; j < other.floor.count; j++)
+            hull_raise(&leg->corridor->floor, other.floor.items[j].x, other.floor.items[j].y);
+        for (size_t j = 0; isfinite(airspace->ceiling_agl_m) && j < other.ceiling.count; j++)
+            hull_raise(&leg->corridor->ceiling, other.ceiling.items[j].x, other.ceiling.items[j].y);
+    }
+    corridor_clear(&other);
+}
+
 static void raise_between(const struct opening *leg, struct hull *hull, double from, double to, double y)
 {
     hull_raise(hull, from, y + room_at(leg, from));
@@ -369,6 +395,7 @@ bool corridor_open(struct corridor *corridor, const struct airspace *airspace, c
     *work += 8 + mission->zone_count;
     if (!keeps_from_edge(airspace, b) || !follow_ground(&leg))
         return false;
+    follow_shifted_ground(&leg);
     keep_between_levels(&leg);
     for (size_t i = 0; i < mission->zone_count; i++)
         if (!clear_zone(&leg, &mission->zones[i]))

@@ -12,8 +12,8 @@ enum {
     FIRST_DEPTH = 2,
     LAST_DEPTH = 8,
     FIRST_LEGS = 1 << 14,
-    LEGS_AFTER_PROOF = 1 << 18,
-    LEGS_TO_DIAGNOSE = 1 << 16
+    LEGS_AFTER_PROOF = 1 << 17,
+    LEGS_TO_DIAGNOSE = 1 << 15
 };
 enum { DIAGNOSIS_GUIDE_POINTS = 2000 };
 #define SEARCH_SHARE 0.7 /* of the time; the rest is for finding the reason */
@@ -59,8 +59,10 @@ static struct trace search_hard(const struct airspace *airspace, const struct gu
            effort.legs <= (verdict.outcome == TRACE_EXHAUSTED ? LEGS_AFTER_PROOF : TRACE_MOST_LEGS)) {
         struct trace trace = trace_route(airspace, guidance, effort, watch);
         if (trace.outcome != TRACE_STOPPED &&
-            (verdict.outcome != TRACE_EXHAUSTED || trace.outcome == TRACE_EXHAUSTED))
+            (verdict.outcome != TRACE_EXHAUSTED || trace.outcome == TRACE_EXHAUSTED)) {
             verdict.furthest = trace.furthest;
+            verdict.toward = trace.toward;
+        }
         if (trace.outcome == TRACE_GAVE_UP)
             trace = trace_backward(airspace, effort, watch);
         if (trace.outcome == TRACE_FOUND)
@@ -70,7 +72,7 @@ static struct trace search_hard(const struct airspace *airspace, const struct gu
         if (trace.outcome == TRACE_EXHAUSTED) {
             verdict.outcome = TRACE_EXHAUSTED;
             verdict.finest_m = trace.finest_m;
-            effort.depth += 2;
+            effort = (struct trace_effort){effort.depth + 2, LEGS_AFTER_PROOF};
         } else {
             effort.legs *= 4;
         }
@@ -138,8 +140,8 @@ static bool passes_without(const struct airspace *airspace, unsigned lifted, con
 }
 
 struct conflict {
-    unsigned limits; /* none if no lifting helps */
-    bool any_one;    /* lifting one of them is enough, and otherwise all must go */
+    unsigned alone;    /* lifting any one of these is enough */
+    unsigned together; /* and so is lifting all of these */
 };
 
 static struct conflict find_conflict(const struct airspace *airspace, const struct watch *watch)
@@ -154,12 +156,27 @@ static struct conflict find_conflict(const struct airspace *airspace, const stru
     for (int limit = 0; limit < LIMITS; limit++)
         if (in_force >> limit & 1 && passes_without(airspace, 1U << limit, watch))
             enough |= 1U << limit;
-    if (enough)
-        return (struct conflict){enough, true};
+    in_force &= ~enough;
+    if (enough && !passes_without(airspace, in_force, watch))
+        return (struct conflict){enough, 0};
     for (int limit = 0; limit < LIMITS; limit++)
         if (in_force >> limit & 1 && passes_without(airspace, in_force & ~(1U << limit), watch))
             in_force &= ~(1U << limit);
-    return (struct conflict){in_force, false};
+    return (struct conflict){enough, in_force};
+}
+
+/* Under a ceiling, ground that is steeper than the vehicle may fly is part of the conflict, also where a
+ * zigzag could make up for it. */
+static unsigned slope_limit_ahead(const struct airspace *airspace, const struct trace *verdict)
+{
+    const struct terrain *terrain = airspace->world->terrain;
+    struct vec2 here = vec3_xy(verdict->furthest);
+    double left_m = vec2_distance(here, verdict->toward);
+    double run_m = lesser(airspace->mission->limits.margin_m + 3 * airspace->cell_m, left_m);
+    double slope = (terrain_ground(terrain, vec2_lerp(here, verdict->toward, run_m / left_m)) -
+                    terrain_ground(terrain, here)) /
+                   run_m;
+    return slope > airspace->climb ? 1U << MAX_CLIMB : -slope > airspace->descent ? 1U << MAX_DESCENT : 0;
 }
 
 static void list_limits(unsigned limits, const char *separator, const char *last_separator, struct bytes *out)
@@ -178,8 +195,11 @@ static bool explain_no_route(const struct airspace *airspace, const struct trace
                              const struct watch *watch, struct fault *fault)
 {
     struct conflict conflict = find_conflict(airspace, watch);
+    unsigned named = conflict.alone | conflict.together;
+    if (named & 1U << MAX_AGL)
+        named |= slope_limit_ahead(airspace, verdict);
     bool is_proved = verdict->outcome == TRACE_EXHAUSTED, was_stopped = watch_stopped(watch);
-    if (watch_cancelled(watch) || (!is_proved && !conflict.limits && was_stopped))
+    if (watch_cancelled(watch) || (!is_proved && !named && was_stopped))
         return watch_check(watch, fault);
     struct bytes text = {0}, cause = {0};
     if (is_proved)
@@ -189,12 +209,15 @@ static bool explain_no_route(const struct airspace *airspace, const struct trace
     bytes_printf(&text, " The way ends near x %.0f, y %.0f, %.0f m from the start. ", verdict->furthest.x,
                  verdict->furthest.y,
                  vec2_distance(vec3_xy(verdict->furthest), vec3_xy(airspace->anchors.items[0].at)));
-    if (conflict.limits) {
-        bytes_add_text(&text, "A route exists without the limit set by ");
-        list_limits(conflict.limits, ", ", conflict.any_one ? " or " : " and ", &text);
-        bytes_add_text(&text, conflict.any_one ? ": ease it, or move the points."
-                                               : " together: ease them, or move the points.");
-        list_limits(conflict.limits, ",", ",", &cause);
+    if (named) {
+        bytes_add_text(&text, "The limits in conflict there are ");
+        list_limits(named, ", ", " and ", &text);
+        bytes_add_text(&text, ". A route exists without ");
+        list_limits(conflict.alone, ", ", " or ", &text);
+        bytes_add_text(&text, conflict.alone && conflict.together ? ", and also without " : "");
+        list_limits(conflict.together, ", ", " and ", &text);
+        bytes_printf(&text, "%s. Ease the limits, or move the points.", conflict.together ? " together" : "");
+        list_limits(named, ",", ",", &cause);
     } else if (airspace->world->terrain->void_count && !was_stopped) {
         bytes_add_text(&text, "Voids, where the ground is unknown, close it whatever the limits. Use a map "
                               "that has them filled.");

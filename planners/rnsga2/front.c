@@ -2,6 +2,7 @@
 
 #include "models/base/memory.h"
 #include "models/world/radar.h"
+#include "models/world/terrain_pyramid.h"
 #include "planners/rnsga2/crew.h"
 #include "planners/rnsga2/hypervolume.h"
 
@@ -118,6 +119,17 @@ static bool is_free_to_lose(const struct delivery *delivery, const struct editor
            true_exposure(delivery, cut, 2) <= true_exposure(delivery, corner, 3) + 1e-6;
 }
 
+/* Under the exacting airspace this moves a node only where rounding could break a rule. */
+static void refit_heights(struct editor *editor)
+{
+    for (size_t i = 1; i + 1 < editor->route.count; i++) {
+        struct node node = *editor_node(editor, i);
+        for (size_t reach = 0; reach < 20; reach = 3 * reach + 1)
+            if (editor_try(editor, &(struct edit){i, i + 1, &node, 1, reach, .is_forced = true}))
+                break;
+    }
+}
+
 static void deliver_one(void *context, size_t number, int hand)
 {
     struct delivery *delivery = context;
@@ -128,6 +140,8 @@ static void deliver_one(void *context, size_t number, int hand)
         return;
     }
     editor_load(editor, delivery->airspace, delivery->chosen->items[number].genes, (struct prices){0});
+    if (terrain_steepest(delivery->airspace->world->terrain) * SHIFT_M >= ROOM_M)
+        refit_heights(editor);
     for (size_t changes = SIZE_MAX; changes != editor->changes;) {
         changes = editor->changes;
         for (size_t i = 1; i + 1 < editor->route.count && !watch_cancelled(delivery->watch); i++)
@@ -206,7 +220,9 @@ static size_t recommend(const struct airspace *airspace, const struct routes *ro
 bool front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
                    const struct watch *watch, struct plan_result *result, bool *was_cut, struct fault *fault)
 {
-    struct delivery delivery = {chosen, airspace, editors, watch, NEW(struct route, chosen->count)};
+    struct airspace exacting = *airspace;
+    exacting.is_exacting = true;
+    struct delivery delivery = {chosen, &exacting, editors, watch, NEW(struct route, chosen->count)};
     crew_run(watch, chosen->count, deliver_one, &delivery);
     size_t withheld = 0;
     for (size_t i = 0; i < chosen->count; i++)

@@ -44,8 +44,8 @@ struct guide {
 };
 
 struct way {
-    float price, z;
-    unsigned char next; /* a step, or beyond EDGES its opposite */
+    float price, z, needed_z; /* both less the floor; from needed_z the rest can be climbed */
+    unsigned char next;       /* a step, or beyond EDGES its opposite */
 };
 
 struct guidance {
@@ -271,7 +271,8 @@ static struct way fly(const struct manner *manner, struct way from, const struct
                                   (change_m * change_m + strain * strain * edge->relief_m * edge->relief_m));
     float rate = 1 + manner->height_price * height_m + manner->exposure_price * intensity;
     float trouble = least_of(4 * most_of(strain - 0.7F, 0), BLOCKED_TOLL);
-    return (struct way){from.price + length_m * rate * (1 + edge->toll + trouble), z};
+    return (struct way){from.price + length_m * rate * (1 + edge->toll + trouble), z,
+                        most_of(from.needed_z - manner->drop * run_m, ground_m)};
 }
 
 static struct way *search(const struct lattice *lattice, const struct manner *manner, float goal_z)
@@ -279,8 +280,8 @@ static struct way *search(const struct lattice *lattice, const struct manner *ma
     size_t points = (size_t)lattice->columns * (size_t)lattice->rows;
     struct way *ways = NEW(struct way, points);
     for (size_t i = 0; i < points; i++)
-        ways[i] = (struct way){INFINITY, 0, NO_STEP};
-    ways[lattice->goal] = (struct way){0, goal_z, NO_STEP};
+        ways[i] = (struct way){INFINITY, .next = NO_STEP};
+    ways[lattice->goal] = (struct way){0, goal_z, goal_z, NO_STEP};
     struct heap open = {0};
     heap_push(&open, lattice->from_start_m[lattice->goal], (uint32_t)lattice->goal);
     while (open.count) {
@@ -298,7 +299,8 @@ static struct way *search(const struct lattice *lattice, const struct manner *ma
             const struct edge *edge = &lattice->edges[(e < EDGES ? to : at) * EDGES + step];
             struct way way = fly(manner, ways[at], edge, step, lattice->ground_m[to]);
             if (way.price < 0.99999F * ways[to].price) {
-                ways[to] = (struct way){way.price, way.z, (unsigned char)e};
+                way.next = (unsigned char)e;
+                ways[to] = way;
                 heap_push(&open, way.price + lattice->from_start_m[to], (uint32_t)to);
             }
         }
@@ -382,12 +384,16 @@ static int entry_point(const struct lattice *lattice, const struct way *ways, st
     return nearest;
 }
 
-double guidance_price(const struct guidance *guidance, size_t stage, struct vec2 place)
+double guidance_price(const struct guidance *guidance, size_t stage, struct vec2 place, double highest_z)
 {
     const struct lattice *lattice = &guidance->guide->lattices[stage];
     double price;
-    entry_point(lattice, guidance->ways[stage], place, &price);
-    return greater(price, vec2_distance(place, lattice->end));
+    const struct airspace *airspace = guidance->guide->airspace;
+    int point = entry_point(lattice, guidance->ways[stage], place, &price);
+    double short_m =
+        point < 0 ? 0 : guidance->ways[stage][point].needed_z + airspace->floor_agl_m - highest_z;
+    return greater(price, vec2_distance(place, lattice->end)) +
+           greater(short_m, 0) / greater(airspace->climb, 0.01);
 }
 
 struct vec2 guidance_aim(const struct guidance *guidance, size_t stage, struct vec2 place, double ahead_m)

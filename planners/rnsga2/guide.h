@@ -16,7 +16,8 @@ void guide_free(struct guide *guide);
 struct guidance *guide_solve(const struct guide *guide, struct prices prices, struct rng *rng);
 void guidance_free(struct guidance *guidance);
 
-/* Never less than the distance. */
-double guidance_price(const struct guidance *guidance, size_t stage, struct vec2 place);
+/* Never less than the distance. It includes the detour of an aircraft that is too low to climb what lies
+ * ahead. */
+double guidance_price(const struct guidance *guidance, size_t stage, struct vec2 place, double highest_z);
 /* A place on the way, at least this far ahead unless it is the stage's end. */
 struct vec2 guidance_aim(const struct guidance *guidance, size_t stage, struct vec2 place, double ahead_m);

@@ -45,7 +45,7 @@ static struct edit edit_for(const struct move *move, const struct node *nodes, s
                          move->end,
                          nodes,
                          count,
-                         .reach = some(move->rng, 3),
+                         .reach = rng_chance(move->rng, 0.8) ? 1 : 3,
                          .settling = hides ? SETTLE_DOWNWARD : SETTLE_FREELY};
 }
 
@@ -81,13 +81,13 @@ static struct vec2 random_direction(const struct move *move)
  * not is tried the other way. */
 static bool shift(struct move *move)
 {
-    widen(move, some(move->rng, LONGEST_RUN));
+    widen(move, some(move->rng, rng_chance(move->rng, 0.3) ? LONGEST_RUN : 4));
     size_t count = move->end - move->first;
     double distances[LONGEST_RUN + 2], span_m = measure(move, distances);
     double peak_m = distances[1 + rng_below(move->rng, (uint32_t)count)];
     bool is_rigid = count < 5 && rng_chance(move->rng, 0.5);
     struct vec2 step =
-        vec2_scale(random_direction(move), 0.6 * span_m / sqrt((double)count + 1) * fraction(move->rng, 6));
+        vec2_scale(random_direction(move), 0.6 * span_m / sqrt((double)count + 1) * fraction(move->rng, 5));
     int gains = 0;
     for (int attempt = 0; attempt < MOST_REPEATS; attempt++) {
         struct node nodes[LONGEST_RUN];
@@ -215,6 +215,20 @@ void mutate(struct editor *editor, struct rng *rng, size_t first, size_t width, 
             if (watch_stopped(watch))
                 return;
             next_check = editor->work + WORK_PER_CHECK;
+        }
+    }
+}
+
+void cut_corners(struct editor *editor, const struct watch *watch)
+{
+    for (size_t run = editor->route.count; run > 1; run /= 2) {
+        for (size_t first = 1, end; first + 1 < editor->route.count && !watch_stopped(watch);
+             first += 1 + (end - first) / 2) {
+            for (end = first; end < first + run && editor_node(editor, end)->kind == NODE_FREE;)
+                end++;
+            if (end > first &&
+                editor_try(editor, &(struct edit){first, end, .reach = 1, .settling = SETTLE_FREELY}))
+                end = first;
         }
     }
 }

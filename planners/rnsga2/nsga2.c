@@ -60,6 +60,8 @@ static int by_objective(const void *first, const void *second, void *axis)
 
 static void set_crowding(struct member *front, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        front[i].worth = 0;
     for (int axis = 0; axis < OBJECTIVES; axis++) {
         qsort_r(front, count, sizeof *front, by_objective, &axis);
         double range = objective(&front[count - 1], axis) - objective(&front[0], axis);
@@ -68,6 +70,17 @@ static void set_crowding(struct member *front, size_t count)
         front[0].worth = front[count - 1].worth = INFINITY;
         for (size_t i = 1; i + 1 < count; i++)
             front[i].worth += (objective(&front[i + 1], axis) - objective(&front[i - 1], axis)) / range;
+    }
+}
+
+/* Members that are close together all look crowded, and would go together and leave a gap. So the excess goes
+ * in rounds, with the distances measured anew. */
+static void thin_by_crowding(struct member *front, size_t count, size_t wanted)
+{
+    for (set_crowding(front, count); count > wanted; set_crowding(front, count)) {
+        qsort(front, count, sizeof *front, by_rank_and_worth);
+        for (size_t leaving = 1 + (count - wanted) / 4; leaving > 0; leaving--)
+            front[--count].worth = -1;
     }
 }
 
@@ -97,7 +110,7 @@ void nsga2_sort(struct population *population, size_t wanted, enum worth_measure
         while (end < population->count && members[end].rank == members[first].rank)
             end++;
         if (measure == WORTH_CROWDING)
-            set_crowding(members + first, end - first);
+            thin_by_crowding(members + first, end - first, wanted - first);
         else
             set_volumes(members + first, end - first, wanted - first);
         qsort(members + first, end - first, sizeof *members, by_rank_and_worth);

@@ -51,11 +51,16 @@ static double distance_left_m(const struct tracer *tracer, const struct label *l
     return vec2_distance(label->at, vec3_xy(stage_end(tracer, label)->at));
 }
 
-static double price_from(const struct tracer *tracer, size_t stage, struct vec2 place)
+static double price_from(const struct tracer *tracer, size_t stage, struct vec2 place, struct range heights)
 {
-    return tracer->prices_after[stage] +
-           (tracer->guidance ? guidance_price(tracer->guidance, stage, place)
-                             : vec2_distance(place, vec3_xy(tracer->airspace->anchors.items[stage + 1].at)));
+    const struct airspace *airspace = tracer->airspace;
+    const struct node *end = &airspace->anchors.items[stage + 1];
+    struct range wanted = node_range(end);
+    double level_m = tracer->guidance ? guidance_price(tracer->guidance, stage, place, heights.high)
+                                      : vec2_distance(place, vec3_xy(end->at));
+    double sloping_m = greater((wanted.low - heights.high) / greater(airspace->climb, 0.01),
+                               (heights.low - wanted.high) / greater(airspace->descent, 0.01));
+    return tracer->prices_after[stage] + greater(level_m, sloping_m);
 }
 
 static struct node node_of(const struct tracer *tracer, const struct label *label)
@@ -159,7 +164,7 @@ static void expand(struct tracer *tracer, size_t index)
     if (node_of(tracer, label).kind == NODE_LOW_STOP || stage_end(tracer, label)->kind == NODE_LOW_STOP)
         return;
     int level = label->level - (label->level > 0);
-    double key = label->flown_m + GREED * price_from(tracer, label->stage, label->at);
+    double key = label->flown_m + GREED * price_from(tracer, label->stage, label->at, label->heights);
     offer(tracer, index, BRANCH_FAN, level < tracer->depth ? level : tracer->depth,
           key + tracer->lengths_m[level]);
     while (level < tracer->levels && tracer->lengths_m[level] > left_m / 1.5)
@@ -238,13 +243,28 @@ static struct vec2 branch_end(const struct tracer *tracer, const struct label *l
     return vec2_add(label->at, vec2_scale(direction, length_m));
 }
 
+/* The heights that a leg could reach at best, told without walking it. */
+static struct range heights_at_best(const struct airspace *airspace, struct range from, double run_m,
+                                    double ground_m)
+{
+    return range_within(
+        (struct range){from.low - airspace->descent * run_m, from.high + airspace->climb * run_m},
+        (struct range){ground_m + airspace->floor_agl_m,
+                       lesser(ground_m + airspace->ceiling_agl_m, airspace->ceiling_z)});
+}
+
 static void fan_out(struct tracer *tracer, size_t index, int level)
 {
     const struct label *label = &tracer->labels.items[index];
     for (int blade = 0; blade < fan_size(tracer, label); blade++) {
         struct vec2 end = branch_end(tracer, label, BRANCH_FIRST_OF_FAN + blade, level);
+        double ground_m = terrain_ground(tracer->airspace->world->terrain, end),
+               run_m = tracer->lengths_m[level];
+        struct range heights = isnan(ground_m)
+                                   ? label->heights
+                                   : heights_at_best(tracer->airspace, label->heights, run_m, ground_m);
         offer(tracer, index, BRANCH_FIRST_OF_FAN + blade, level,
-              label->flown_m + tracer->lengths_m[level] + GREED * price_from(tracer, label->stage, end));
+              label->flown_m + run_m + GREED * price_from(tracer, label->stage, end, heights));
     }
 }
 
@@ -277,16 +297,6 @@ static bool has_allowed_shape(const struct tracer *tracer, const struct label *f
     before = &tracer->labels.items[before->parent];
     bool is_given = airspace->mission->straight || (before->is_anchor && from->is_anchor && to->is_anchor);
     return airspace_allows_turn(airspace, vec2_sub(from->at, before->at), along, !is_given);
-}
-
-/* The heights that a leg could reach at best, told without walking it. */
-static struct range heights_at_best(const struct airspace *airspace, struct range from, double run_m,
-                                    double ground_m)
-{
-    return range_within(
-        (struct range){from.low - airspace->descent * run_m, from.high + airspace->climb * run_m},
-        (struct range){ground_m + airspace->floor_agl_m,
-                       lesser(ground_m + airspace->ceiling_agl_m, airspace->ceiling_z)});
 }
 
 enum leg_outcome { LEG_FAILED, LEG_TAKEN, LEG_ARRIVED };
@@ -403,7 +413,8 @@ struct trace trace_route(const struct airspace *airspace, const struct guidance 
     plan_steps(&tracer);
     for (size_t stage = stages - 1; stage > 0; stage--)
         tracer.prices_after[stage - 1] =
-            price_from(&tracer, stage, vec3_xy(airspace->anchors.items[stage].at));
+            price_from(&tracer, stage, vec3_xy(airspace->anchors.items[stage].at),
+                       node_range(&airspace->anchors.items[stage]));
 
     struct trace trace = {
         .outcome = search(&tracer, effort.legs, watch),
@@ -413,6 +424,7 @@ struct trace trace_route(const struct airspace *airspace, const struct guidance 
     trace.furthest =
         (struct vec3){furthest->at.x, furthest->at.y,
                       clamp(ground_m + airspace->floor_agl_m, furthest->heights.low, furthest->heights.high)};
+    trace.toward = vec3_xy(stage_end(&tracer, furthest)->at);
     if (trace.outcome == TRACE_FOUND)
         trace.nodes = read_back(&tracer);
     free(tracer.prices_after);

@@ -15,6 +15,7 @@ struct trace {
     enum trace_outcome outcome;
     struct nodes nodes;   /* when found; the caller frees them */
     struct vec3 furthest; /* the nearest that it came to the end of the last stage that it reached */
+    struct vec2 toward;   /* that end */
     double finest_m;      /* the shortest leg that it would try in every direction */
 };
 

@@ -8,7 +8,7 @@
 #include "planners/rnsga2/variation.h"
 
 enum { ROUGH_POINTS = 3000, FINE_POINTS = 24000, ROUGH_SEEDS = 4, SEED_LEGS = 6000 };
-#define CHILD_WORK 2200.0
+#define CHILD_WORK 1700.0
 #define SEED_WORK 250000.0
 #define LEAST_HEIGHT_PRICE 1e-6
 #define MOST_HEIGHT_PRICE 0.5
@@ -26,7 +26,7 @@ static double effort(const struct airspace *airspace)
 static double least_waypoint_price(const struct airspace *airspace, double height_price)
 {
     double worth_m = waypoint_worth_m(airspace);
-    return airspace->mission->radar_count ? worth_m * (0.05 + 5 * height_price)
+    return airspace->mission->radar_count ? worth_m * (0.02 + 2.5 * height_price)
                                           : worth_m * (1 + 100 * height_price);
 }
 
@@ -49,7 +49,7 @@ static size_t seed_count(const struct nursery *nursery)
 {
     if (nursery->airspace.mission->straight)
         return ROUGH_SEEDS;
-    return ROUGH_SEEDS + (size_t)(1.6 * sqrt(nursery->settings->evolution.generations));
+    return ROUGH_SEEDS + (size_t)(2.2 * sqrt(nursery->settings->evolution.generations));
 }
 
 /* Whatever a route has too much of becomes dearer for its children, and cheaper again once it has not. */
@@ -121,6 +121,8 @@ static struct member create(void *context, size_t number, struct rng *rng, int h
     free(own.items);
     if (!adopted)
         return (struct member){0};
+    cut_corners(editor, &nursery->watch);
+    editor->work = 0;
     for (int round = 1; round <= 8; round++) {
         mutate(editor, rng, 0, SIZE_MAX / 2, (size_t)(SEED_WORK * effort(airspace) * round / 8),
                &nursery->watch);
@@ -134,7 +136,7 @@ static struct member create(void *context, size_t number, struct rng *rng, int h
 static struct prices inherit(const struct airspace *airspace, const struct track *mother, struct rng *rng)
 {
     struct prices prices = mother->prices;
-    double spread = rng_chance(rng, 0.2) ? 1.5 : 0.4;
+    double spread = rng_chance(rng, 0.2) ? 1.5 : 0.25;
     prices.height =
         clamp(prices.height * exp(spread * rng_normal(rng)), LEAST_HEIGHT_PRICE, MOST_HEIGHT_PRICE);
     if (airspace->mission->radar_count)
