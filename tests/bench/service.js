@@ -38,16 +38,33 @@ for (let round = 0; round < ROUNDS; round++) {
 const peer = { name: "bare durable inserts", value: median(bare), moreIsBetter: true };
 for (const [i, [what]] of loads.entries()) row(what, median(rates[i]), "/s", peer);
 
-const done = await daemon.run(varied(0));
-for (let i = 0; i < availableParallelism(); i++)
-  await untilStatus(daemon, await submit(daemon, longMission(600)), "running");
+const small = await daemon.run(varied(0));
+const waypoints = Array.from({ length: 24_000 }, (_, i) => ({ x: 1 + (i % 7) / 7, y: 1 + (i % 11) / 11, z: 1 + i / 3333 }));
+const large = await daemon.run({ kind: "check", map, waypoints, limits: { max_waypoints: null } });
+const occupy = async () => {
+  const job = await submit(daemon, longMission(600));
+  await untilStatus(daemon, job, "running");
+  return job;
+};
+let busy;
+for (let i = 0; i < availableParallelism(); i++) busy = await occupy();
 const client = await openClient(daemon);
-const times = [];
-for (const read = requestBytes("GET", `/v1/jobs/${done.id}`); times.length < 5000; )
-  times.push(await timed(() => client.ask(read), 1));
+for (const [job, count] of [[small, 5000], [large, 200]]) {
+  const read = requestBytes("GET", `/v1/jobs/${job.id}`);
+  const times = [];
+  while (times.length < count) times.push(await timed(() => client.ask(read), 1));
+  row(`reading a job of ${Math.round(JSON.stringify(job).length / 1000)} kB, all workers busy: median`, median(times), "ms");
+  row("  99th percentile", quantile(times, 0.99), "ms");
+}
 client.close();
-row("reading a job while all workers are busy, median", median(times), "ms");
-row("  99th percentile", quantile(times, 0.99), "ms");
+
+const freed = [];
+while (freed.length < 10) {
+  const next = await submit(daemon, varied(0));
+  freed.push(await timed(() => Promise.all([daemon.call("POST", `/v1/jobs/${busy.id}/cancel`), daemon.wait(next)]), 1));
+  busy = await occupy();
+}
+row("from a cancel to the next small mission's result, worst of 10", Math.max(...freed), "ms");
 await daemon.stop();
 
 const input = JSON.stringify(smallMission());

@@ -2,22 +2,24 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 
+const KEPT_BYTES = 1000;
+
 export function requestBytes(method, path, body, headers = "") {
   const text = body ? JSON.stringify(body) : "";
   const head = `${method} ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n${headers}`;
   return Buffer.from(`${head}Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`);
 }
 
-/** One connection. ask(bytes) gives the whole response as Latin-1 text. */
+/** One connection. ask(bytes) gives the start of the response, once all of it has come. */
 export async function openClient(daemon) {
-  let text = "";
-  let answer;
+  let text, missing, answer;
   const callback = (size, buffer) => {
-    text += buffer.latin1Slice(0, size);
-    const bodyAt = text.indexOf("\r\n\r\n") + 4;
-    if (bodyAt < 4 || text.length < bodyAt + parseInt(text.slice(text.indexOf("Content-Length: ") + 16))) return;
-    answer(text);
-    text = "";
+    if (!missing) {
+      text = buffer.latin1Slice(0, Math.min(size, KEPT_BYTES));
+      missing = text.indexOf("\r\n\r\n") + 4 + parseInt(text.slice(text.indexOf("Content-Length: ") + 16));
+    }
+    missing -= size;
+    if (!missing) answer(text);
   };
   const port = new URL(daemon.url).port;
   const socket = connect({ host: "127.0.0.1", port, noDelay: true, onread: { buffer: Buffer.alloc(1 << 16), callback } });
