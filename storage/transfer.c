@@ -147,6 +147,8 @@ bool store_backup(struct store *store, const char *path, struct fault *fault)
     if (source)
         write_snapshot(source, partial.data);
     written = source && store_return(store, source, fault);
+    if (!written && fault->code == FAULT_STORAGE_FULL)
+        fault_fill(fault, FAULT_STORAGE_FULL, "", "%s cannot be written: its disk is full.", path);
     if (written && (fsync(file) != 0 || rename(partial.data, path) != 0 || !sync_folder_of(partial.data)))
         written = fault_set(fault, FAULT_UNAVAILABLE, "%s cannot be written: %s.", path, strerror(errno));
     else if (!written && file >= 0)

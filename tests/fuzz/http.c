@@ -53,6 +53,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int client = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
     if (connect(client, (struct sockaddr *)&address, address_size) || write(client, data, size) < 0)
         abort();
+    /* An end that arrives together with half a request is noticed only at the deadline. */
+    for (int i = 0; i < 3; i++)
+        uv_run(&service.loop, UV_RUN_NOWAIT);
     shutdown(client, SHUT_WR);
     char answer[1 << 16];
     for (ssize_t got; (got = read(client, answer, sizeof answer)) > 0 || (got < 0 && errno == EAGAIN);) {
