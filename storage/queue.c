@@ -59,7 +59,8 @@ struct heartbeats {
 static void beat(struct sql *db, struct store *store, void *argument)
 {
     const struct heartbeats *beats = argument;
-    for (struct heartbeat *one = beats->items; one < beats->items + beats->count; one++) {
+    for (size_t i = 0; i < beats->count; i++) {
+        struct heartbeat *one = &beats->items[i];
         SQL(db,
             "UPDATE job SET status = 'running', started = $3, progress = $4, lease_until = clock_us() + $5 "
             "WHERE " HOLDS_LEASE,
