@@ -11,9 +11,13 @@
  * once. Two independent searches run, and the first to arrive wins. The one whose estimate is higher has less
  * left to rule out, and gets most of the turns.
  *
+ * Floor plan. Once a search has taken about as long as that costs, its estimate is raised by the distances
+ * across the grid seen from above (floor_plan.h).
+ *
  * Costs are integers, so that equal paths tie exactly. */
 #include "planners/search/search.h"
 
+#include "planners/search/floor_plan.h"
 #include "planners/search/frontier.h"
 #include "planners/search/visited.h"
 #include "planners/voxel/pipeline.h"
@@ -21,7 +25,9 @@
 enum {
     MIDDLE = 13,        /* of a neighbourhood */
     LAGGARD_SHARE = 16, /* the search that is behind gets one turn in this many */
-    WATCH_TURNS = 4096,
+    WATCH_TURNS = 1024,
+    COLUMNS_PER_TURN = 10, /* of the floor plan, in the time of one turn */
+    MOST_COLUMNS = 1 << 24,
     FLOOD_TURNS = 65536, /* after these, a flood fill makes sure that there is a path to find */
 };
 
@@ -34,6 +40,7 @@ struct visit {
 struct side {
     struct cell origin, target;
     struct frontier frontier;
+    uint64_t *plan_costs; /* to the target, by column; NULL at first */
     struct visited visited;
     struct {
         struct visit *items;
@@ -43,8 +50,9 @@ struct side {
 
 struct search {
     const struct grid *grid;
-    uint64_t cost[8];   /* of a move, by the set of axes that it changes */
-    uint64_t weight[8]; /* of the least gap among a set of axes, in the estimate; may wrap below zero */
+    uint64_t cost[8];    /* of a move, by the set of axes that it changes */
+    uint64_t weight[8];  /* of the least gap among a set of axes, in the estimate; may wrap below zero */
+    uint64_t climb_cost; /* the least that a step up or down adds to a move */
     struct side sides[2];
 };
 
@@ -59,6 +67,10 @@ static void set_costs(struct search *search)
             if ((part & axes) == part)
                 search->weight[axes] -= search->weight[part];
     }
+    search->climb_cost = search->cost[4];
+    for (int level = 1; level < 4; level++)
+        if (search->cost[4 + level] - search->cost[level] < search->climb_cost)
+            search->climb_cost = search->cost[4 + level] - search->cost[level];
 }
 
 /* The cost of the way to the target when nothing is in it. */
@@ -69,6 +81,16 @@ static inline uint64_t least_cost(const struct search *search, struct cell from,
     const uint64_t *weight = search->weight;
     return weight[1] * x + weight[2] * y + weight[3] * xy + weight[4] * z + weight[5] * xz + weight[6] * yz +
            weight[7] * xyz;
+}
+
+static inline uint64_t estimate_from(const struct search *search, const struct side *side, struct cell cell)
+{
+    uint64_t through_space = least_cost(search, cell, side->target);
+    if (!side->plan_costs)
+        return through_space;
+    uint64_t across_plan = side->plan_costs[floor_plan_column(search->grid, cell)] +
+                           abs(cell.z - side->target.z) * search->climb_cost;
+    return across_plan > through_space ? across_plan : through_space;
 }
 
 static inline uint32_t number_of(const struct grid *grid, struct cell cell)
@@ -115,7 +137,7 @@ __attribute__((always_inline)) static inline void open_cell(const struct search 
                                                             struct cell cell, uint64_t cost, uint32_t parent,
                                                             int arrival)
 {
-    struct node *node = frontier_add(&side->frontier, cost + least_cost(search, cell, side->target));
+    struct node *node = frontier_add(&side->frontier, cost + estimate_from(search, side, cell));
     node->cost = cost;
     node->parent = parent;
     node->x = (int16_t)cell.x;
@@ -211,9 +233,41 @@ static bool no_path(const struct watch *watch, struct fault *fault)
            fault_set(fault, FAULT_NO_ROUTE, "No legal moves join the two cells.");
 }
 
-static bool may_go_on(const struct search *search, size_t turn, const struct watch *watch,
-                      struct fault *fault)
+/* What has been expanded stays right, since both estimates are consistent. The rest is sorted anew. */
+static void estimate_anew(const struct search *search, struct side *side)
 {
+    struct frontier old = side->frontier;
+    side->frontier = (struct frontier){.least = old.least};
+    while (frontier_settle(&old)) {
+        const struct node *node = frontier_take(&old);
+        open_cell(search, side, (struct cell){node->x, node->y, node->z}, node->cost, node->parent,
+                  node->arrival);
+    }
+    free(old.nodes);
+    frontier_settle(&side->frontier);
+}
+
+/* False if the plan parts the two ends, or the watch stops the work. */
+static bool take_floor_plan(struct search *search, const struct watch *watch)
+{
+    bool *open = floor_plan_new(search->grid, watch), joined = true;
+    for (struct side *side = search->sides; open && joined && side < search->sides + 2; side++) {
+        side->plan_costs = floor_plan_costs(search->grid, open, side->target, search->cost + 1, watch);
+        joined = side->plan_costs &&
+                 side->plan_costs[floor_plan_column(search->grid, side->origin)] != FLOOR_PLAN_UNREACHED;
+        if (joined)
+            estimate_anew(search, side);
+    }
+    free(open);
+    return joined;
+}
+
+static bool may_go_on(struct search *search, size_t turn, const struct watch *watch, struct fault *fault)
+{
+    size_t columns = floor_plan_columns(search->grid);
+    if (columns <= MOST_COLUMNS && turn / WATCH_TURNS == columns / COLUMNS_PER_TURN / WATCH_TURNS + 1 &&
+        !take_floor_plan(search, watch))
+        return no_path(watch, fault);
     if (turn == FLOOD_TURNS &&
         !grid_connected(search->grid, search->sides[0].origin, search->sides[1].origin, watch))
         return no_path(watch, fault);
@@ -268,6 +322,7 @@ bool search_find_cells(const struct grid_query *query, struct cell_path *path, s
         free(side->frontier.nodes);
         free(side->visited.slots);
         free(side->trail.items);
+        free(side->plan_costs);
     }
     return winner;
 }

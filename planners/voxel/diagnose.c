@@ -213,7 +213,7 @@ bool diagnose_blocked_stop(const struct scene *scene, size_t stop, struct fault 
     describe_blockage(scene, stop, &text);
     struct nearest nearest = nearest_free(scene, scene->mission.stops[stop]);
     if (isfinite(nearest.distance_m))
-        bytes_printf(&text, " The vehicle fits %.3g m away, at nearest_free.", nearest.distance_m);
+        bytes_printf(&text, " The nearest free place is %.3g m away.", nearest.distance_m);
     struct remedies remedies = find_remedies(scene, stop_is_free, stop, true);
     add_remedies(&text, remedies, "The point is free");
     mission_stop_blocked(&scene->mission, stop, fault, "%s", text.data);

@@ -9,6 +9,8 @@
 
 #define LEARNER_TIME_SHARE 0.75 /* of the time limit; the rest is kept for the fallback */
 #define QUICK_SEARCH_EXPANSIONS 800
+/* Mission files round positions to 1e-7 degrees, about a centimetre, and the route must stay clear. */
+#define EXPORT_MARGIN_M 0.012
 #define TYPICAL_SEARCH_BYTES ((size_t)128 << 20)
 
 struct work {
@@ -166,7 +168,7 @@ static bool plan_on_grid(struct work *work, struct route *route, struct fault *f
         limits_fit(scene, &work->airborne, &route->waypoints);
         add_vertical_legs(&scene->mission, &route->waypoints);
         struct violations found = {0};
-        bool judged = route_verify(scene->world, &scene->mission, route, scene->watch, &found, fault);
+        bool judged = route_verify(scene->world, work->request->mission, route, scene->watch, &found, fault);
         bool try_again = judged && !route->valid && shortfall_note(&shortfall, scene, route, &found);
         free(found.items);
         if (!judged || route->valid)
@@ -206,23 +208,52 @@ static void lengthen_vertical_leg(struct work *work, size_t stop, size_t neighbo
         *top = level;
 }
 
-static bool plan_route(struct work *work, struct route *route, struct fault *fault)
+/* Stops at the first that is blocked, and leaves work->stretch there. */
+static bool find_airborne_stops(struct work *work)
 {
     const struct scene *scene = &work->scene;
-    for (size_t stop = 0; stop < scene->mission.stop_count; stop++) {
+    work->airborne.count = 0;
+    for (work->stretch = 0; work->stretch < scene->mission.stop_count; work->stretch++) {
         struct vec3 point;
-        if (!scene_airborne(scene, stop, &point))
-            return diagnose_blocked_stop(scene, stop, fault);
+        if (!scene_airborne(scene, work->stretch, &point))
+            return false;
         PUSH(&work->airborne, point);
     }
     size_t last = work->airborne.count - 1;
     lengthen_vertical_leg(work, 0, 1, scene->mission.vehicle.max_climb_deg);
     lengthen_vertical_leg(work, last, last - 1, scene->mission.vehicle.max_descent_deg);
-    if (plan_at_step(work, false, route, fault))
-        return true;
-    if (is_cut_off(work, fault) && scene_wants_half_step(scene) && plan_at_step(work, true, route, fault))
-        return true;
-    return is_cut_off(work, fault) && diagnose_no_route(scene, work->stretch, fault);
+    return true;
+}
+
+static bool plan_at_any_step(struct work *work, struct route *route, struct fault *fault)
+{
+    return plan_at_step(work, false, route, fault) ||
+           (is_cut_off(work, fault) && scene_wants_half_step(&work->scene) &&
+            plan_at_step(work, true, route, fault));
+}
+
+static double first_radius_m(const struct world *world, const struct mission *mission)
+{
+    return mission->vehicle.radius_m + (world->frame ? EXPORT_MARGIN_M : 0);
+}
+
+/* On the Earth a route that can be exported is sought first, and one with no room to spare only then. */
+static bool plan_route(struct work *work, struct route *route, struct fault *fault)
+{
+    struct scene *scene = &work->scene;
+    scene->mission.vehicle.radius_m = first_radius_m(scene->world, work->request->mission);
+    if (scene->world->frame && find_airborne_stops(work)) {
+        if (plan_at_any_step(work, route, fault))
+            return true;
+        if (fault->code == FAULT_POLICY_FAILED ||
+            (fault->code != FAULT_NO_ROUTE && watch_stopped(scene->watch)))
+            return false;
+    }
+    scene->mission = *work->request->mission;
+    if (!find_airborne_stops(work))
+        return diagnose_blocked_stop(scene, work->stretch, fault);
+    return plan_at_any_step(work, route, fault) ||
+           (is_cut_off(work, fault) && diagnose_no_route(scene, work->stretch, fault));
 }
 
 bool voxel_plan(const struct plan_request *request, struct plan_result *result, struct fault *fault)
@@ -262,6 +293,7 @@ size_t voxel_working_bytes(const struct plan_request *request)
 void voxel_prepare(const struct world *world)
 {
     struct scene scene = {world, world->voxels, mission_defaults(WORLD_VOXELS), &(struct watch){0}};
+    scene.mission.vehicle.radius_m = first_radius_m(world, &scene.mission);
     struct fault cannot_happen;
     world_release(world, scene_hold_grid(&scene, false, &cannot_happen));
 }

@@ -186,6 +186,17 @@ test("a take-off goes all the way up when nothing else would", async () => {
   assert.deepEqual(await heights({ goal: at(7, 2, 5), vehicle: { max_climb: 0 } }), [0, 5, 5]);
 });
 
+test("on the Earth a route has room for the rounding of an export, where there is any", async () => {
+  const boxes = [[10, 0, 0, 10, 1, 14], [10, 5, 0, 10, 9, 14]];
+  const anchored = async (map) => (await daemon.addMap(map, { anchor: "47.4,8.5,400" })).id;
+  const request = { ...across, vehicle: { radius: 1.5 } };
+  near((await fly({ map: voxels(room, { boxes }), ...request })).length, 14);
+  const wide = await fly({ map: await anchored(voxels(room, { boxes })), ...request });
+  assert.ok(wide.length > 20);
+  assert.equal((await daemon.call("GET", `/v1/routes/${wide.id}/export?format=plan`)).status, 200);
+  await fly({ map: await anchored(holed(3)), ...request });
+});
+
 test("gentle turns fit a narrow corridor, unless legs must be long", async () => {
   const map = voxels([10, 10, 1], { boxes: [[0, 1, 0, 8, 9, 0]] });
   const request = { map, start: cell(0, 0, 0), goal: cell(9, 9, 0) };

@@ -283,6 +283,30 @@ TEST(search_finds_what_textbook_astar_finds)
     assert_true(solved > 800);
 }
 
+/* These searches last long enough to take up the floor plan. */
+TEST(search_stays_exact_among_pillars)
+{
+    int solved = 0;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct rng rng = rng_seeded(seed, 6);
+        struct fault fault;
+        struct cell size = {70, 60, 10};
+        struct voxel_map *map = voxel_map_new(size, (struct vec3){1, seed % 2 ? 1 : 0.7, seed % 3 ? 1 : 0.4},
+                                              (struct vec3){0}, &fault);
+        for (int i = 0; i < 130; i++) {
+            struct cell low = random_cell(&rng, size);
+            struct cell extent = {i % 2 ? 8 : 0, i % 2 ? 0 : 8, size.z};
+            low.z = i % 3 ? 0 : low.z;
+            voxel_map_fill(map, low, cell_add(low, extent), VOXEL_OCCUPIED);
+        }
+        struct grid *grid = grid_new(map, 0, NULL);
+        solved += compare_with_astar(map, grid, &rng, 25);
+        grid_free(grid);
+        voxel_map_free(map);
+    }
+    assert_true(solved > 40);
+}
+
 TEST(a_grid_that_fills_is_as_good_as_a_new_one)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
@@ -317,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_cell_is_open_exactly_where_the_vehicle_fits),
         cmocka_unit_test(a_legal_move_keeps_the_radius_from_voxels_and_zones),
         cmocka_unit_test(search_finds_what_textbook_astar_finds),
+        cmocka_unit_test(search_stays_exact_among_pillars),
         cmocka_unit_test(a_grid_that_fills_is_as_good_as_a_new_one),
     };
     return cmocka_run_group_tests_name("voxels", tests, NULL, NULL);
