@@ -8,6 +8,28 @@ static bool no_route(struct fault *fault)
     return fault_set(fault, FAULT_NO_ROUTE, "There is no route.");
 }
 
+/* A policy walks from each end, and the shorter walk counts. One bad walk would turn the aircraft round. */
+static bool find_cells(const struct wayfinder *wayfinder, struct grid_query query, struct cell_path *cells,
+                       struct fault *fault)
+{
+    bool found = wayfinder->planner->find_cells(&query, cells, wayfinder->stats, fault);
+    if (wayfinder->planner == &search_planner)
+        return found;
+    struct grid_query reversed = query;
+    reversed.start = query.goal;
+    reversed.goal = query.start;
+    struct cell_path back = {0};
+    if (!wayfinder->planner->find_cells(&reversed, &back, wayfinder->stats, fault) ||
+        (found && grid_path_length_m(query.grid, cells) <= grid_path_length_m(query.grid, &back))) {
+        free(back.items);
+        return found;
+    }
+    REVERSE(&back);
+    free(cells->items);
+    *cells = back;
+    return true;
+}
+
 static bool join(struct wayfinder *wayfinder, const struct grid *grid, const struct cell anchors[2],
                  struct path *way, struct fault *fault)
 {
@@ -18,7 +40,7 @@ static bool join(struct wayfinder *wayfinder, const struct grid *grid, const str
     if (joined)
         PUSH(&cells, query.start);
     else
-        joined = wayfinder->planner->find_cells(&query, &cells, wayfinder->stats, fault);
+        joined = find_cells(wayfinder, query, &cells, fault);
     if (joined)
         add_turning_points(grid, &cells, way);
     free(cells.items);

@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { startDaemon } from "./support/daemon.js";
+import { smallMission } from "./support/jobs.js";
+
+let daemon;
+before(async () => (daemon = await startDaemon()));
+after(() => daemon.stop());
+
+const fly = (more) => daemon.run(smallMission({ kind: "flight", vehicle: { speed: 3 }, ...more }));
+
+test("a flight finds its wall, lists what it saw, and is repeated by its stored request", async () => {
+  const { request, result } = await fly();
+  assert.deepEqual([result.outcome, result.planner], ["arrived", "search"]);
+  assert.deepEqual(request.sensor, { range: 10, field_of_view: 120, rate: 10 });
+  assert.ok(result.replans > 0 && result.discovered.length > 50);
+  assert.equal(result.discovered_count, result.discovered.length);
+  assert.ok(result.discovered.every(([i, j, , t], n, all) => i === 10 && j <= 14 && t >= (all[n - 1]?.[3] ?? 0)));
+  assert.deepEqual((await daemon.run(request)).result, result);
+});
+
+test("dqn flies alone without the fallback", async () => {
+  const { result } = await fly({ planner: "dqn", options: { fallback: false } });
+  assert.deepEqual([result.outcome, result.planner, result.stats.fallback], ["arrived", "dqn", false]);
+  assert.ok(result.stats.steps > 0 && !("expansions" in result.stats));
+});
+
+test("a sealed goal ends the flight with the reason, and keeps its track", async () => {
+  const map = { kind: "voxels", size: [20, 4, 10], boxes: [[10, 0, 0, 10, 3, 9]] };
+  for (const [fallback, reason] of [
+    [true, "no_route"],
+    [false, "policy_failed"],
+  ]) {
+    const { result } = await fly({ map, planner: "dqn", options: { fallback, patience: 20 } });
+    assert.deepEqual([result.outcome, result.stats.stopped_by], ["timed_out", reason]);
+    assert.equal(result.stats.fallback, fallback);
+    assert.match(result.detail, /from the goal/);
+    assert.ok(result.track.length > 50);
+  }
+});
+
+test("a request that cannot be flown names its field", async () => {
+  const terrain = { kind: "terrain", resolution: 30, heights: Array(2).fill([0, 0]) };
+  for (const [more, pointer] of [
+    [{ sensor: { range: 0.5 } }, "/sensor/range"],
+    [{ sensor: { field_of_view: 0 } }, "/sensor/field_of_view"],
+    [{ sensor: { fov: 90 } }, "/sensor/fov"],
+    [{ options: { fallback: false } }, "/options/fallback"],
+    [{ options: { cells: true } }, "/options/cells"],
+    [{ goal: { voxel: [99, 1, 1] } }, "/goal"],
+    [{ goal: { voxel: [10, 1, 1] } }, "/goal"],
+    [{ map: terrain }, "/map"],
+  ])
+    assert.ok((await fly(more)).error.pointer.startsWith(pointer), pointer);
+});
