@@ -228,7 +228,7 @@ static bool find_airborne_stops(struct work *work)
 static bool plan_at_any_step(struct work *work, struct route *route, struct fault *fault)
 {
     return plan_at_step(work, false, route, fault) ||
-           (is_cut_off(work, fault) && scene_wants_half_step(&work->scene) &&
+           (fault->code == FAULT_NO_ROUTE && scene_wants_half_step(&work->scene) &&
             plan_at_step(work, true, route, fault));
 }
 

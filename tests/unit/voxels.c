@@ -257,8 +257,8 @@ static int compare_with_astar(const struct voxel_map *map, const struct grid *gr
         assert_int_equal(grid_connected(grid, query.start, query.goal, NULL), isfinite(optimum_m));
         if (isfinite(optimum_m)) {
             assert_true(grid_path_joins(grid, &path, query.start, query.goal));
-            assert_near(grid_path_length_m(grid, &path), optimum_m, 1e-6);
-            assert_true(grid_distance_m(grid, query.start, query.goal) <= optimum_m + 1e-9);
+            assert_near(grid_path_length_m(grid, &path), optimum_m, 1e-6 * vec3_length(map->resolution));
+            assert_true(grid_distance_m(grid, query.start, query.goal) <= optimum_m * (1 + 1e-9));
             solved++;
         }
         free(path.items);
@@ -275,6 +275,8 @@ TEST(search_finds_what_textbook_astar_finds)
         struct voxel_map *map =
             seed % 10 ? random_map(&rng, 300, 0.6)
                       : generate_voxels(seed / 10 % SCENERY_COUNT, (struct cell){48, 48, 16}, &rng);
+        if (seed % 7 == 0)
+            *(seed % 2 ? &map->resolution.z : &map->resolution.x) = pow(10, rng_between(&rng, -4, 5));
         struct grid *grid = grid_new(map, 0, NULL);
         solved += compare_with_astar(map, grid, &rng, 12);
         grid_free(grid);
