@@ -10,7 +10,7 @@ enum { MOST_ZONES = 1000, MOST_CORNERS = 200000, MOST_HALVINGS = 10 };
 /* A GeoJSON edge is straight in longitude and latitude. One that bows further than this gets more corners. */
 #define EDGE_BOW_M 0.25
 
-static const char *const terms[] = {"floor", "ceiling", "keep"};
+static const char *const terms[] = {"floor", "ceiling", "keep", "frame"};
 
 struct corners {
     struct vec2 *items;
@@ -21,6 +21,7 @@ struct zone_reader {
     const struct world *world;
     size_t corner_count;
     struct fault *fault;
+    struct vec2 low, high; /* round the present zone's corners, as they are written */
 };
 
 /* Where a term stands: beside the geometry, in the properties, or in the geometry. */
@@ -33,15 +34,31 @@ static const json_t *term_of(const json_t *zone, const char *name)
     return NULL;
 }
 
+/* A file's or a collection's terms go to each zone that has none of its own. A circle has no frame. */
+static void inherit_terms(json_t *zone, const json_t *entry)
+{
+    for (size_t i = 0; i < COUNT(terms); i++)
+        if (json_object_get(entry, terms[i]) && !term_of(zone, terms[i]) &&
+            !(json_object_get(zone, "center") && strcmp(terms[i], "frame") == 0))
+            json_object_set_new(zone, terms[i], json_deep_copy(json_object_get(entry, terms[i])));
+}
+
+static void add_features(const json_t *collection, json_t *flat)
+{
+    const json_t *features = json_object_get(collection, "features");
+    for (size_t i = 0; i < json_array_size(features); i++) {
+        inherit_terms(json_array_get(features, i), collection);
+        json_array_append(flat, json_array_get(features, i));
+    }
+}
+
 static bool add_zones_of_file(const json_t *entry, json_t *flat, struct fault *fault)
 {
     json_t *zones = zones_from_file(json_object_get(entry, "file"), fault);
     bool valid = zones != NULL;
     for (size_t i = 0; valid && i < json_array_size(zones); i++) {
         json_t *zone = json_array_get(zones, i);
-        for (size_t term = 0; term < COUNT(terms); term++)
-            if (!term_of(zone, terms[term]) && json_object_get(entry, terms[term]))
-                json_object_set(zone, terms[term], json_object_get(entry, terms[term]));
+        inherit_terms(zone, entry);
         valid = schema_check("Zone", zone, fault);
         if (!valid)
             fault_fill(fault, fault->code, "", "In zone %zu of the file: %s", i + 1, fault->detail);
@@ -58,7 +75,7 @@ static bool flatten(json_t *zones, struct fault *fault)
     for (size_t i = 0; valid && i < json_array_size(zones); i++) {
         json_t *entry = json_array_get(zones, i);
         if (json_object_get(entry, "features"))
-            json_array_extend(flat, json_object_get(entry, "features"));
+            add_features(entry, flat);
         else if (!json_object_get(entry, "file"))
             json_array_append(flat, entry);
         else if (!(valid = add_zones_of_file(entry, flat, fault)))
@@ -115,6 +132,9 @@ static bool read_ring(struct zone_reader *reader, const json_t *pairs, bool on_e
     struct vec2 end = on_earth ? project(reader->world, pair_of(pairs, 0)) : pair_of(pairs, 0);
     for (size_t i = 0; placed && i < json_array_size(pairs); i++) {
         struct vec2 given[] = {pair_of(pairs, i), pair_of(pairs, i + 1)}, start = end;
+        reader->low = (struct vec2){lesser(reader->low.x, given[0].x), lesser(reader->low.y, given[0].y)};
+        reader->high =
+            (struct vec2){greater(reader->high.x, given[0].x), greater(reader->high.y, given[0].y)};
         if (given[0].x == given[1].x && given[0].y == given[1].y)
             continue;
         end = on_earth ? project(reader->world, given[1]) : given[1];
@@ -160,6 +180,21 @@ static bool check_placement(const struct world *world, const struct zone *zone, 
                          "The zone lies wholly outside the map, but would be on it with latitude and "
                          "longitude swapped. GeoJSON corners are [lon, lat].");
     return true;
+}
+
+/* Near a map's origin, small metres pass for degrees, and the zone would miss the map or swallow it. Real
+ * degrees there span far less than a cell's metres. */
+static bool check_frame(const struct zone_reader *reader, const struct zone *zone)
+{
+    const struct world *world = reader->world;
+    double cell_m = world->voxels ? world->voxels->resolution.x : world->terrain->cell_m.x;
+    double widest = reaches_map(world, zone->low, zone->high) ? greater(cell_m, 1) : cell_m / 10;
+    struct vec2 extent = vec2_sub(reader->high, reader->low);
+    if (!reaches_map(world, reader->low, reader->high) || greater(extent.x, extent.y) < widest)
+        return true;
+    return fault_at(reader->fault, FAULT_INVALID_REQUEST, "/frame",
+                    "The zone's corners could be the map's [x, y] as well as [lon, lat]. Add \"frame\": "
+                    "\"map\" or \"frame\": \"wgs84\".");
 }
 
 static bool read_polygons(struct zone_reader *reader, json_t *object, struct zone *zone, struct vec2 *swapped)
@@ -231,9 +266,12 @@ static bool read_zone(struct zone_reader *reader, json_t *object, struct zone *z
         zone->floor.height_m >= zone->ceiling.height_m)
         return fault_set(reader->fault, FAULT_INVALID_REQUEST, "The zone's floor must be below its ceiling.");
     struct vec2 swapped = {INFINITY, INFINITY};
+    bool is_assumed_on_earth = reader->world->frame && !term_of(object, "frame");
+    reader->low = (struct vec2){INFINITY, INFINITY};
+    reader->high = (struct vec2){-INFINITY, -INFINITY};
     bool read = json_object_get(object, "center") ? read_circle(reader, object, zone, &swapped)
                                                   : read_polygons(reader, object, zone, &swapped);
-    return read && zone_finish(zone, reader->fault) &&
+    return read && zone_finish(zone, reader->fault) && (!is_assumed_on_earth || check_frame(reader, zone)) &&
            check_placement(reader->world, zone, swapped, reader->fault);
 }
 

@@ -89,3 +89,35 @@ test("on voxels the radius is kept from every obstacle", async () => {
   const [found] = (await check({ map, waypoints, vehicle: { radius: 0.75 } })).violations;
   near(found.amount, 0.25);
 });
+
+test("a polygon in an anchored map's metres is never taken for degrees", async () => {
+  const map = { kind: "voxels", size: [70, 70, 5], anchor: { lat: 47.4, lon: 8.5, amsl: 400 } };
+  const waypoints = [at(2, 10, 2), at(68, 10, 2)];
+  const box = (west, south, east, north) => ({
+    type: "Polygon",
+    coordinates: [[[west, south], [east, south], [east, north], [west, north]]],
+  });
+  for (const zone of [box(20, 5, 21, 15), { ...box(1, 1, 60, 60), keep: "in" }]) {
+    const { error } = await daemon.run({ kind: "check", map, waypoints, zones: [zone] });
+    assert.deepEqual([error?.code, error?.pointer], ["invalid_request", "/zones/0/frame"]);
+    assert.deepEqual(await rules({ map, waypoints, zones: [{ ...zone, frame: "map" }] }), ["zone 0"]);
+    const file = { format: "geojson", text: JSON.stringify(zone) };
+    assert.deepEqual(await rules({ map, waypoints, zones: [{ file, frame: "wgs84" }] }), []);
+  }
+  assert.deepEqual(await rules({ map, waypoints, zones: [box(8.51, 47.41, 8.52, 47.42)] }), []);
+  assert.deepEqual(await rules({ map, waypoints, zones: [box(8.4, 47.3, 8.6, 47.5)] }), ["zone 0"]);
+});
+
+test("a FeatureCollection is taken as GDAL writes it, with terms for all its zones", async () => {
+  const map = { ...flat, crs: "EPSG:32632", origin: [499500, 5150000] };
+  const waypoints = [at(499600, 5150500), at(500400, 5150500)];
+  const geometry = { type: "Polygon", coordinates: [[[8.999, 46.4], [9.001, 46.4], [9, 46.6]]] };
+  const zones = (name, terms) => [
+    { type: "FeatureCollection", crs: { type: "name", properties: { name } }, features: [{ type: "Feature", geometry }], ...terms },
+  ];
+  const degrees = "urn:ogc:def:crs:OGC:1.3:CRS84";
+  assert.deepEqual(await rules({ map, waypoints, zones: zones(degrees) }), ["zone 0"]);
+  assert.deepEqual(await rules({ map, waypoints, zones: zones(degrees, { ceiling: { agl: 20 } }) }), []);
+  const { error } = await daemon.run({ kind: "check", map, waypoints, zones: zones("urn:ogc:def:crs:EPSG::4267") });
+  assert.equal(error.pointer, "/zones/0/crs/properties/name");
+});
