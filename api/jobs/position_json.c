@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "api/formats/json.h"
 #include "api/jobs/mission_json.h"
 #include "models/base/memory.h"
@@ -176,11 +178,33 @@ bool position_from_json(const struct world *world, const json_t *position, struc
     return !world->terrain || !isnan(terrain_ground(world->terrain, vec3_xy(*out))) || no_ground(*out, fault);
 }
 
+/* A result's waypoint gives its place and height in several ways at once, which must still agree. */
+static bool read_waypoint(const struct world *world, const json_t *position, struct vec3 *out,
+                          struct fault *fault)
+{
+    if (json_object_size(position) <= 3 || !has(position, "x") || !has(position, "y") || !has(position, "z"))
+        return read_point(world, position, out, fault);
+    *out = (struct vec3){json_get_number(position, "x", 0), json_get_number(position, "y", 0),
+                         json_get_number(position, "z", 0)};
+    json_t *expected = position_to_json(world, *out), *value;
+    const char *name, *odd = NULL;
+    json_object_foreach ((json_t *)position, name, value) {
+        double tolerance = strcmp(name, "lat") == 0 || strcmp(name, "lon") == 0 ? 1e-7 : 0.01;
+        if (!(fabs(json_number_value(value) - json_get_number(expected, name, NAN)) <= tolerance))
+            odd = name;
+    }
+    json_decref(expected);
+    return !odd || fault_set(fault, FAULT_INVALID_REQUEST,
+                             "The waypoint's %s does not agree with its x, y and z on this map. Give its "
+                             "place and its height in one way each.",
+                             odd);
+}
+
 bool path_from_json(const struct world *world, const json_t *positions, struct path *out, struct fault *fault)
 {
     for (size_t i = 0; i < json_array_size(positions); i++) {
         struct vec3 point;
-        if (!read_point(world, json_array_get(positions, i), &point, fault)) {
+        if (!read_waypoint(world, json_array_get(positions, i), &point, fault)) {
             fault_nest(fault, "/%zu", i);
             return false;
         }
