@@ -1,7 +1,9 @@
 #include "api/jobs/check_file_place.h"
 
-/* How far a file's home may be from the map's ground and still be believed. */
-#define HOME_TOLERANCE_M 3.0
+/* A file's home this near the map's ground is that ground, rounded. */
+#define HOME_ROUNDING_M 0.1
+/* Two elevation models differ by this much as a rule, which needs no note. */
+#define HOME_USUAL_ERROR_M 3.0
 #define HEIGHT_MAX_M 100000.0
 
 static double zero_amsl_m(const struct world *world)
@@ -53,9 +55,9 @@ void placing_find_home(struct placing *placing, const struct flying_habits *habi
     else if (at->frame == FRAME_AMSL || at->frame == FRAME_ELLIPSOID)
         placing_z(placing, at, &home);
     home.z = ground_below(world, home);
-    if (fabs(home.z - stated_z) <= HOME_TOLERANCE_M || (isnan(home.z) && is_stated && at->height_m != 0))
+    if (fabs(home.z - stated_z) <= HOME_ROUNDING_M || (isnan(home.z) && is_stated && at->height_m != 0))
         home.z = stated_z;
-    else if (!isnan(home.z - stated_z) && at->height_m != 0)
+    else if (fabs(home.z - stated_z) > (world->terrain ? HOME_USUAL_ERROR_M : 0) && at->height_m != 0)
         notes_add(
             &itinerary->notes,
             "The file's home is at %.1f m and the ground there at %.1f m. Heights above home count from "

@@ -130,9 +130,9 @@ test("the way from home is checked when there is no take-off", async () => {
   assert.deepEqual([rulesOf(result), result.routes[0].waypoints.length], [["zone"], 2]);
 });
 
-test("heights above home count from the ground, where the file's home is far from it", async () => {
+test("heights above home count from the ground, wherever the file puts home", async () => {
   for (const [amsl, z, isNoted] of [
-    [451, 501, false],
+    [452, 500, false],
     [0, 500, false],
     [497, 500, true],
   ]) {
@@ -143,6 +143,13 @@ test("heights above home count from the ground, where the file's home is far fro
   }
   const { routes } = await checkRows([takeOff, [3, 16, at(90, 0), 50]], {}, { home: { ...zurich, agl: 20 } });
   assert.equal(routes[0].waypoints[2].z, 520);
+
+  const table = { kind: "voxels", size: [12, 5, 6], origin: [-2, -2, 0], boxes: [[6, 0, 0, 6, 4, 1]], anchor: home };
+  const low = waypointsFile({ ...zurich, amsl: 452 }, [
+    [3, 22, zurich, 1],
+    [3, 16, at(8, 0), 1],
+  ]);
+  assert.deepEqual(rulesOf(succeeded(await check({ map: table, file: low }))), ["obstacle"]);
 });
 
 test("legs above terrain follow it, even at the very limit", async () => {
