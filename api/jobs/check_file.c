@@ -1,6 +1,7 @@
 #include "api/jobs/check_file.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "api/formats/json.h"
 
@@ -102,6 +103,15 @@ static bool trace(const struct world *world, const json_t *json, struct checked_
     return flown_trace(world, itinerary, &habits, &file->flown, fault);
 }
 
+static bool totals_are_known(const struct flown *flown, const struct limits *limits, struct fault *fault)
+{
+    return !flown->repeating || (isinf(limits->max_length_m) && isinf(limits->max_duration_s)) ||
+           fault_set(fault, FAULT_INVALID_REQUEST,
+                     "Item %d repeats a loop or a circle, which is traced only once, so max_length and "
+                     "max_duration cannot be judged. Leave them out, or write the repeats out.",
+                     flown->repeating->number);
+}
+
 bool checked_file_read(const struct world *world, const json_t *json, struct mission *mission,
                        struct checked_file *file, struct fault *fault)
 {
@@ -109,7 +119,8 @@ bool checked_file_read(const struct world *world, const json_t *json, struct mis
     size_t zones_before = mission->zone_count;
     file->format = mission_file_read(json, itinerary, fault);
     if (!file->format || !is_placed(world, file, fault) || !settle_heights(json, file, fault) ||
-        !trace(world, json, file, fault) || !mission_add_fence(world, &itinerary->fence, mission, fault))
+        !trace(world, json, file, fault) || !totals_are_known(&file->flown, &mission->limits, fault) ||
+        !mission_add_fence(world, &itinerary->fence, mission, fault))
         return false;
     file->fence_zones = mission->zone_count - zones_before;
     take_stock(itinerary);
@@ -143,8 +154,14 @@ bool checked_file_verify(const struct world *world, const struct mission *missio
                          const struct watch *watch, struct route *route, struct violations *found,
                          json_t **about, struct fault *fault)
 {
-    struct judge judge = judge_open(world, mission, watch);
+    struct mission moving = *mission; /* with the time that waiting leaves */
+    moving.limits.max_duration_s = greater(mission->limits.max_duration_s - file->flown.waiting_s, 0);
+    struct judge judge = judge_open(world, &moving, watch);
     judge_flown(&judge, &file->flown, route, found, &file->itinerary.notes);
+    route->duration_s += file->flown.waiting_s;
+    for (size_t i = 0; i < found->count; i++)
+        if (strcmp(found->items[i].rule, "max_duration") == 0)
+            found->items[i].amount = route->duration_s - mission->limits.max_duration_s;
     *about = describe(file);
     return judge_close(&judge, fault);
 }

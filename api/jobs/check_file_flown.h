@@ -33,6 +33,8 @@ struct flown {
         size_t count, capacity;
     } side_paths;
     bool returns_to_launch;
+    double waiting_s;
+    const struct item *repeating; /* one whose loop or circle is flown more often than the path has it */
 };
 
 struct flying_habits {

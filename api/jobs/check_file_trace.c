@@ -9,6 +9,7 @@
 #define FOLLOWING_TOLERANCE_M 0.25
 /* How early a fixed wing turns, at about 15 m/s. It cannot stop. */
 #define FIXED_WING_TURN_M 70.0
+#define WAIT_MAX_S 1e9
 
 enum { POINTS_MAX = 200000, STEPS_MAX = 2000000, CIRCLE_SIDES = 24 };
 enum { LAST_NAVIGATION_COMMAND = 95, COMMAND_REGION_OF_INTEREST = 80, COMMAND_DELAY = 93 };
@@ -288,6 +289,20 @@ static bool find_target(struct tracer *tracer, size_t *index)
                      tracer->item->params[0]);
 }
 
+static void count_time_off_the_path(struct tracer *tracer)
+{
+    const struct item *item = tracer->item;
+    const double *params = item->params;
+    int command = item->command;
+    if ((command == COMMAND_WAYPOINT || command == COMMAND_SPLINE || command == COMMAND_LOITER_TIME ||
+         command == COMMAND_DELAY) &&
+        params[0] > 0)
+        tracer->flown->waiting_s += lesser(params[0], WAIT_MAX_S);
+    if ((command == COMMAND_JUMP && (params[1] < 0 || params[1] > 1)) ||
+        (command == COMMAND_LOITER_TURNS && params[0] > 1))
+        tracer->flown->repeating = item;
+}
+
 static bool walk(struct tracer *tracer, bool *was_reached)
 {
     struct itinerary *itinerary = tracer->placing.itinerary;
@@ -295,6 +310,7 @@ static bool walk(struct tracer *tracer, bool *was_reached)
         tracer->item = &itinerary->items.items[i];
         bool jumps = tracer->item->command == COMMAND_JUMP && tracer->item->params[1] != 0 && !was_reached[i];
         was_reached[i++] = true;
+        count_time_off_the_path(tracer);
         if (jumps)
             notes_add(&itinerary->notes,
                       "Each jump was taken once and then passed, however often it repeats.");

@@ -190,6 +190,19 @@ test("jumps, circles and stops on the way are flown", async () => {
   );
 });
 
+test("waiting counts in the duration, and repeats are never within a limit unseen", async () => {
+  const waiting = [takeOff, [3, 19, at(100, 0), 50, 600], [3, 16, at(200, 0), 50, 30], [3, 16, at(300, 0), 50]];
+  const duration = 50 / 3 + 30 + 630;
+  assertNear((await checkRows(waiting, { limits: { max_duration: 700 } })).routes[0].duration, duration, 0.01);
+  for (const max_duration of [300, 650]) {
+    const { violations } = await checkRows(waiting, { limits: { max_duration } });
+    assert.equal(violations[0]?.rule, "max_duration");
+    assertNear(violations[0].amount, duration - max_duration, 0.01);
+  }
+  const file = waypointsFile(home, [...waiting, [0, 177, null, 0, 3, 50]]);
+  assertFails(await check({ map, file, limits: { max_length: 2000 } }), "invalid_request", /Item 5 repeats/);
+});
+
 test("a mission with a camera's commands is checked, but not exported again", async () => {
   const { routes, file } = await checkRows([takeOff, [2, 206, null, 0, 25], [3, 16, at(90, 0), 50]]);
   assert.deepEqual(file.other_commands, ["command 206"]);
