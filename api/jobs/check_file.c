@@ -99,7 +99,7 @@ static bool trace(const struct world *world, const json_t *json, struct checked_
     if (itinerary->is_fixed_wing)
         notes_add(
             &itinerary->notes,
-            "The plan is for a fixed wing, but its take-off and landing were checked as vertical ones.");
+            "The plan is for a vehicle with wings. Its take-off and landing were checked as vertical ones.");
     return flown_trace(world, itinerary, &habits, &file->flown, fault);
 }
 

@@ -15,8 +15,13 @@
 #define WAIT_STEP_S 0.02
 
 enum { INBOX_SIZE = 64, NAME_SIZE = 65 };
-enum { TYPE_FIXED_WING = 1, TYPE_STATION = 6, TYPE_FIRST_VTOL = 19, TYPE_LAST_VTOL = 25 };
-enum { NOT_AN_AUTOPILOT = 8, STATUS_ACTIVE = 4, MODE_ARMED = 0x80, SET_MESSAGE_INTERVAL = 511 };
+enum {
+    TYPE_STATION = 6,
+    NOT_AN_AUTOPILOT = 8,
+    STATUS_ACTIVE = 4,
+    MODE_ARMED = 0x80,
+    SET_MESSAGE_INTERVAL = 511
+};
 
 struct link {
     char name[NAME_SIZE];
@@ -81,8 +86,7 @@ static void take_heartbeat(struct link *link, const struct message *message)
     }
     vehicle->autopilot = autopilot_of_code(message->heartbeat.autopilot);
     vehicle->is_armed = message->heartbeat.base_mode & MODE_ARMED;
-    unsigned type = message->heartbeat.type;
-    vehicle->has_wings = type == TYPE_FIXED_WING || (type >= TYPE_FIRST_VTOL && type <= TYPE_LAST_VTOL);
+    vehicle->has_wings = vehicle_type_has_wings(message->heartbeat.type);
     vehicle->heartbeat_s = clock_seconds();
     if (link->port.transport == TRANSPORT_UDPIN)
         link->port.peer = link->port.from;

@@ -94,6 +94,10 @@ test("a corner that is cut is not reported clear", async () => {
   assert.equal((await judge(5, [0, 0], { acceptance_radius: 2 })).valid, true);
   assert.equal((await judge(5, [0, 2])).valid, true);
   assert.equal((await judge(5, [1, 10])).valid, true, "a stop");
+  const vtol = planFile([takeOff, [3, 16, at(100, 0), 50], [3, 16, at(100, 100), 50]]);
+  vtol.text = vtol.text.replace('"firmwareType"', '"vehicleType":20,"firmwareType"');
+  assert.equal((await judge(25, [])).valid, true);
+  assert.equal((await judge(25, [], vtol)).valid, false, "a VTOL turns as a wing does");
 });
 
 test("a return to launch flies straight, through the file's own fence", async () => {

@@ -48,6 +48,12 @@ enum autopilot autopilot_named(const char *name, enum autopilot otherwise)
     return otherwise;
 }
 
+bool vehicle_type_has_wings(int type)
+{
+    enum { FIXED_WING = 1, FIRST_VTOL = 19, LAST_VTOL = 25 };
+    return type == FIXED_WING || (type >= FIRST_VTOL && type <= LAST_VTOL);
+}
+
 int height_frame_code(enum height_frame frame)
 {
     return frames[frame].code;

@@ -23,6 +23,8 @@ const struct autopilot_traits *autopilot_traits(enum autopilot autopilot);
 enum autopilot autopilot_of_code(int code);
 enum autopilot autopilot_named(const char *name, enum autopilot otherwise); /* name may be NULL */
 
+bool vehicle_type_has_wings(int type); /* MAV_TYPE: a fixed wing, or a VTOL, which cruises as one */
+
 enum height_frame {
     FRAME_NONE, /* no height, or one that could count from anything */
     FRAME_AMSL,

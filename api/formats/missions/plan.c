@@ -4,7 +4,7 @@
 #include "api/formats/json.h"
 #include "api/formats/missions/reading.h"
 
-enum { VEHICLE_FIXED_WING = 1, VEHICLE_QUADROTOR = 2, LATEST_FENCE_VERSION = 2 };
+enum { VEHICLE_QUADROTOR = 2, LATEST_FENCE_VERSION = 2 };
 
 static double element(const json_t *array, size_t index)
 {
@@ -158,7 +158,7 @@ bool plan_read(const struct mission_file *file, struct itinerary *out, struct fa
     for (size_t i = 0; ok && i < json_array_size(items); i++)
         ok = read_item(json_array_get(items, i), &out->items, fault);
     out->autopilot = autopilot_of_code(code_of(mission, "firmwareType"));
-    out->is_fixed_wing = code_of(mission, "vehicleType") == VEHICLE_FIXED_WING;
+    out->is_fixed_wing = vehicle_type_has_wings(code_of(mission, "vehicleType"));
     out->home = (struct item){.place = place_of(home_of(plan)), .height_m = element(home_of(plan), 2)};
     out->has_home = true;
     json_decref(plan);
