@@ -38,6 +38,11 @@ static bool settle_heights(const json_t *json, struct checked_file *file, struct
                 "The file does not say what the height of point %d counts from, or clamps it to the "
                 "ground. Set `heights` to amsl, relative or terrain, or give `agl`.",
                 item->number);
+        if (i == 0 && item->frame == FRAME_ELLIPSOID && !frame)
+            notes_add(
+                &file->itinerary.notes,
+                "Heights were read as above the ellipsoid, as GeoJSON defines them. Many programs write "
+                "heights above sea level there: for those, set `heights` to amsl.");
     }
     return true;
 }

@@ -260,6 +260,13 @@ test("a line reads the same however it was saved", async () => {
   for (const file of files) assertSamePoints((await routeOf({ map, file })).waypoints, expected);
 });
 
+test("a GeoJSON height is above the ellipsoid, and the result says so", async () => {
+  const text = '{"type":"LineString","coordinates":[[8.5456075,47.3977507,547.34],[8.547,47.399,550]]}';
+  const { routes, file } = succeeded(await check({ map, file: { format: "geojson", text } }));
+  assertNear(routes[0].waypoints[0].z, 500, 0.02);
+  assert.match(file.notes.join(), /above the ellipsoid.*`heights`/);
+});
+
 /** content is a Python expression. */
 function zipped(member, content) {
   const script = `import base64, io, zipfile
