@@ -22,6 +22,9 @@ double ground_below(const struct world *world, struct vec3 point)
         return NAN;
     while (!voxel_map_blocked(map, cell_add(cell, (struct cell){0, 0, -1})))
         cell.z--;
+    /* The real floor may lie anywhere below space that was not seen. */
+    if (voxel_map_state(map, cell_add(cell, (struct cell){0, 0, -1})) == VOXEL_UNKNOWN)
+        return NAN;
     return map->origin.z + cell.z * map->resolution.z + FLOOR_GAP_M;
 }
 

@@ -68,15 +68,16 @@ static void add_take_off(struct exporter *exporter, struct judge *judge)
     bool has_one = exporter->source->stored.route.takes_off;
     struct vec3 leg[] = {on_ground(exporter, path->items[has_one]), path->items[has_one]};
     bool has_height = leg[1].z - leg[0].z >= LEAST_TAKE_OFF_M;
+    const char *reason = isnan(leg[0].z) ? "the floor below the start was not seen"
+                         : has_height    ? "the climb from the ground to the start breaks "
+                                         : "the route sets off along the ground";
     exporter->takes_off = has_height && judge_piece(judge, leg, 2);
     if (!exporter->takes_off) {
         char words[80] = "";
         if (judge->found.count)
             violation_in_words(judge->found.items, words, sizeof words);
         notes_add(&exporter->out->notes,
-                  "No take-off is written: %s%s. Fly to the start before beginning the mission.",
-                  has_height ? "the climb from the ground to the start breaks "
-                             : "the route sets off along the ground",
+                  "No take-off is written: %s%s. Fly to the start before beginning the mission.", reason,
                   words);
         return;
     }
@@ -97,6 +98,12 @@ static void add_landing(struct exporter *exporter)
     exporter->lands =
         exporter->source->stored.route.lands && goal[-1].z > goal->z &&
         (exporter->world->voxels || agl_m < greater(exporter->mission.limits.min_agl_m - 0.01, 0.01));
+    if (exporter->lands && isnan(ground.z)) {
+        exporter->lands = false;
+        notes_add(
+            &exporter->out->notes,
+            "No landing is written: the floor below the goal was not seen. The vehicle holds at the goal.");
+    }
     if (exporter->lands) {
         allow_for(exporter, *goal, ground);
         *goal = ground;
@@ -236,6 +243,11 @@ static bool round_into_items(struct exporter *exporter, struct judge *judge, str
            ground_z = ground_below(exporter->world, start);
     double home_m = round(((isnan(ground_z) ? start.z : ground_z) + zero_amsl_m) * 100) / 100;
     enum height_frame frame = exporter->options.frame;
+    if (frame == FRAME_RELATIVE && isnan(ground_z))
+        return fault_at(
+            fault, FAULT_INVALID_REQUEST, "/frame",
+            "The floor below the start was not seen, so heights cannot count from it. Use the frame "
+            "amsl, or start above a floor that the scan shows.");
     struct items points = {0};
     if (!export_round(judge, &exporter->path, frame, (frame == FRAME_RELATIVE ? home_m : 0) - zero_amsl_m,
                       &points, fault))

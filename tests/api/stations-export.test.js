@@ -290,6 +290,26 @@ test("a take-off that is not clear is not written", async () => {
   assert.match(file.notes, /No take-off.*zone 0/);
 });
 
+test("unseen space is not a floor that heights may count from", async () => {
+  // An OctoMap of 8 m cubes: a free one, a free one 16 m lower, and nothing known between them.
+  const inner = (child) => 3 << (2 * child);
+  const free = (child) => 1 << (2 * child);
+  const nodes = [inner(7), ...Array(10).fill(inner(0)), inner(0) | inner(4), free(0), free(0)];
+  const header = `# Octomap OcTree binary file\nid OcTree\nsize ${nodes.length + 2}\nres 1\ndata\n`;
+  const body = Buffer.concat([Buffer.from(header), Buffer.from(Uint16Array.from(nodes).buffer)]);
+  const added = await fetch(`${daemon.url}/v1/maps?filename=scan.bt&anchor=47.4,8.55,450`, { method: "POST", body });
+  const { id: map } = await added.json();
+  const waypoints = [
+    { x: 2, y: 2, z: 20 },
+    { x: 6, y: 6, z: 20 },
+  ];
+  const route = await routeOf({ map, waypoints });
+  const file = await exported(route, "plan");
+  assert.deepEqual(commandsOf(file), [178, 16, 16]);
+  assert.match(file.notes, /No take-off.*not seen/);
+  assertFails(await exported(route, "plan", { frame: "relative" }), "invalid_request", /not seen/);
+});
+
 test("a corner is cut only as far as is clear", async () => {
   const cornerWith = async (zones, autopilot) => {
     const route = await routeOf({
