@@ -147,6 +147,11 @@ TEST(what_could_be_misread_is_refused)
     assert_refused(from_text("x,y,z\nmm,mm,mm\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "/unit",
                    "Give unit");
     assert_refused(from_text("lon,lat,z\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "degrees");
+    assert_refused(
+        sample_map_of_text("8.54 47.39 500\n8.55 47.39 520\n8.55 47.4 560\n", FREE "&resolution=1", &why),
+        FAULT_UNSUPPORTED_MAP, "", "seem to be degrees");
+    assert_refused(sample_map_of_text("x,y\n1,2\n3,4\n", FREE, &why), FAULT_UNSUPPORTED_MAP, "",
+                   "Line 2 reads \"1,2\". Expected a point's x, y and z");
     assert_refused(sample_map_of_text("1 2 3", FREE, &why), FAULT_UNSUPPORTED_MAP, "/resolution", "too few");
 }
 
