@@ -85,6 +85,23 @@ test("a flight is replayed", async (parts) => {
   assert.notEqual(await aircraft(), atStart);
 });
 
+test("a flight on an unknown map shows more of it as it goes", async (parts) => {
+  const { page } = parts;
+  await page.goto(`/#/jobs/${mission.id}`);
+  await press(page, "Simulate");
+  await page.getByLabel("The aircraft knows").selectOption("search");
+  await press(page, "Fly");
+  const { result } = await shownJob(parts, mission);
+  assert.ok(result.discovered.length > 0);
+  await page.getByText("Seen by the aircraft so far").waitFor();
+  await mapDrawn(page);
+  const picture = () =>
+    page.locator(".picture canvas").screenshot({ style: ".viewer > :not(.picture), .overlay { visibility: hidden }" });
+  const atStart = await picture();
+  await page.getByRole("slider", { name: "Time" }).press("End");
+  assert.notDeepEqual(await picture(), atStart);
+});
+
 test("a landing is replayed with its pad and gains", async (parts) => {
   const { page } = parts;
   await page.getByRole("link", { name: "Flights" }).click();

@@ -12,7 +12,7 @@ let description = null;
 export const openapi = async () => (description ??= await get("openapi.json"));
 
 /** The members of a named schema. @param {string} name @returns {Promise<Record<string, Json>>} */
-export const membersOf = async (name) => (await openapi()).components.schemas[name]?.properties ?? {};
+export const membersOf = async (name) => (await openapi()).components.schemas[name].properties;
 
 /** The query parameters of an operation. @param {string} method @param {string} path @returns {Promise<Record<string, Json>>} */
 export async function parametersOf(method, path) {

@@ -120,7 +120,7 @@ export class Terrain extends Surface {
   prepare(metresPerPixel) {
     const rise = this.overview.meanSlope * Math.max(metresPerPixel * PIXELS_BETWEEN_CONTOURS, this.cellM);
     this.uniforms.interval.value = roundStep(Math.max(1.5 * rise, 0.5));
-    return `Contours every ${figure(this.uniforms.interval.value)} m`;
+    return `Contours every ${figure(this.uniforms.interval.value)} m${this.map.void_count ? "; gaps have no data" : ""}`;
   }
 
   restyle() {

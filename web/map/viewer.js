@@ -189,6 +189,7 @@ export class Viewer {
       points.length > 0 ? points : this.#corners(),
       points.length > 0 ? 1.35 : surface instanceof Voxels ? 1.2 : 1.08,
     );
+    camera.settle();
     camera.prepare();
   }
 

@@ -78,7 +78,7 @@ const capShader = `${common}
     float solid = dot(step(${UNKNOWN}.5, content), vec4(0.25));
     float hatch = step(6.5, mod(gl_FragCoord.x + gl_FragCoord.y, 8.0));
     if (solid > 0.0) gl_FragColor = vec4(discovered(cap, inside), solid);
-    else if (content.x > 0.5) gl_FragColor = vec4(cap, 0.04 + 0.16 * hatch);
+    else if (content.x > 0.5) gl_FragColor = vec4(cap, 0.08 + 0.24 * hatch);
     else gl_FragColor = vec4(plane, 0.04);
   }`;
 

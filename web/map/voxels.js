@@ -159,6 +159,10 @@ export class Voxels extends Surface {
     return true;
   }
 
+  prepare() {
+    return this.map.unknown_count ? "Hatched space is unseen, so blocked" : "";
+  }
+
   restyle() {
     for (const [name, uniform] of Object.entries(this.uniforms))
       if (uniform.value?.isColor) uniform.value = shaderColour(`voxel-${name}`);

@@ -15,8 +15,8 @@ async function startTraining() {
   /** @type {Record<string, Record<string, Json>>} */
   const members = {
     dqn: await membersOf("DqnTrainingOptions"),
-    follow: await membersOf("FollowOptions"),
-    landing: await membersOf("LandingOptions"),
+    follow: await membersOf("FollowTrainingOptions"),
+    landing: await membersOf("LandingTrainingOptions"),
   };
   const options = h("div", { class: "stack" });
   const form = new Form({ kind: "training", task: "dqn" }, (pointer) => pointer === "/task" && offerOptions());

@@ -13,7 +13,8 @@ export function browserTests(daemonOptions = {}) {
   before(async () => {
     parts.daemon = await startDaemon(typeof daemonOptions === "function" ? await daemonOptions() : daemonOptions);
     parts.browser = await launchBrowser();
-    parts.page = await openPage(parts.browser, parts.daemon);
+    // A quarter of the pixels, since WebGL is drawn in software.
+    parts.page = await openPage(parts.browser, parts.daemon, { deviceScaleFactor: 0.5 });
   });
   after(async () => {
     await parts.browser?.close();
