@@ -12,6 +12,7 @@ bool chart_init(struct chart *chart, const struct voxel_map *extent, double radi
         !(chart->unseen = voxel_map_new(chart_bordered(chart_bordered(size)), extent->resolution,
                                         vec3_sub(extent->origin, extent->resolution), fault)))
         return false;
+    chart->seen_free = NEW(uint64_t, chart_place(chart, size) / 64 + 1);
     for (int z = 0; z <= size.z; z += SLAB)
         for (int y = 0; y <= size.y; y += SLAB) {
             if (!watch_check(watch, fault))
@@ -28,6 +29,7 @@ void chart_close(struct chart *chart)
     voxel_map_free(chart->obstacles);
     voxel_map_free(chart->unseen);
     grid_free(chart->grid);
+    free(chart->seen_free);
     free(chart->sightings.items);
     *chart = (struct chart){0};
 }
@@ -59,6 +61,8 @@ void chart_see(struct chart *chart, struct cell voxel, bool is_blocked, double t
         chart_presume_blocked(chart, voxel);
         note(&chart->sightings, (struct sighting){voxel, time_s});
     } else {
+        int64_t place = chart_place(chart, voxel);
+        chart->seen_free[place >> 6] |= 1ULL << (place & 63);
         voxel_map_set(chart->unseen, chart_bordered(voxel), VOXEL_FREE);
     }
 }

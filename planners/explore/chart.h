@@ -23,6 +23,7 @@ struct chart {
     struct voxel_map *obstacles;
     struct voxel_map *unseen; /* with a free border one voxel wide, as the map's edge is known */
     struct grid *grid;        /* of the obstacles */
+    uint64_t *seen_free;      /* a bit at each chart_place(): nearly all that a beam reads */
     size_t obstacle_count;    /* with those that are only presumed */
     struct sightings sightings;
 };
@@ -42,6 +43,25 @@ bool chart_unseen_near(const struct chart *chart, struct vec3 a, struct vec3 b, 
 static inline struct cell chart_bordered(struct cell voxel)
 {
     return cell_add(voxel, (struct cell){1, 1, 1});
+}
+
+/* Numbers the voxels and their border, so that a step along an axis always adds the same. */
+static inline int64_t chart_place(const struct chart *chart, struct cell voxel)
+{
+    struct cell size = chart->unseen->size;
+    return ((int64_t)(voxel.z + 1) * size.y + voxel.y + 1) * size.x + voxel.x + 1;
+}
+
+static inline struct cell chart_voxel_at(const struct chart *chart, int64_t place)
+{
+    struct cell size = chart->unseen->size;
+    return (struct cell){(int)(place % size.x) - 1, (int)(place / size.x % size.y) - 1,
+                         (int)(place / size.x / size.y) - 1};
+}
+
+static inline bool chart_seen_free(const struct chart *chart, int64_t place)
+{
+    return chart->seen_free[place >> 6] >> (place & 63) & 1;
 }
 
 static inline bool chart_has_seen(const struct chart *chart, struct cell voxel)

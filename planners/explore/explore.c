@@ -90,7 +90,7 @@ size_t explore_working_bytes(const struct explore_plan *plan)
     struct mission mission = mission_of(plan);
     struct cell size = plan->world->voxels->size;
     return voxel_working_bytes(&(struct plan_request){plan->world, &mission}) +
-           (size_t)(size.x + 16) * (size.y + 16) * (size.z + 16) / 4;
+           (size_t)(size.x + 16) * (size.y + 16) * (size.z + 16) * 3 / 8;
 }
 
 /* Where level flight begins and ends: the start and the goal, or above them if they are on a floor. */

@@ -4,6 +4,7 @@
 #include "models/vehicle/attitude.h"
 
 #define GOLDEN_ANGLE_RAD 2.399963229728653
+#define FULL_RANGE 0x1p50
 #define FEWEST_BEAMS 32.0
 #define MOST_BEAMS 4096.0
 #define MOST_VOXELS_A_SCAN 5e5
@@ -52,45 +53,56 @@ void sensor_turn(struct sensor *sensor, struct vec3 toward, double time_s)
     sensor->axis = unit(vec3_along(vec3_scale(sensor->axis, cos(most_rad)), aside, sin(most_rad)));
 }
 
-/* Where a beam crosses the planes between voxels along one axis. */
+/* Where a beam crosses the planes between voxels along one axis. Distances are whole numbers, with the range
+ * at FULL_RANGE and the axis in their last two bits, so that no two are ever equal. */
 struct crossings {
-    int step;
-    double next_m, apart_m;
+    int64_t next, apart, stride;
 };
 
-static struct crossings crossings_of(double past_centre_m, double direction, double resolution_m)
+static struct crossings crossings_of(int axis, int64_t stride, double past_centre_m, double direction,
+                                     double resolution_m, double range_m)
 {
-    int step = direction < 0 ? -1 : 1;
-    double per_metre = 1 / greater(fabs(direction), 1e-12);
-    return (struct crossings){step, (resolution_m / 2 - step * past_centre_m) * per_metre,
-                              resolution_m * per_metre};
+    int sign = direction < 0 ? -1 : 1;
+    double per_metre = FULL_RANGE / range_m / greater(fabs(direction), 1e-12);
+    double next = (resolution_m / 2 - sign * past_centre_m) * per_metre;
+    return (struct crossings){((int64_t)clamp(next, 0, 2 * FULL_RANGE) & ~3) | axis,
+                              (int64_t)lesser(resolution_m * per_metre, 2 * FULL_RANGE) & ~3, sign * stride};
 }
 
-static double cross(struct crossings *crossings, int *coordinate)
+/* Without a branch, as which axis comes next is as good as random. Returns the step in places. */
+static inline int64_t cross_if_at(struct crossings *crossings, int64_t run)
 {
-    double at_m = crossings->next_m;
-    crossings->next_m += crossings->apart_m;
-    *coordinate += crossings->step;
-    return at_m;
+    int64_t mask = -(int64_t)(crossings->next == run);
+    crossings->next += crossings->apart & mask;
+    return crossings->stride & mask;
+}
+
+/* Returns whether a beam goes on. */
+static bool enter(const struct voxel_map *truth, struct cell voxel, double time_s, struct chart *chart)
+{
+    bool is_blocked = voxel_map_blocked(truth, voxel);
+    if (cell_inside(voxel, truth->size) && !chart_has_seen(chart, voxel))
+        chart_see(chart, voxel, is_blocked, time_s);
+    return !is_blocked;
 }
 
 /* It passes one face at a time, so it never slips between voxels that meet at an edge. */
-static void cast(const struct sensor *sensor, struct cell voxel, struct vec3 past_centre,
-                 struct vec3 direction, double time_s, struct chart *chart)
+static void cast(const struct sensor *sensor, int64_t place, struct vec3 past_centre, struct vec3 direction,
+                 double time_s, struct chart *chart)
 {
-    const struct voxel_map *truth = sensor->truth;
-    struct crossings x = crossings_of(past_centre.x, direction.x, truth->resolution.x);
-    struct crossings y = crossings_of(past_centre.y, direction.y, truth->resolution.y);
-    struct crossings z = crossings_of(past_centre.z, direction.z, truth->resolution.z);
-    for (double run_m = 0; run_m <= sensor->settings.range_m && cell_inside(voxel, truth->size);) {
-        bool is_blocked = voxel_map_blocked(truth, voxel);
-        if (!chart_has_seen(chart, voxel))
-            chart_see(chart, voxel, is_blocked, time_s);
-        if (is_blocked)
+    struct vec3 resolution = sensor->truth->resolution;
+    int64_t row = chart->unseen->size.x, layer = row * chart->unseen->size.y;
+    double range_m = sensor->settings.range_m;
+    struct crossings x = crossings_of(0, 1, past_centre.x, direction.x, resolution.x, range_m);
+    struct crossings y = crossings_of(1, row, past_centre.y, direction.y, resolution.y, range_m);
+    struct crossings z = crossings_of(2, layer, past_centre.z, direction.z, resolution.z, range_m);
+    for (int64_t run = 0; run <= (int64_t)FULL_RANGE;) {
+        if (!chart_seen_free(chart, place) &&
+            !enter(sensor->truth, chart_voxel_at(chart, place), time_s, chart))
             return;
-        run_m = x.next_m <= lesser(y.next_m, z.next_m) ? cross(&x, &voxel.x)
-                : y.next_m <= z.next_m                 ? cross(&y, &voxel.y)
-                                                       : cross(&z, &voxel.z);
+        run = x.next < y.next ? x.next : y.next;
+        run = z.next < run ? z.next : run;
+        place += cross_if_at(&x, run) + cross_if_at(&y, run) + cross_if_at(&z, run);
     }
 }
 
@@ -106,10 +118,10 @@ bool sensor_scan(struct sensor *sensor, struct vec3 position, double time_s, str
     struct vec3 second = vec3_cross(axis, first);
     struct cell voxel = voxel_map_cell_at(sensor->truth, position);
     struct vec3 past_centre = vec3_sub(position, voxel_map_centre(sensor->truth, voxel));
-    for (size_t i = 0; i < sensor->beams.count; i++) {
+    for (size_t i = 0; i < sensor->beams.count && cell_inside(voxel, sensor->truth->size); i++) {
         struct vec3 beam = sensor->beams.items[i];
         beam = vec3_along(vec3_along(vec3_scale(axis, beam.z), first, beam.x), second, beam.y);
-        cast(sensor, voxel, past_centre, beam, time_s, chart);
+        cast(sensor, chart_place(chart, voxel), past_centre, beam, time_s, chart);
     }
     return true;
 }
