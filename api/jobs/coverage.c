@@ -5,6 +5,8 @@
 #include "api/jobs/views.h"
 #include "models/world/radar.h"
 
+#define MOST_SAMPLES 4194304.0 /* of all grids together */
+
 struct coverage {
     const struct terrain *terrain;
     const struct radar *radar;
@@ -59,6 +61,8 @@ static bool cover(const struct world *world, const struct mission *mission, cons
                   struct document *out, struct fault *fault)
 {
     double agl_m = json_get_number(input, "agl", 0);
+    int size =
+        (int)lesser(json_get_number(input, "size", 0), sqrt(MOST_SAMPLES / (double)mission->radar_count));
     json_t *grids = json_array();
     for (const struct radar *radar = mission->radars; radar < mission->radars + mission->radar_count;
          radar++) {
@@ -68,7 +72,7 @@ static bool cover(const struct world *world, const struct mission *mission, cons
             json_decref(grids);
             return false;
         }
-        json_array_append_new(grids, cover_grid(&coverage, (int)json_get_number(input, "size", 0)));
+        json_array_append_new(grids, cover_grid(&coverage, size));
         world_release(world, coverage.viewshed);
     }
     json_to_document(json_pack("{so so}", "agl", json_of_number(agl_m), "radars", grids), out);

@@ -62,26 +62,25 @@ static double exposure_between(struct tracking *tracking, struct vec3 a, struct 
 {
     const struct terrain *terrain = tracking->viewshed->terrain;
     double length_m = vec3_distance(a, b), cell_m = lesser(terrain->cell_m.x, terrain->cell_m.y);
-    /* Close to a small radar, the intensity changes faster than the ground. */
-    double nearest_m =
-        greater(segment_distance(a, b, tracking->radar->antenna), tracking->radar->inner_radius_m);
-    size_t steps = 1 + (size_t)(length_m / clamp(nearest_m / 16, cell_m / 64, cell_m / 2));
     struct vec3 before = a;
-    double earlier = track(tracking, a), sum = 0;
-    for (size_t i = 1; i <= steps; i++) {
-        if (i % SAMPLES_PER_CHECK == 0 && watch_cancelled(tracking->watch))
+    double earlier = track(tracking, a), sum = 0, flown_m = 0;
+    for (size_t samples = 1; flown_m < length_m; samples++) {
+        if (samples % SAMPLES_PER_CHECK == 0 && watch_cancelled(tracking->watch))
             break;
-        struct vec3 point = vec3_lerp(a, b, (double)i / (double)steps);
-        double intensity = track(tracking, point);
-        if ((intensity > 0) == (earlier > 0))
-            sum += (intensity + earlier) / 2;
-        else
-            sum += intensity > 0 ? mean_across_edge(tracking, point, before, intensity)
+        /* Close to a small radar, the intensity changes faster than the ground. */
+        double step_m = clamp(vec3_distance(before, tracking->radar->antenna) / 24, cell_m / 256, cell_m / 2);
+        double next_m = lesser(flown_m + step_m, length_m);
+        struct vec3 point = vec3_lerp(a, b, next_m / length_m);
+        double intensity = track(tracking, point), mean = (intensity + earlier) / 2;
+        if ((intensity > 0) != (earlier > 0))
+            mean = intensity > 0 ? mean_across_edge(tracking, point, before, intensity)
                                  : mean_across_edge(tracking, before, point, earlier);
+        sum += mean * (next_m - flown_m);
+        flown_m = next_m;
         before = point;
         earlier = intensity;
     }
-    return sum * length_m / (double)steps;
+    return sum;
 }
 
 bool radar_add_exposure(const struct world *world, const struct radar *radar, const struct vec3 *points,

@@ -1,5 +1,7 @@
 #include "planners/rnsga2/airspace.h"
 
+#include <stdint.h>
+
 #include "models/base/memory.h"
 #include "models/world/radar.h"
 #include "models/world/terrain_pyramid.h"
@@ -186,12 +188,21 @@ struct overrun airspace_overrun(const struct airspace *airspace, const struct co
         share_over((double)waypoints, (double)mission->limits.max_waypoints)};
 }
 
-struct radar *radars_blinded(const struct mission *mission)
+struct violations airspace_judge(const struct airspace *airspace, struct vec3 *points, size_t count)
 {
-    struct radar *radars = NEW(struct radar, mission->radar_count + 1);
-    for (size_t i = 0; i < mission->radar_count; i++) {
-        radars[i] = mission->radars[i];
-        radars[i].outer_radius_m = 0;
-    }
-    return radars;
+    struct mission rules = *airspace->mission;
+    rules.stop_count = 0;
+    rules.limits.max_length_m = rules.limits.max_duration_s = INFINITY;
+    rules.limits.max_waypoints = SIZE_MAX;
+    /* Radars that see nothing keep their inner radius, and cost no lines of sight. */
+    rules.radars = NEW(struct radar, rules.radar_count + 1);
+    for (size_t i = 0; i < rules.radar_count; i++)
+        rules.radars[i] =
+            (struct radar){airspace->mission->radars[i].antenna, airspace->mission->radars[i].inner_radius_m};
+    struct violations found = {0};
+    struct fault ignored; /* nothing can fail it */
+    route_verify(airspace->world, &rules, &(struct route){.waypoints = {points, count, count}},
+                 &(struct watch){0}, &found, &ignored);
+    free(rules.radars);
+    return found;
 }

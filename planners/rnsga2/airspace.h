@@ -86,5 +86,6 @@ static inline double overrun_sum(struct overrun overrun)
     return overrun.length + overrun.duration + overrun.waypoints;
 }
 
-/* Copies of the mission's radars that keep their inner radius but see nothing, so that verifying is quick. */
-struct radar *radars_blinded(const struct mission *mission);
+/* What the verifier finds in a stretch of a route, apart from the stops and the limits on the whole. The
+ * caller frees the list. */
+struct violations airspace_judge(const struct airspace *airspace, struct vec3 *points, size_t count);

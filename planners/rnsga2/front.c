@@ -99,6 +99,18 @@ static double true_exposure(const struct delivery *delivery, const struct vec3 *
     return legs[0] + legs[1];
 }
 
+static bool is_valid_without(const struct editor *editor, size_t index)
+{
+    struct vec3 points[4];
+    size_t count = 0;
+    for (size_t i = index < 2 ? 0 : index - 2; i <= index + 2 && i < editor->route.count; i++)
+        if (i != index)
+            points[count++] = editor_node(editor, i)->at;
+    struct violations found = airspace_judge(editor->airspace, points, count);
+    free(found.items);
+    return !found.count;
+}
+
 /* Leaving a waypoint out never adds length, so it is free if it adds neither height nor exposure. */
 static bool is_free_to_lose(const struct delivery *delivery, const struct editor *editor, size_t index)
 {
@@ -116,7 +128,18 @@ static bool is_free_to_lose(const struct delivery *delivery, const struct editor
     costs_add(&total, &node->leg, -1);
     return (total.area_m2 + length_m * heights.mean_m) / (total.length_m + length_m) <=
                editor->total.area_m2 / editor->total.length_m + 1e-6 &&
+           is_valid_without(editor, index) &&
            true_exposure(delivery, cut, 2) <= true_exposure(delivery, corner, 3) + 1e-6;
+}
+
+/* With as few neighbours as may be giving way, by the centimetres that the room for rounding needs. */
+static bool force(struct editor *editor, struct edit edit)
+{
+    edit.is_forced = true;
+    for (; edit.reach < 20; edit.reach = 3 * edit.reach + 1)
+        if (editor_try(editor, &edit))
+            return true;
+    return false;
 }
 
 /* Under the exacting airspace this moves a node only where rounding could break a rule. */
@@ -124,9 +147,7 @@ static void refit_heights(struct editor *editor)
 {
     for (size_t i = 1; i + 1 < editor->route.count; i++) {
         struct node node = *editor_node(editor, i);
-        for (size_t reach = 0; reach < 20; reach = 3 * reach + 1)
-            if (editor_try(editor, &(struct edit){i, i + 1, &node, 1, reach, .is_forced = true}))
-                break;
+        force(editor, (struct edit){i, i + 1, &node, 1});
     }
 }
 
@@ -146,7 +167,7 @@ static void deliver_one(void *context, size_t number, int hand)
         changes = editor->changes;
         for (size_t i = 1; i + 1 < editor->route.count && !watch_cancelled(delivery->watch); i++)
             if (is_free_to_lose(delivery, editor, i))
-                i -= editor_try(editor, &(struct edit){i, i + 1, .is_forced = true});
+                i -= force(editor, (struct edit){i, i + 1});
     }
     struct track *track = editor_track(editor);
     struct route *route = &delivery->routes[number];

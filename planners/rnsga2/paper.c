@@ -8,14 +8,6 @@
 
 #define HEIGHTS_WITHOUT_CEILING_M 300.0
 
-static bool prepare(struct nursery *nursery, struct fault *fault)
-{
-    (void)fault;
-    nursery->blind_mission = *nursery->airspace.mission;
-    nursery->blind_mission.radars = radars_blinded(nursery->airspace.mission);
-    return true;
-}
-
 /* The waypoint with this number in its stage has its own slice of the way, and any offset and height within
  * reason. */
 static struct node random_node(const struct nursery *nursery, const struct node *stage, int number,
@@ -39,9 +31,7 @@ static struct member judge(const struct nursery *nursery, struct track *track)
 {
     const struct airspace *airspace = &nursery->airspace;
     struct route route = track_to_route(track);
-    struct violations found = {0};
-    struct fault ignored; /* only a cancel fails it */
-    route_verify(airspace->world, &nursery->blind_mission, &route, &nursery->watch, &found, &ignored);
+    struct violations found = airspace_judge(airspace, route.waypoints.items, route.waypoints.count);
     size_t work = 0;
     track->total = (struct costs){0};
     for (struct node *node = track->nodes; node + 1 < track->nodes + track->count; node++) {
@@ -116,4 +106,4 @@ static struct member breed(void *context, const struct member *mother, const str
     return judge(nursery, track);
 }
 
-const struct recipe paper_recipe = {prepare, create, breed, WORTH_CROWDING};
+const struct recipe paper_recipe = {NULL, create, breed, WORTH_CROWDING};

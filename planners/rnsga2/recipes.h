@@ -17,12 +17,10 @@ struct nursery {
     struct guide *rough_guide, *fine_guide; /* the fine one is made by the first seed that needs it */
     pthread_mutex_t fine_guide_lock;
     struct nodes first_route;
-    /* For the paper's. */
-    struct mission blind_mission;
 };
 
 struct recipe {
-    /* Fails if it finds that the mission has no route. */
+    /* Optional. Fails if it finds that the mission has no route. */
     bool (*prepare)(struct nursery *nursery, struct fault *fault);
     struct member (*create)(void *nursery, size_t number, struct rng *rng, int hand);
     struct member (*breed)(void *nursery, const struct member *mother, const struct member *father,

@@ -146,7 +146,7 @@ static bool evolve_routes(struct planning *planning, struct plan_result *result,
     const struct watch *watch = planning->request->watch;
     const struct recipe *recipe = nursery->settings->recipe == RNSGA2_PAPER ? &paper_recipe : &tuned_recipe;
     if (!totals_can_hold(&nursery->airspace, fault) || !hold_viewsheds(planning, fault) ||
-        !recipe->prepare(nursery, fault))
+        (recipe->prepare && !recipe->prepare(nursery, fault)))
         return false;
     if (watch->deadline_s > 0)
         nursery->watch.deadline_s -= 0.1 * (watch->deadline_s - planning->began_s);
@@ -191,7 +191,7 @@ static void planning_clear(struct planning *planning)
     guide_free(nursery->fine_guide);
     airspace_clear(&nursery->airspace);
     free(nursery->first_route.items);
-    free(nursery->blind_mission.radars);
+
     free(planning->viewsheds);
 }
 
@@ -216,7 +216,7 @@ static size_t working_bytes(const struct plan_request *request)
     const struct rnsga2_settings *settings = request->options;
     const struct mission *mission = request->mission;
     size_t routes = 600 + 4 * (size_t)(settings ? settings->evolution.population : 50);
-    size_t bytes = ((size_t)64 << 20) + routes * (1000 + 4 * mission->stop_count) * sizeof(struct node);
+    size_t bytes = ((size_t)128 << 20) + routes * (1000 + 4 * mission->stop_count) * sizeof(struct node);
     for (size_t i = 0; i < mission->radar_count; i++)
         bytes += viewshed_bytes(request->world->terrain, &mission->radars[i]);
     return bytes;

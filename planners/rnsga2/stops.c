@@ -1,5 +1,5 @@
 /* The given points of a mission: whether each can be flown to, and what the planner makes of it. */
-#include <stdint.h>
+
 #include <string.h>
 
 #include "models/base/memory.h"
@@ -11,7 +11,7 @@ enum { BEARINGS = 32, RINGS = 100 };
 
 struct inspection {
     const struct airspace *airspace;
-    struct mission rules; /* those that bear on a single point */
+
     struct corridor corridor;
     bool may_be_low; /* as the first or the last stop */
 };
@@ -25,11 +25,10 @@ static double agl_of(const struct airspace *airspace, struct vec3 point)
 static struct violation first_violation(const struct inspection *inspection, struct vec3 *points,
                                         size_t count)
 {
-    struct route route = {.waypoints = {points, count, count}};
-    struct violations found = {0};
-    struct fault ignored;
-    route_verify(inspection->airspace->world, &inspection->rules, &route, &(struct watch){0}, &found,
-                 &ignored);
+    struct mission mission = *inspection->airspace->mission;
+    mission.vehicle = mission_defaults(WORLD_TERRAIN).vehicle; /* its limits do not bear on a single point */
+    struct airspace airspace = {inspection->airspace->world, &mission};
+    struct violations found = airspace_judge(&airspace, points, count);
     struct violation first = found.count ? found.items[0] : (struct violation){0};
     free(found.items);
     return first;
@@ -69,7 +68,7 @@ static bool fit_node(struct inspection *inspection, struct node *node)
 
 static bool is_low(const struct inspection *inspection, struct vec3 point)
 {
-    double below_m = inspection->rules.limits.min_agl_m - agl_of(inspection->airspace, point);
+    double below_m = inspection->airspace->mission->limits.min_agl_m - agl_of(inspection->airspace, point);
     return inspection->may_be_low &&
            (below_m > HEIGHT_SLACK_M / 2 ||
             (below_m > -HEIGHT_SLACK_M && hovering_violation(inspection, point).rule));
@@ -228,12 +227,7 @@ static bool is_at_edge(const struct terrain *terrain, struct vec3 point)
 bool airspace_place_stops(struct airspace *airspace, const struct watch *watch, struct fault *fault)
 {
     const struct mission *mission = airspace->mission;
-    struct inspection inspection = {airspace, *mission};
-    inspection.rules.stop_count = 0;
-    inspection.rules.vehicle = mission_defaults(WORLD_TERRAIN).vehicle;
-    inspection.rules.limits.max_length_m = inspection.rules.limits.max_duration_s = INFINITY;
-    inspection.rules.limits.max_waypoints = SIZE_MAX;
-    inspection.rules.radars = radars_blinded(mission);
+    struct inspection inspection = {airspace};
     bool placed = true;
     for (size_t stop = 0; placed && stop < mission->stop_count; stop++) {
         inspection.may_be_low = stop == 0 || stop + 1 == mission->stop_count;
@@ -245,6 +239,5 @@ bool airspace_place_stops(struct airspace *airspace, const struct watch *watch, 
             airspace->edge_room_m = 0;
     }
     corridor_clear(&inspection.corridor);
-    free(inspection.rules.radars);
     return placed;
 }

@@ -9,7 +9,7 @@ struct trace_effort {
     int depth;   /* how often a leg that leaves the guided way may be halved */
     size_t legs; /* to try before giving up; at most TRACE_MOST_LEGS */
 };
-enum { TRACE_MOST_LEGS = 1 << 22, TRACE_BYTES_PER_LEG = 128 };
+enum { TRACE_MOST_LEGS = 1 << 20 };
 
 struct trace {
     enum trace_outcome outcome;

@@ -9,6 +9,7 @@
 
 enum { ROUGH_POINTS = 3000, FINE_POINTS = 24000, ROUGH_SEEDS = 4, SEED_LEGS = 6000 };
 #define CHILD_WORK 1700.0
+#define LEAST_LEGS_WALKED 20
 #define SEED_WORK 250000.0
 #define LEAST_HEIGHT_PRICE 1e-6
 #define MOST_HEIGHT_PRICE 0.5
@@ -18,7 +19,8 @@ enum { ROUGH_POINTS = 3000, FINE_POINTS = 24000, ROUGH_SEEDS = 4, SEED_LEGS = 60
 /* Work is shared out by the mission's length in cells, as about 1 for a thousand. */
 static double effort(const struct airspace *airspace)
 {
-    double cells = airspace->direct_m / airspace->cell_m;
+    /* Fine cells make each move dearer, but the route needs no more detail for them. */
+    double cells = airspace->direct_m / greater(airspace->cell_m, sqrt(6 * airspace->cell_m));
     double by_size = cells < 400 ? greater(cells / 400, 0.15) : clamp(pow(cells / 1200, 0.8), 1, 4);
     return airspace->mission->radar_count ? by_size : by_size / 2; /* two objectives need less than three */
 }
@@ -151,15 +153,20 @@ static struct member breed(void *context, const struct member *mother, const str
     struct nursery *nursery = context;
     const struct airspace *airspace = &nursery->airspace;
     struct editor *editor = &nursery->editors[hand];
-    if (watch_stopped(&nursery->watch))
+    /* Where legs are many cells long, a few children with work enough do more than many without. */
+    const struct track *track = mother->genes;
+    double share = CHILD_WORK * effort(airspace);
+    double work =
+        greater(share, LEAST_LEGS_WALKED * track->total.length_m / airspace->cell_m / (double)track->count);
+    if (!rng_chance(rng, share / work) || watch_stopped(&nursery->watch))
         return (struct member){0};
-    editor_load(editor, airspace, mother->genes, inherit(airspace, mother->genes, rng));
+    editor_load(editor, airspace, track, inherit(airspace, track, rng));
     size_t joint = father && father != mother ? recombine(editor, father->genes, rng) : 0;
     if (rng_chance(rng, nursery->settings->mutation)) {
         size_t width = 6,
                middle = joint && rng_chance(rng, 0.5) ? joint : rng_below(rng, (uint32_t)editor->route.count);
-        mutate(editor, rng, middle > width / 2 ? middle - width / 2 : 0, width,
-               editor->work + (size_t)(CHILD_WORK * effort(airspace)), &nursery->watch);
+        mutate(editor, rng, middle > width / 2 ? middle - width / 2 : 0, width, editor->work + (size_t)work,
+               &nursery->watch);
     }
     return editor->changes ? track_member(airspace, editor_track(editor)) : (struct member){0};
 }

@@ -445,8 +445,7 @@ static void assert_needs_every_waypoint(const struct scene *scene, const struct 
         memmove(points + lost, points + lost + 1, (path->count - lost - 1) * sizeof *points);
         struct violation first;
         struct route without = judged(scene, (struct path){points, path->count - 1}, &first);
-        assert_false(without.valid && is_as_good(&without, route) &&
-                     without.min_clearance_m > scene->mission.limits.min_agl_m + 0.06);
+        assert_false(without.valid && is_as_good(&without, route));
         free(points);
     }
 }
