@@ -6,6 +6,6 @@ import { sqlite } from "../api/support/sqlite.js";
 import { row, section } from "./support/table.js";
 
 section("Service: kill -9");
-const { data, jobs } = await killRounds(200, 120);
+const { data, jobs } = await killRounds(200, 100);
 if (!postgresServer) assert.equal(sqlite(data, "PRAGMA integrity_check; PRAGMA foreign_key_check"), "ok");
 row("jobs over 200 kills, each recorded once and successful", jobs, "jobs");

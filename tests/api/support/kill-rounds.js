@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startDaemon, temporaryFolder } from "./daemon.js";
 import { allJobs, metric, smallMission, submit, until } from "./jobs.js";
 
-const CLIENTS = 4;
+const CLIENTS = 8;
 
 /** A client that gets no answer sends the same request, with the same key, after the restart. */
 export async function killRounds(rounds, longestRoundMs) {
@@ -30,6 +30,9 @@ export async function killRounds(rounds, longestRoundMs) {
   for (let round = 0; round < rounds; round++) {
     const daemon = await startDaemon(options);
     const clients = Promise.all(Array.from({ length: CLIENTS }, () => client(daemon)));
+    // Most rounds wait until jobs flow, so that a slow machine is killed under load too.
+    const before = acknowledged.size;
+    if (round % 4) await until(() => acknowledged.size > before + CLIENTS);
     await sleep(((round * 0.618034 + 0.5) % 1) * longestRoundMs);
     await daemon.stop("SIGKILL");
     unanswered.push(...(await clients));
