@@ -14,7 +14,13 @@
 #include "service/log.h"
 #include "service/run.h"
 
-enum { BACKGROUND_NICENESS = 15, MOST_ENDS_IN_FLIGHT = 64, LISTENED_FOR_S = 5, STORE_RETRY_US = 250000 };
+enum {
+    PLANNING_NICENESS = 4,
+    BACKGROUND_NICENESS = 19,
+    MOST_ENDS_IN_FLIGHT = 64,
+    LISTENED_FOR_S = 5,
+    STORE_RETRY_US = 250000
+};
 
 struct worker {
     struct runner *runner;
@@ -157,8 +163,11 @@ static void *work(void *argument)
     struct worker *worker = argument;
     struct runner *runner = worker->runner;
     crash_enter_thread(worker->number, worker->signal_stack);
-    if (worker->lane == &runner->lanes[BACKGROUND])
-        setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
+    /* Answering requests comes before planning, and planning before training. */
+    int niceness = worker->lane == &runner->lanes[BACKGROUND] ? BACKGROUND_NICENESS
+                   : worker->lane == &runner->lanes[PLANNING] ? PLANNING_NICENESS
+                                                              : 0;
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + niceness);
     for (struct run *run; (run = next_run(worker));) {
         admit(runner, run);
         log_event(LOG_DEBUG, "job_started", run->lease.job, NULL, NULL);
