@@ -64,8 +64,8 @@ static bool cover(const struct world *world, const struct mission *mission, cons
     int size =
         (int)lesser(json_get_number(input, "size", 0), sqrt(MOST_SAMPLES / (double)mission->radar_count));
     json_t *grids = json_array();
-    for (const struct radar *radar = mission->radars; radar < mission->radars + mission->radar_count;
-         radar++) {
+    for (size_t i = 0; i < mission->radar_count; i++) {
+        const struct radar *radar = &mission->radars[i];
         struct coverage coverage = {world->terrain, radar,
                                     viewshed_hold(world, radar, &(struct watch){0}, fault), agl_m};
         if (!coverage.viewshed) {

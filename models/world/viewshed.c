@@ -26,7 +26,7 @@ static struct viewshed viewshed_shape(const struct terrain *terrain, const struc
     return (struct viewshed){.terrain = terrain,
                              .antenna = at,
                              .drop_per_m2 = radar->earth_curvature ? 0.5 / RADIO_EARTH_RADIUS_M : 0,
-                             .sectors = 4 * (int)(clamp(5 * cells, LEAST_SECTORS, MOST_SECTORS) / 4),
+                             .sectors = 4 * (int)(clamp(4 * cells, LEAST_SECTORS, MOST_SECTORS) / 4),
                              .rings = rings,
                              .rings_per_m = rings / reach_m};
 }
@@ -44,7 +44,7 @@ static double slope_to(const struct viewshed *viewshed, double z, double run_m)
 
 static void raise_to(float *slot, double slope)
 {
-    *slot = (float)greater(slope, *slot);
+    *slot = (float)slope > *slot ? (float)slope : *slot;
 }
 
 /* The inverse of viewshed_bearing(). */
@@ -69,9 +69,12 @@ static void cast_ray(struct viewshed *viewshed, int ray)
     for (int ring = 0; ring < viewshed->rings; ring++)
         horizons[ring] = bounds[ring] = (float)OPEN_SLOPE;
     for (struct ground_span span; ground_walk_next(&walk, &span); last_m = span.last_m) {
-        if (isnan(span.first_m))
-            continue;
         double from_m = span.from * reach_m, to_m = span.to * reach_m;
+        double hidden_below_m = viewshed->antenna.z + horizon * (horizon > 0 ? from_m : to_m);
+        if (horizon > 0 && hidden_below_m > viewshed->terrain->high.z)
+            break;
+        if (!(greater(span.first_m, span.last_m) + 2 * fabs(span.bulge_m) > hidden_below_m))
+            continue;
         if (isnan(last_m))
             horizon = greater(slope_to(viewshed, span.first_m, from_m), horizon);
         horizon = greater(slope_to(viewshed, span.last_m, to_m), horizon);
@@ -122,10 +125,12 @@ static bool add_cell_centres(struct viewshed *viewshed, const struct watch *watc
                 step = vec2_scale(vec2_sub(there, here), 1.0 / COLUMNS_PER_CHORD);
             }
             double run_m = vec2_length(offset);
-            if (run_m <= reach_m && !isnan(heights[column]))
-                raise_to(viewshed->bounds + (int)viewshed_bearing(viewshed, offset) * viewshed->rings +
-                             viewshed_ring(viewshed, greater(run_m - cell_m, 0)),
-                         slope_to(viewshed, heights[column], run_m));
+            if (run_m > reach_m)
+                continue;
+            float *bound = viewshed->bounds + (int)viewshed_bearing(viewshed, offset) * viewshed->rings +
+                           viewshed_ring(viewshed, greater(run_m - cell_m, 0));
+            if (heights[column] - viewshed->antenna.z > *bound * run_m)
+                raise_to(bound, slope_to(viewshed, heights[column], run_m));
         }
     }
     return true;
@@ -133,9 +138,11 @@ static bool add_cell_centres(struct viewshed *viewshed, const struct watch *watc
 
 static void carry_outward(float *slopes, int rays, int rings)
 {
-    for (int ray = 0; ray < rays; ray++, slopes += rings)
+    for (int ray = 0; ray < rays; ray++, slopes += rings) {
+        float most = slopes[0];
         for (int ring = 1; ring < rings; ring++)
-            raise_to(&slopes[ring], slopes[ring - 1]);
+            slopes[ring] = most = slopes[ring] > most ? slopes[ring] : most;
+    }
 }
 
 static void viewshed_free(void *value)
@@ -155,6 +162,8 @@ static bool viewshed_fill(struct viewshed *viewshed, const struct watch *watch, 
     }
     for (int i = 0; i < viewshed->sectors * viewshed->rings; i++)
         raise_to(&viewshed->bounds[i], viewshed->bounds[i + viewshed->rings]);
+    /* Carried out now, the rays' bounds spare most centres a closer look. */
+    carry_outward(viewshed->bounds, viewshed->sectors, viewshed->rings);
     if (!add_cell_centres(viewshed, watch, fault))
         return false;
     carry_outward(viewshed->horizons, viewshed->sectors + 1, viewshed->rings);

@@ -24,7 +24,8 @@ static double highest_useful_z(const struct world *world, const struct mission *
         highest = greater(highest, mission->stops[i].z);
     for (size_t i = 0; i < mission->radar_count; i++)
         highest = greater(highest, mission->radars[i].antenna.z + 1.1 * mission->radars[i].inner_radius_m);
-    for (const struct zone *zone = mission->zones; zone < mission->zones + mission->zone_count; zone++) {
+    for (size_t i = 0; i < mission->zone_count; i++) {
+        const struct zone *zone = &mission->zones[i];
         struct zone_height level = zone->keep_in ? zone->floor : zone->ceiling;
         if (level.reference != HEIGHT_NONE)
             highest = greater(highest, level.height_m + (level.reference == HEIGHT_AGL ? ground_z : 0));

@@ -66,14 +66,18 @@ static double detour_m(const struct airspace *airspace, struct vec2 from, struct
     double length_m = vec2_distance(from, to),
            most_m = greater(0.45 * length_m, 6 * mission->vehicle.min_leg_m + 50);
     struct vec3 a = {from.x, from.y, 0}, b = {to.x, to.y, 0};
-    for (const struct radar *radar = mission->radars; radar < mission->radars + mission->radar_count; radar++)
+    for (size_t i = 0; i < mission->radar_count; i++) {
+        const struct radar *radar = &mission->radars[i];
         if (segment_distance(a, b, (struct vec3){radar->antenna.x, radar->antenna.y, 0}) <
             radar->outer_radius_m)
             most_m = greater(most_m,
                              greater(2.2 * radar->inner_radius_m, lesser(radar->outer_radius_m, length_m)));
-    for (const struct zone *zone = mission->zones; zone < mission->zones + mission->zone_count; zone++)
+    }
+    for (size_t i = 0; i < mission->zone_count; i++) {
+        const struct zone *zone = &mission->zones[i];
         if (!zone_leg_clear(zone, airspace->world, a, b, mission->limits.margin_m, 0, NULL))
             most_m = greater(most_m, vec2_distance(zone->low, zone->high));
+    }
     return most_m;
 }
 
@@ -114,8 +118,8 @@ static struct lattice lay_out(const struct airspace *airspace, struct vec2 from,
 static bool is_open(const struct airspace *airspace, struct vec3 point)
 {
     const struct mission *mission = airspace->mission;
-    for (const struct radar *radar = mission->radars; radar < mission->radars + mission->radar_count;
-         radar++) {
+    for (size_t i = 0; i < mission->radar_count; i++) {
+        const struct radar *radar = &mission->radars[i];
         struct vec3 offset = vec3_sub(point, radar->antenna);
         if (vec3_dot(offset, offset) < radar->inner_radius_m * radar->inner_radius_m)
             return false;

@@ -125,9 +125,10 @@ static struct member create(void *context, size_t number, struct rng *rng, int h
         return (struct member){0};
     cut_corners(editor, &nursery->watch);
     editor->work = 0;
+    /* The first seeds are quick, so that even a short time limit gives a spread of routes. */
+    double work = SEED_WORK * effort(airspace) * (number < ROUGH_SEEDS ? 0.4 : 1);
     for (int round = 1; round <= 8; round++) {
-        mutate(editor, rng, 0, SIZE_MAX / 2, (size_t)(SEED_WORK * effort(airspace) * round / 8),
-               &nursery->watch);
+        mutate(editor, rng, 0, SIZE_MAX / 2, (size_t)(work * round / 8), &nursery->watch);
         if (round >= 3 && round < 8)
             editor_set_prices(editor,
                               answer_overrun(airspace, editor->prices, &editor->total, editor->route.count));
