@@ -12,6 +12,7 @@
  */
 #define TERRAIN_HEIGHT_TOLERANCE_M 10.0
 #define VOXEL_HEIGHT_TOLERANCE_M 3.0
+#define LEAST_HEIGHT_TOLERANCE_M 0.3 /* A parked vehicle's sensors stand above the ground. */
 #define AT_THE_START_M 0.2
 
 #define not_ready(fault, ...) fault_set((fault), FAULT_VEHICLE_NOT_READY, __VA_ARGS__)
@@ -53,6 +54,20 @@ static double distance_to_start_m(const struct upload *upload)
     return vec3_distance(upload->approach[1], upload->approach[2]);
 }
 
+/* The vehicle flies heights above sea level off by as much as it is wrong about its own. */
+static bool check_height_error(const struct upload *upload, double error_m, struct fault *fault)
+{
+    const struct stored_route *stored = &upload->source.stored;
+    double spare_m =
+        greater(stored->world->terrain ? stored->route.min_clearance_m / 2 : 0, LEAST_HEIGHT_TOLERANCE_M);
+    return fabs(error_m) <= spare_m || json_text_is(upload->request, "frame", "relative") ||
+           not_ready(
+               fault,
+               "The vehicle reports a height %.1f m %s the map's ground, and would fly that much too %s, "
+               "where the route can spare %.1f m. Upload with the frame relative.",
+               fabs(error_m), error_m > 0 ? "above" : "below", error_m > 0 ? "low" : "high", spare_m);
+}
+
 static bool check_place(const struct upload *upload, struct fault *fault)
 {
     const struct world *world = upload->source.stored.world;
@@ -81,7 +96,7 @@ static bool check_place(const struct upload *upload, struct fault *fault)
             "%.1f m, so it would fly at the wrong height. Wait for a better fix and check the map's "
             "heights; or set force, with the frame relative.",
             vehicle->amsl_m, ground_m);
-    return true;
+    return check_height_error(upload, vehicle->amsl_m - ground_m, fault);
 }
 
 /* The first metres from where the vehicle really stands were never planned: they need only hit nothing. */

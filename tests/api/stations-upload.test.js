@@ -261,6 +261,20 @@ describe("uploads", { concurrency: true }, () => {
       succeeded(await upload("px4"));
     });
 
+    test("a low route needs a vehicle that knows its height, or heights above home", async () => {
+      const room = { kind: "voxels", size: [20, 20, 4], origin: [-5, -5, 0], anchor: parked };
+      const indoors = [0, 9].map((x) => ({ x, y: 0, z: 1.5 }));
+      for (const [request, amsl] of [
+        [{ map, limits: { min_agl: 5 }, waypoints: [at(0, 0, 6), at(100, 0, 6)] }, 608],
+        [{ map: room, waypoints: indoors }, 602],
+      ]) {
+        const { id } = await stations.routeOf(request);
+        await prepare("px4", { position: { ...zurich, amsl } });
+        assertFails(await upload("px4", { route: id }), "vehicle_not_ready", /too low.*frame relative/);
+        succeeded(await upload("px4", { route: id, frame: "relative" }));
+      }
+    });
+
     test("the way from the vehicle to the start is checked", async () => {
       const zones = [{ center: offset(zurich, -20, 0), radius: 3 }];
       const { id } = await stations.routeOf({ map, zones, waypoints: [at(0, 0, 50), at(100, 0, 50)] });
