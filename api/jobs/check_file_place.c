@@ -27,12 +27,12 @@ static struct vec3 project(const struct world *world, const struct item *item)
     return (struct vec3){point.x, point.y, NAN};
 }
 
-static const struct item *first_placed(const struct itinerary *itinerary)
+static const struct item *first_placed(const struct itinerary *itinerary, enum format_content content)
 {
     for (size_t i = 0; i < itinerary->items.count; i++) {
         const struct item *item = &itinerary->items.items[i];
         if (item->command < 100 && item->command != COMMAND_RETURN &&
-            (item_has_place(item) || isnan(item->place.lat_deg)))
+            (item_has_place(item) || content == CONTENT_LINE))
             return item;
     }
     return NULL;
@@ -44,7 +44,7 @@ void placing_find_home(struct placing *placing, const struct flying_habits *habi
     const struct world *world = placing->world;
     struct itinerary *itinerary = placing->itinerary;
     bool is_stated = itinerary->has_home && item_has_place(&itinerary->home);
-    const struct item *at = is_stated ? &itinerary->home : first_placed(itinerary);
+    const struct item *at = is_stated ? &itinerary->home : first_placed(itinerary, habits->content);
     placing->home = habits->home ? *habits->home : (struct vec3){NAN, NAN, NAN};
     if (habits->home || !at)
         return;

@@ -156,6 +156,16 @@ test("heights above home count from the ground, wherever the file puts home", as
   assert.deepEqual(rulesOf(succeeded(await check({ map: table, file: low }))), ["obstacle"]);
 });
 
+test("with no home, a take-off that names no place is below the first point that has one", async () => {
+  const rows = [
+    [3, 22, { lat: "nan", lon: "nan" }, 50],
+    [3, 16, at(300, 0), 50],
+    [3, 16, at(300, 300), 50],
+  ];
+  const { waypoints } = await routeOf({ map, file: waypointsFile({ lat: 0, lon: 0, amsl: 0 }, rows) });
+  assertSamePoints(waypoints.slice(0, 1), [{ ...at(300, 0), amsl: 450 }]);
+});
+
 test("legs above terrain follow it, even at the very limit", async () => {
   const rolling = terrainAround(zurich, (x, y) => 450 + 40 * Math.sin(x / 90) * Math.cos(y / 70));
   const rows = (height) => [
