@@ -47,17 +47,23 @@ static bool settle_heights(const json_t *json, struct checked_file *file, struct
     return true;
 }
 
-/* Finds the file's speed, and lists what a route, which is only waypoints and one speed, cannot carry. */
-static void take_stock(struct itinerary *itinerary)
+/* Finds the file's least speed, and lists what a route, which is only waypoints and one speed, cannot carry.
+ * Until the file sets a speed, the vehicle flies at its own. */
+static void take_stock(struct itinerary *itinerary, double own_speed_mps)
 {
+    size_t waypoints = 0;
     for (size_t i = 0; i < itinerary->items.count; i++) {
         const struct item *item = &itinerary->items.items[i];
         bool is_plain = item->command == COMMAND_WAYPOINT || item->command == COMMAND_TAKE_OFF ||
                         item->command == COMMAND_LAND || item->command == COMMAND_RETURN;
         if (item->command == COMMAND_SPEED && item->params[0] <= SPEED_OVER_GROUND && item->params[1] > 0) {
-            is_plain = itinerary->speed_mps == 0 || itinerary->speed_mps == item->params[1];
-            itinerary->speed_mps = is_plain ? item->params[1] : lesser(itinerary->speed_mps, item->params[1]);
+            /* QGroundControl writes a mission's speed after its first waypoint. */
+            bool is_late = itinerary->speed_mps == 0 && waypoints > 1;
+            double before_mps = is_late ? own_speed_mps : itinerary->speed_mps;
+            is_plain = !is_late && (before_mps == 0 || before_mps == item->params[1]);
+            itinerary->speed_mps = is_plain ? item->params[1] : lesser(before_mps, item->params[1]);
         }
+        waypoints += item->command == COMMAND_WAYPOINT;
         char name[32];
         snprintf(name, sizeof name, "command %d", item->command);
         if (!is_plain)
@@ -128,7 +134,7 @@ bool checked_file_read(const struct world *world, const json_t *json, struct mis
         !mission_add_fence(world, &itinerary->fence, mission, fault))
         return false;
     file->fence_zones = mission->zone_count - zones_before;
-    take_stock(itinerary);
+    take_stock(itinerary, mission->vehicle.speed_mps);
     if (itinerary->speed_mps >= 0.01) {
         mission->vehicle.speed_mps = lesser(itinerary->speed_mps, 1000);
         notes_add(&itinerary->notes, "The duration is at the file's speed, %g m/s.",

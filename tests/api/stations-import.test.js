@@ -228,6 +228,13 @@ test("a mission with a camera's commands is checked, but not exported again", as
   );
 });
 
+test("a speed that is set on the way does not become the whole mission's", async () => {
+  const to = (east) => [3, 16, at(east, 0), 50];
+  const { routes } = await checkRows([takeOff, to(300), to(600), [2, 178, null, 0, 1, 20], to(700)]);
+  assertNear(routes[0].duration, 50 / 3 + 700 / 10, 0.01);
+  assertFails(await exported(routes[0], "plan"), "conflict", /drop: command 178/);
+});
+
 test("a line reads the same however it was saved", async () => {
   const expected = [
     { ...zurich, amsl: 500.5 },
