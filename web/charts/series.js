@@ -43,7 +43,9 @@ export class SeriesChart {
       h("figcaption", {}, h("h2", {}, options.label, options.control), this.#key),
       this.#box,
     );
-    onResize(this.#box, signal, () => this.#build());
+    onResize(this.#box, signal, () =>
+      this.#plot ? this.#plot.setSize({ width: this.#box.clientWidth, height: this.#box.clientHeight }) : this.#build(),
+    );
     darkTheme.addEventListener("change", () => this.#build(), { signal });
     signal.addEventListener("abort", () => this.#plot?.destroy());
     this.#describe(null);

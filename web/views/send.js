@@ -124,7 +124,7 @@ export async function uploadRoute(mission, route) {
     });
   }
   const link = (links.find(({ state }) => state === "connected") ?? links[0]).name;
-  const form = new Form({ kind: "upload", name: nameOf(mission), route: route.id, link });
+  const form = new Form({ kind: "upload", name: `Upload of ${nameOf(mission).slice(0, 190)}`, route: route.id, link });
   const outcome = h("div", { class: "slot" });
 
   /** @param {AbortSignal} closed */
