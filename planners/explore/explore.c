@@ -208,7 +208,7 @@ static bool judge(struct flight *flight, struct vec3 from, double limit_s)
         result->stopped_by = STOP_NONE;
         return true;
     }
-    if (vec3_length(flight->navigator.setpoint.velocity) > 1e-3 * flight->navigator.limits.speed_mps)
+    if (flight->navigator.pace > 1e-3 && !navigator_finished(&flight->navigator))
         flight->moved_at_s = log->duration_s;
     if (log->duration_s - flight->moved_at_s > STALL_S + 100 / flight->plan->sensor.rate_hz)
         result->stopped_by = STOP_STALLED;

@@ -133,12 +133,13 @@ bool bend_over(const struct legs *legs, const struct bend *run, size_t count, st
         draw(legs, speeds, &bend);
         bend.speed_mps = lesser(bend.speed_mps, ends_mps); /* which its neighbours allow */
         double taken_s = duration_s(legs->points, &bend, 1);
-        bool is_better = taken_s < best_s && fits(&bend, &legs->room);
-        free(is_better ? whole->pieces : bend.pieces);
-        if (is_better) {
+        if (taken_s < best_s && fits(&bend, &legs->room)) {
+            struct bend beaten = *whole;
             *whole = bend;
+            bend = beaten;
             best_s = taken_s;
         }
+        free(bend.pieces);
     }
     free(speeds);
     return whole->pieces;
