@@ -255,11 +255,28 @@ static bool read_bound(const struct zone_reader *reader, const json_t *object, c
     return false;
 }
 
+/* Other properties are free, but a "Ceiling" that went unheeded would lift a limit. */
+static bool check_spelling(json_t *properties, struct fault *fault)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (properties, name, value) {
+        for (size_t i = 0; i < COUNT(terms); i++)
+            if (strcasecmp(name, terms[i]) == 0 && strcmp(name, terms[i]) != 0)
+                return fault_at(fault, FAULT_INVALID_REQUEST, "/properties",
+                                "The zone has a property %s. Spell it %s if it is meant to apply, and "
+                                "otherwise rename it.",
+                                name, terms[i]);
+    }
+    return true;
+}
+
 static bool read_zone(struct zone_reader *reader, json_t *object, struct zone *zone)
 {
     const char *keep = json_string_value(term_of(object, "keep"));
     zone->keep_in = keep && strcmp(keep, "in") == 0;
-    if (!read_bound(reader, object, "floor", &zone->floor) ||
+    if (!check_spelling(json_object_get(object, "properties"), reader->fault) ||
+        !read_bound(reader, object, "floor", &zone->floor) ||
         !read_bound(reader, object, "ceiling", &zone->ceiling))
         return false;
     if (zone->floor.reference && zone->floor.reference == zone->ceiling.reference &&

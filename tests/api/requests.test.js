@@ -17,7 +17,6 @@ after(() => daemon.stop());
 
 const radar = { position: { x: 500700, y: 5150100, agl: 5 }, inner_radius: 100, outer_radius: 500 };
 const polygon = (...ring) => ({ type: "Polygon", coordinates: [ring] });
-// prettier-ignore
 const refusals = [
   ["a misspelt limit", () => ({ ...plain, limits: { max_alg: 50 } }), "invalid_request", "/limits/max_alg"],
   ["a slash in a name", () => ({ ...room, "a/b": 1 }), "invalid_request", "/a~1b"],
@@ -44,6 +43,7 @@ const refusals = [
   ["a buried radar", () => ({ ...plain, radars: [{ ...radar, position: { x: 500700, y: 5150100, amsl: 5 } }] }), "invalid_request", "/radars/0/position"],
   ["too many radars", () => ({ ...plain, radars: Array(101).fill(radar) }), "too_large", "/radars"],
   ["a zone's height with no reference", () => ({ ...room, zones: [{ center: room.goal, radius: 1, floor: 2 }] }), "invalid_request", "/zones/0/floor"],
+  ["a zone's ceiling in capitals", () => ({ ...room, zones: [{ type: "Feature", geometry: polygon([5, 5], [9, 9], [9, 5]), properties: { Ceiling: { z: 1 } } }] }), "invalid_request", "/zones/0/properties"],
   ["a zone that crosses itself", () => ({ ...room, zones: [polygon([5, 5], [9, 9], [9, 5], [5, 9])] }), "invalid_request", "/zones/0"],
   ["a zone in [lat, lon]", () => ({ ...plain, zones: [polygon([46.505, 9.005], [46.505, 9.01], [46.51, 9.01])] }), "outside_map", "/zones/0"],
   ["a zone in metres on the Earth", () => ({ ...plain, zones: [polygon([500500, 5150500], [500600, 5150500], [500600, 5150600])] }), "invalid_request", "/zones/0"],
