@@ -120,27 +120,36 @@ static void guess_speeds(const struct legs *legs, const struct bend *bend, doubl
             lesser(speeds[i], sqrt(speeds[i + 1] * speeds[i + 1] + gain * vec3_distance(at[i], at[i + 1])));
 }
 
+/* Returns the time that the bend takes. Its ends are no faster than its neighbours allow. */
+static double draw_graded(const struct legs *legs, double ends_mps, double share, struct bend *bend)
+{
+    double *speeds = NEW(double, bend->last - bend->first + 1);
+    guess_speeds(legs, bend, ends_mps, share, speeds);
+    draw(legs, speeds, bend);
+    free(speeds);
+    bend->speed_mps = lesser(bend->speed_mps, ends_mps);
+    return duration_s(legs->points, bend, 1);
+}
+
 bool bend_over(const struct legs *legs, const struct bend *run, size_t count, struct bend *whole)
 {
     static const double shares[] = {0.05, 0.15, 0.4};
     const struct bend *last = &run[count - 1];
-    double ends_mps = lesser(run->speed_mps, last->speed_mps), best_s = duration_s(legs->points, run, count);
-    double *speeds = NEW(double, count);
-    *whole = (struct bend){0};
+    double ends_mps = lesser(run->speed_mps, last->speed_mps);
+    double best_s = duration_s(legs->points, run, count), best_share = 0;
+    *whole = (struct bend){run->first, last->last, run->before_m, last->after_m};
     for (size_t i = 0; i < COUNT(shares); i++) {
-        struct bend bend = {run->first, last->last, run->before_m, last->after_m};
-        guess_speeds(legs, &bend, ends_mps, shares[i], speeds);
-        draw(legs, speeds, &bend);
-        bend.speed_mps = lesser(bend.speed_mps, ends_mps); /* which its neighbours allow */
-        double taken_s = duration_s(legs->points, &bend, 1);
-        if (taken_s < best_s && fits(&bend, &legs->room)) {
-            struct bend beaten = *whole;
-            *whole = bend;
-            bend = beaten;
+        double taken_s = draw_graded(legs, ends_mps, shares[i], whole);
+        if (taken_s < best_s) {
             best_s = taken_s;
+            best_share = shares[i];
         }
-        free(bend.pieces);
     }
-    free(speeds);
-    return whole->pieces;
+    if (best_share > 0) {
+        draw_graded(legs, ends_mps, best_share, whole);
+        if (fits(whole, &legs->room))
+            return true;
+    }
+    free(whole->pieces);
+    return false;
 }
