@@ -19,7 +19,7 @@ export function openDialog({ title, content, action, danger, submit, submitAtOnc
   const dismiss = button(null, action ? "Cancel" : "Close", () => dialog.close());
   const form = h(
     "form",
-    { class: "stack" },
+    {},
     h("h2", {}, title),
     h("div", { class: "stack" }, content),
     failure,
