@@ -4,12 +4,7 @@
 #pragma once
 
 #include "planners/rnsga2/airspace.h"
-
-/* A concave chain of points: x is the fraction of the leg, from 0 to 1, and y a height. */
-struct hull {
-    struct vec2 *items;
-    size_t count, capacity;
-};
+#include "planners/rnsga2/hull.h"
 
 /* Start from {0}; it may be opened again and again. */
 struct corridor {

@@ -172,15 +172,19 @@ static void describe(const struct inspection *inspection, size_t stop, const str
     fault_set_cause(fault, rule);
 }
 
+/* A stop over the foot of a vertical leg is that leg's top, and a stop that is repeated counts once. */
 static void add_anchor(struct nodes *anchors, struct node node)
 {
-    const struct node *last = anchors->count ? &anchors->items[anchors->count - 1] : NULL;
-    bool is_above = last && vec2_distance(vec3_xy(last->at), vec3_xy(node.at)) <= SAME_POINT_M;
-    if (is_above && node.kind == NODE_OVERHEAD && last->kind != NODE_LOW_STOP)
-        return;
-    if (is_above && node.kind == NODE_STOP &&
-        (last->kind == NODE_OVERHEAD || fabs(last->at.z - node.at.z) <= SAME_POINT_M))
-        anchors->count--;
+    if (anchors->count && leg_is_vertical(anchors->items[anchors->count - 1].at, node.at)) {
+        struct node *last = &anchors->items[anchors->count - 1];
+        if (node.kind == NODE_OVERHEAD && last->kind != NODE_LOW_STOP)
+            return;
+        if (node.kind == NODE_STOP &&
+            (last->kind == NODE_OVERHEAD || fabs(last->at.z - node.at.z) <= SAME_POINT_M)) {
+            *last = node;
+            return;
+        }
+    }
     PUSH(anchors, node);
 }
 
