@@ -1,8 +1,8 @@
 /* Whole missions of `search`, with shortening and verifying, beside textbook A* on the same queries.
  *
- * Both are timed by the thread's CPU clock. A* gets a fixed time on each map, so the rows say how many
- * queries it came to. With an argument, that many seconds. Every query of a benchmark map is checked for
- * optimality. */
+ * Both are timed by the thread's CPU clock. A* gets a second on each map, so the rows say how many queries it
+ * came to. An argument gives it that many seconds, and has every query of a benchmark map checked for
+ * optimality, instead of the first 2,000. */
 #include <stdio.h>
 #include <time.h>
 
@@ -14,7 +14,7 @@
 #include "tests/support/astar.h"
 #include "tests/support/bench.h"
 
-enum { MOST_QUERIES = 10000, MOST_COMPARED = 500, GENERATED_QUERIES = 100, SCAN_QUERIES = 30 };
+enum { MOST_COMPARED = 500, GENERATED_QUERIES = 100, SCAN_QUERIES = 30 };
 
 struct query {
     struct cell start, goal;
@@ -27,6 +27,7 @@ struct queries {
 };
 
 static double baseline_seconds = 1;
+static size_t most_queries = 2000;
 
 static double cpu_ms(void)
 {
@@ -167,7 +168,7 @@ static struct queries scenario(const char *map_name)
         give_up("A .3dmap has no .3dscen beside it.");
     struct queries queries = {0};
     struct query query;
-    while (fgets(line, sizeof line, file) && queries.count < MOST_QUERIES)
+    while (fgets(line, sizeof line, file) && queries.count < most_queries)
         if (sscanf(line, "%d %d %d %d %d %d %lf", &query.start.x, &query.start.y, &query.start.z,
                    &query.goal.x, &query.goal.y, &query.goal.z, &query.optimum_m) == 7)
             PUSH(&queries, query);
@@ -213,8 +214,10 @@ int main(int argc, char **argv)
 {
     static const char *const levels[] = {"Simple.3dmap", "Complex.3dmap", "DA1.3dmap",
                                          "BC1.3dmap",    "EB1.3dmap",     "A1.3dmap"};
-    if (argc > 1)
+    if (argc > 1) {
         baseline_seconds = strtod(argv[1], NULL);
+        most_queries = SIZE_MAX;
+    }
     for (enum scenery scenery = 0; scenery < SCENERY_COUNT; scenery++)
         bench_generated(scenery);
     for (size_t i = 0; i < COUNT(levels); i++)
