@@ -10,7 +10,7 @@ const JOBS = 16;
 section("Service: several machines");
 const { url } = startPostgres({ durable: true });
 const front = await startDaemon({ store: ["--database", url], args: ["--workers", "0"] });
-const request = longMission(600, { options: { generations: 300 } });
+const request = longMission(600, { options: { generations: 100 } });
 request.map = (await front.addMap(request.map)).id;
 const jobsPerSecond = () => runJobs(front, JOBS, 4, () => request);
 
