@@ -4,7 +4,7 @@ import { sortie, storeOptions } from "../api/support/daemon.js";
 import { mapDrawn, press } from "./support/browser.js";
 import { ACROSS_THE_ROOM, browserTests, ROOM } from "./support/suite.js";
 
-const test = browserTests({ args: ["--demo"] });
+const test = browserTests("stored missions", () => ({ args: ["--demo"] }));
 const MARKUP = `<img src=x onerror="document.title='run'"><b>bold</b>`;
 const names = (page) => page.locator("td.name").allTextContents();
 const listed = (page, name) => page.getByRole("link", { name, exact: true });

@@ -1,9 +1,8 @@
 // From an elevation model to a mission on a vehicle. Each test goes on from the one before.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after } from "node:test";
 import { startVehicle } from "../api/support/vehicle.js";
-import { clickMap, dropFile, mapDrawn, onMap, press } from "./support/browser.js";
+import { card, clickMap, dropFile, mapDrawn, onMap, press } from "./support/browser.js";
 import { browserTests, shownJob } from "./support/suite.js";
 
 const START = { lat: 46.505, lon: 8.005 };
@@ -20,13 +19,12 @@ function ridge() {
 }
 
 let vehicle, mission;
-const test = browserTests(async () => {
+const test = browserTests("over terrain", async (suite) => {
   vehicle = await startVehicle({ autopilot: "px4", position: { ...START, amsl: PLAIN_M } });
+  suite.after(() => vehicle.stop());
   return { args: ["--link", `drone=${vehicle.address}`] };
 });
-after(() => vehicle.stop());
 
-const card = (page, name) => page.getByRole("group", { name, exact: true });
 const chosenLine = (page) => page.locator("[data-layer=chosen] .behind").getAttribute("d");
 
 test("a dropped elevation model is asked for what it lacks, and opens in the editor", async ({ page }) => {

@@ -1,10 +1,9 @@
 // Planning indoors, and what is simulated and learned there. Each test goes on from the one before.
 import assert from "node:assert/strict";
-import { clickMap, mapDrawn, press } from "./support/browser.js";
+import { card, clickMap, mapDrawn, press } from "./support/browser.js";
 import { ACROSS_THE_ROOM, browserTests, ROOM, shownJob } from "./support/suite.js";
 
-const test = browserTests();
-const card = (page, name) => page.getByRole("group", { name, exact: true });
+const test = browserTests("among voxels");
 let map, mission;
 
 async function type(page, name, position) {

@@ -275,6 +275,7 @@ function replaceViewer(map, surface) {
 export async function openViewer(map, signal) {
   if (kept?.map?.id === map.id) {
     signal.throwIfAborted();
+    kept.map = map;
     kept.reset();
     return kept;
   }

@@ -70,3 +70,6 @@ export const dropFile = (page, name, content) =>
     },
     [name, [...Buffer.from(content)]],
   );
+
+/** A named group of fields or buttons. */
+export const card = (page, name) => page.getByRole("group", { name, exact: true });

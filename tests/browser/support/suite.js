@@ -1,31 +1,34 @@
 // One browser, one daemon and one tab for all the tests of a file, since each is costly to start.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { startDaemon } from "../../api/support/daemon.js";
 import { launchBrowser, openPage } from "./browser.js";
 
 /**
- * Returns a `test` whose body gets {daemon, browser, page}, and which fails on a console error or a request to
- * another host. `daemonOptions` may be a function that gives them.
+ * Returns a `test` whose body gets {daemon, page}, and which fails on a console error or a request to another host.
+ * `prepare` gets the suite's context, and gives the daemon's options.
  */
-export function browserTests(daemonOptions = {}) {
-  const parts = {};
-  before(async () => {
-    parts.daemon = await startDaemon(typeof daemonOptions === "function" ? await daemonOptions() : daemonOptions);
-    parts.browser = await launchBrowser();
-    // A quarter of the pixels, since WebGL is drawn in software.
-    parts.page = await openPage(parts.browser, parts.daemon, { deviceScaleFactor: 0.5 });
+export function browserTests(title, prepare = () => ({})) {
+  const steps = [];
+  test(title, async (suite) => {
+    const daemon = await startDaemon(await prepare(suite));
+    let browser;
+    try {
+      browser = await launchBrowser();
+      // A quarter of the pixels, since WebGL is drawn in software.
+      const page = await openPage(browser, daemon, { deviceScaleFactor: 0.5 });
+      for (const { name, body } of steps)
+        await suite.test(name, async () => {
+          Object.assign(page, { faults: [], refusals: [] });
+          await body({ daemon, page });
+          assert.deepEqual(page.faults, []);
+        });
+    } finally {
+      await browser?.close();
+      await daemon.stop();
+    }
   });
-  after(async () => {
-    await parts.browser?.close();
-    await parts.daemon?.stop();
-  });
-  return (name, body) =>
-    test(name, async () => {
-      Object.assign(parts.page, { faults: [], refusals: [] });
-      await body(parts);
-      assert.deepEqual(parts.page.faults, []);
-    });
+  return (name, body) => steps.push({ name, body });
 }
 
 /** The job that the address names, once it has ended. */
