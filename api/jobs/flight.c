@@ -77,6 +77,9 @@ static bool open_route(const struct job_context *context, const char *id, struct
     }
     flight->map_id = json_get_text(json_object_get(flight->source.job, "request"), "map");
     flight->plan.vehicle = flight->source.mission.vehicle;
+    flight->plan.mission = &flight->source.mission;
+    flight->plan.takes_off = flight->source.route.takes_off;
+    flight->plan.lands = flight->source.route.lands;
     return true;
 }
 
@@ -140,6 +143,23 @@ static json_t *explain(const struct flight_plan *plan, const struct flight_log *
         plan->world->kind == WORLD_TERRAIN ? "the ground" : "a blocked voxel or the map's edge", error_m);
 }
 
+static void report_breaches(const struct world *world, const struct breaches *breaches,
+                            struct job_output *output)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < breaches->count; i++) {
+        const struct breach *breach = &breaches->items[i];
+        json_t *object = json_pack(
+            "{ss so so so so}", "rule", breach->rule, "amount", json_of_rounded(breach->amount, 3), "t",
+            json_of_rounded(breach->time_s, 2), "position", position_to_json(world, breach->position),
+            "duration", json_of_rounded(breach->duration_s, 2));
+        if (breach->index >= 0)
+            json_object_set_new(object, breach->rule, json_integer(breach->index));
+        json_array_append_new(array, object);
+    }
+    json_object_set_new(output->result, "breaches", array);
+}
+
 static bool run_flight(const struct job_context *context, json_t *request, struct job_output *output,
                        struct fault *fault)
 {
@@ -152,6 +172,7 @@ static bool run_flight(const struct job_context *context, json_t *request, struc
                  flight_follow(&flight.plan, &flight.pilot, &context->watch, &log, &passed, fault);
     if (flown) {
         flight_report(request, &log, output);
+        report_breaches(flight.plan.world, &log.breaches, output);
         json_object_set_new(output->result, "waypoints",
                             path_to_json(flight.plan.world, flight.plan.waypoints));
         json_object_set_new(output->result, "waypoints_passed", json_integer((json_int_t)passed));

@@ -44,6 +44,14 @@ static size_t count_passed(const struct path *waypoints, size_t passed, struct v
     return passed;
 }
 
+/* Whether the leg being flown, which is error_m away, is the take-off or the landing. */
+static bool may_be_low(const struct flight_plan *plan, struct vec3 at, double error_m)
+{
+    const struct vec3 *first = plan->waypoints->items, *last = first + plan->waypoints->count - 1;
+    return (plan->takes_off && segment_distance(first[0], first[1], at) <= error_m + widest_cut_m) ||
+           (plan->lands && segment_distance(last[-1], last[0], at) <= error_m + widest_cut_m);
+}
+
 bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const struct watch *watch,
                    struct flight_log *log, size_t *passed, struct fault *fault)
 {
@@ -55,11 +63,15 @@ bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const st
     struct aircraft aircraft;
     aircraft_start(&aircraft, &plan->conditions, from, 0, rng_seeded(plan->seed, 0));
     double limit_s = greater(15, 2 * guidance.planned_s + 5);
+    struct breach_judge judge = breach_judge_for(plan->world, plan->mission, &log->breaches);
     bool going = true;
 
     for (*passed = 0;;) {
         struct vec3 to = aircraft.state.position;
-        flight_log_add(log, &aircraft, guidance_distance_m(&guidance, to));
+        double error_m = guidance_distance_m(&guidance, to);
+        flight_log_add(log, &aircraft, error_m);
+        breach_judge_step(&judge, &(struct flown_step){from, to, log->duration_s, log->length_m,
+                                                       may_be_low(plan, to, error_m)});
         *passed = count_passed(waypoints, *passed, from, to);
         bool arrived = guidance_ends_within(&guidance, to, ARRIVAL_RADIUS_M);
         log->outcome = collider_hits(&collider, from, to) ? FLIGHT_COLLIDED
@@ -78,6 +90,7 @@ bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const st
         aircraft_step(&aircraft, command_radps);
         from = to;
     }
+    breach_judge_close(&judge);
     guidance_close(&guidance);
     return going;
 }

@@ -40,6 +40,7 @@ void flight_log_add(struct flight_log *log, const struct aircraft *aircraft, dou
 void flight_log_clear(struct flight_log *log)
 {
     track_clear(&log->track);
+    free(log->breaches.items);
     *log = (struct flight_log){0};
 }
 

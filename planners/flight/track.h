@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "models/vehicle/aircraft.h"
+#include "planners/flight/breach.h"
 
 enum { TRACK_MAX_SAMPLES = 10000 };
 
@@ -37,6 +38,7 @@ struct flight_log {
     bool skips_track; /* keeps the measures alone */
     struct track track;
     enum flight_outcome outcome;
+    struct breaches breaches;
     int replans;
     long samples;
     struct vec3 position; /* the latest */

@@ -81,6 +81,53 @@ test("a 40 km terrain route is flown, and its track is thinned", async () => {
   assert.equal(result.track.at(-1).t, result.duration);
 });
 
+const plain = { kind: "terrain", resolution: 100, origin: [0, 0], heights: Array(3).fill([0, 0, 0]) };
+
+async function breachesOf(check, more) {
+  const route = (await succeed({ kind: "check", ...check })).result.routes[0];
+  const { result } = await succeed({ kind: "flight", route: route.id, ...more });
+  assert.equal(result.outcome, "arrived");
+  return result.breaches;
+}
+
+test("a flight says which rules its track broke, by how much, where and for how long", async () => {
+  const circle = (x, y, radius, more) => ({ center: { x, y }, radius, ...more });
+  const breaches = await breachesOf({
+    map: plain,
+    waypoints: points([10, 100, 40], [190, 100, 40]),
+    limits: { max_agl: 38, max_amsl: 39, max_length: 170, max_duration: 15 },
+    radars: [{ position: { x: 150, y: 100, z: 10 }, inner_radius: 34, outer_radius: 50 }],
+    zones: [
+      circle(50, 111, 10),
+      circle(100, 106, 10),
+      circle(100, 100, 50, { ceiling: { agl: 39 } }),
+      circle(70, 100, 20, { floor: { agl: 39.5 } }),
+      circle(100, 100, 85, { keep: "in" }),
+      circle(120.07, 100, 0.02),
+    ],
+  });
+  const byName = Object.fromEntries(breaches.map((breach) => [breach.rule + (breach[breach.rule] ?? ""), breach]));
+  const amounts = { max_agl: 2, max_amsl: 1, radar0: 4, zone1: 4, zone3: 0.5, zone4: 5, zone5: 0.02, max_length: 9.7 };
+  assert.deepEqual(Object.keys(byName).sort(), [...Object.keys(amounts), "max_duration"].sort());
+  for (const [name, amount] of Object.entries(amounts)) assert.ok(Math.abs(byName[name].amount - amount) < 0.1, name);
+  assert.ok(distance(byName.zone1.position, { x: 100, y: 100, z: 40 }) < 0.2);
+  assert.ok(Math.abs(byName.zone1.duration - 1.6) < 0.05);
+});
+
+test("take-off and landing breach nothing, gusts do on a limit, and so does unknown ground", async () => {
+  const hop = (z) => ({ map: plain, waypoints: points([50, 50, 0], [50, 50, z], [90, 50, z], [90, 50, 0]) });
+  const wind = { speed: 8, gusts: 3 };
+  assert.deepEqual(await breachesOf(hop(31), { wind }), []);
+  const [low, ...others] = await breachesOf(hop(30), { wind });
+  assert.deepEqual([low.rule, others], ["min_agl", []]);
+  assert.ok(low.amount < 0.2 && Math.abs(30 - low.position.agl - low.amount) < 0.001);
+
+  const map = { ...plain, heights: Array(2).fill([0, 0, null, 0, 0]) };
+  const { result } = await succeed({ kind: "flight", map, waypoints: points([50, 50, 40], [350, 50, 40]) });
+  assert.equal(result.breaches[0].rule, "no_terrain_data");
+  assert.ok(Math.abs(result.breaches[0].amount - 200) < 0.5);
+});
+
 test("each landing controller reports its trials and one track", async () => {
   for (const controller of ["fixed", "learned", "predictive"]) {
     const job = await succeed({ kind: "landing", conditions: "easy", controller, trials: 40 });

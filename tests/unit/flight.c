@@ -13,8 +13,9 @@ static struct flight_log fly(const struct world *world, const struct path *waypo
                                flight_conditions_calm()};
     plan.vehicle.speed_mps = speed_mps;
     struct flight_log log = fly_plan(&plan, NULL);
-    track_clear(&log.track);
-    return log;
+    struct flight_log measures = log;
+    flight_log_clear(&log);
+    return measures;
 }
 
 /* 40 by 8 by 8 m, with a floor 1 m thick. */
