@@ -2,6 +2,7 @@
 
 #include "api/formats/fields.h"
 #include "api/formats/json.h"
+#include "api/jobs/flight_cause.h"
 #include "api/jobs/flight_json.h"
 #include "api/jobs/mission_json.h"
 #include "api/jobs/planner_options.h"
@@ -115,23 +116,26 @@ static const struct {
                             "The policy found no way to the goal on the map as it was known. Allow the "
                             "fallback, or train a model on maps like this one."},
     [STOP_STALLED] = {"stalled",
-                      "It could not go on. The wind may be too strong for it, or its sensor too poor to see "
-                      "the way ahead."},
+                      "It could not keep to its trajectory, or could not get the way ahead into view."},
     [STOP_TIME_LIMIT] = {"time_limit",
                          "It was still looking for a way. A sensor of longer range makes fewer detours."},
 };
 
-static json_t *explain(const struct explore_plan *plan, const struct exploration *flown)
+static json_t *explain(const struct opened_exploration *opened, const struct exploration *flown)
 {
+    const struct explore_plan *plan = &opened->plan;
     const struct flight_log *log = &flown->log;
+    struct flight_cause cause = flight_cause_of(&plan->conditions, &opened->pilot, log);
+    bool was_held_up = flown->stopped_by == STOP_STALLED || flown->stopped_by == STOP_TIME_LIMIT;
     if (log->outcome == FLIGHT_TIMED_OUT)
-        return json_sprintf("After %.0f s the aircraft was %.2f m from the goal. %s", log->duration_s,
-                            vec3_distance(log->position, plan->goal), stops[flown->stopped_by].reason);
+        return json_sprintf("After %.0f s the aircraft was %.2f m from the goal. %s%s", log->duration_s,
+                            vec3_distance(log->position, plan->goal), stops[flown->stopped_by].reason,
+                            was_held_up ? cause.words : "");
     return json_sprintf(
         "After %.2f s the body, of radius %g m, touched a blocked voxel or the map's edge, %.3f m off "
-        "a trajectory that kept %g m clear. Raise vehicle.radius to leave room for wind and noise.",
+        "a trajectory that kept %g m clear. Raise vehicle.radius to leave room for wind and noise.%s",
         log->duration_s, plan->conditions.quadrotor.body_radius_m,
-        log->track.items[log->track.count - 1].error_m, explore_radius_m(plan));
+        log->track.items[log->track.count - 1].error_m, explore_radius_m(plan), cause.words);
 }
 
 static json_t *sightings_to_json(const struct sightings *sightings)
@@ -145,9 +149,10 @@ static json_t *sightings_to_json(const struct sightings *sightings)
     return array;
 }
 
-static void report(const json_t *request, const struct explore_plan *plan, const struct exploration *flown,
-                   struct job_output *output)
+static void report(const json_t *request, const struct opened_exploration *opened,
+                   const struct exploration *flown, struct job_output *output)
 {
+    const struct explore_plan *plan = &opened->plan;
     flight_report(request, &flown->log, output);
     json_t *result = output->result, *stats = json_of_figures(&flown->stats);
     json_t *model = json_object_get(json_object_get(request, "options"), "model");
@@ -156,7 +161,7 @@ static void report(const json_t *request, const struct explore_plan *plan, const
     if (flown->stopped_by != STOP_NONE)
         json_object_set_new(stats, "stopped_by", json_string(stops[flown->stopped_by].name));
     if (flown->log.outcome != FLIGHT_ARRIVED)
-        json_object_set_new(result, "detail", explain(plan, flown));
+        json_object_set_new(result, "detail", explain(opened, flown));
     json_object_set_new(result, "planner", json_string(flown->planner->name));
     json_object_set_new(result, "stats", stats);
     json_object_set_new(
@@ -176,7 +181,7 @@ bool explore_run(const struct job_context *context, json_t *request, struct job_
     bool has_flown = open_exploration(context, request, &opened, fault) &&
                      explore(&opened.plan, &opened.pilot, &context->watch, &flown, fault);
     if (has_flown)
-        report(request, &opened.plan, &flown, output);
+        report(request, &opened, &flown, output);
     else
         output->result = job_problem(fault, opened.plan.world);
     exploration_clear(&flown);

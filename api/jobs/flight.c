@@ -1,6 +1,7 @@
 /* The flight job: a stored route or waypoints, in the simulator. With a goal, see api/jobs/explore.h. */
 #include "api/formats/json.h"
 #include "api/jobs/explore.h"
+#include "api/jobs/flight_cause.h"
 #include "api/jobs/flight_json.h"
 #include "api/jobs/mission_json.h"
 #include "models/base/memory.h"
@@ -126,21 +127,22 @@ static bool accept_flight(const struct job_context *context, json_t *request, st
     return accepted;
 }
 
-static json_t *explain(const struct flight_plan *plan, const struct flight_log *log)
+static json_t *explain(const struct opened_flight *flight, const struct flight_log *log)
 {
-    double body_m = plan->conditions.quadrotor.body_radius_m;
+    const struct flight_plan *plan = &flight->plan;
+    struct flight_cause cause = flight_cause_of(&plan->conditions, &flight->pilot, log);
     double error_m = log->track.items[log->track.count - 1].error_m;
     const struct path *route = plan->waypoints;
     if (log->outcome == FLIGHT_TIMED_OUT)
-        return json_sprintf(
-            "After %.0f s the aircraft was %.2f m from the route and %.2f m from its end. The wind may be "
-            "too strong, the sensors too poor, or the controller unsuited to this quadrotor.",
-            log->duration_s, error_m, vec3_distance(log->position, route->items[route->count - 1]));
+        return json_sprintf("After %.0f s the aircraft was %.2f m from the route and %.2f m from its end.%s",
+                            log->duration_s, error_m,
+                            vec3_distance(log->position, route->items[route->count - 1]), cause.words);
     return json_sprintf(
         "After %.2f s the body, of radius %g m, touched %s, with its centre %.3f m from the route. "
-        "A route must keep more than the sum of those two clear there.",
-        log->duration_s, body_m,
-        plan->world->kind == WORLD_TERRAIN ? "the ground" : "a blocked voxel or the map's edge", error_m);
+        "A route must keep more than the sum of those two clear there.%s",
+        log->duration_s, plan->conditions.quadrotor.body_radius_m,
+        plan->world->kind == WORLD_TERRAIN ? "the ground" : "a blocked voxel or the map's edge", error_m,
+        cause.words);
 }
 
 static void report_breaches(const struct world *world, const struct breaches *breaches,
@@ -179,7 +181,7 @@ static bool run_flight(const struct job_context *context, json_t *request, struc
         if (flight.map_id)
             json_object_set_new(output->result, "map", json_string(flight.map_id));
         if (log.outcome != FLIGHT_ARRIVED)
-            json_object_set_new(output->result, "detail", explain(&flight.plan, &log));
+            json_object_set_new(output->result, "detail", explain(&flight, &log));
     }
     flight_log_clear(&log);
     close_flight(context, &flight);

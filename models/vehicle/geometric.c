@@ -1,6 +1,5 @@
 #include "models/vehicle/geometric.h"
 
-static const double max_tilt_tangent = 1.4;
 static const double least_thrust_mps2 = 2;    /* below it the rotors have no room to steer */
 static const double max_yaw_share_mps2 = 0.3; /* yaw is weak, and must not starve the tilt */
 
@@ -34,8 +33,8 @@ static struct vec3 within_reach(const struct geometric *controller, struct vec3 
 {
     double most = 0.96 * controller->max_thrust_mps2;
     double upward = clamp(thrust.z, least_thrust_mps2, 0.98 * most);
-    double room =
-        lesser(upward * upward * max_tilt_tangent * max_tilt_tangent, most * most - upward * upward);
+    double room = lesser(upward * upward * GEOMETRIC_MAX_TILT_TANGENT * GEOMETRIC_MAX_TILT_TANGENT,
+                         most * most - upward * upward);
     double level = thrust.x * thrust.x + thrust.y * thrust.y;
     double scale = level > room ? sqrt(room / level) : 1;
     return (struct vec3){thrust.x * scale, thrust.y * scale, upward};

@@ -4,6 +4,8 @@
 
 #include "models/vehicle/aircraft.h"
 
+#define GEOMETRIC_MAX_TILT_TANGENT 1.4
+
 /* Where the aircraft should be now. Jerk may be left 0, at the cost of lag in quick turns. */
 struct setpoint {
     struct vec3 position, velocity, acceleration, jerk;

@@ -69,6 +69,20 @@ test("a planned route arrives at its mission's speed, and the straight line coll
   assert.match(result.detail, /blocked voxel/);
 });
 
+test("a flight that does not arrive names the cause", async () => {
+  const cases = [
+    [{ controller: "ddpg", quadrotor: { torque_coefficient: 9e-4 } }, /default aircraft.*yaw is 1200 times.*geometric/],
+    [{ controller: "ddpg", quadrotor: { torque_coefficient: 9e-4 }, map: wall }, /touched.*yaw is 1200 times/],
+    [{ wind: 30, quadrotor: { drag: 0.5 } }, /wind reaches 30 m.s.* more than 17.9/],
+    [{ controller: "ddpg", map: wall, waypoints: points([2, 2, 3], [18, 2, 3]) }, /clear there\.$/],
+  ];
+  for (const [more, cause] of cases) {
+    const waypoints = points([1, 1, 1], [8, 1, 1], [8, 8, 2], [1, 8, 1], [1, 1, 1]);
+    const { result } = await succeed({ kind: "flight", waypoints, vehicle: { speed: 4 }, ...more });
+    assert.match(result.detail, cause);
+  }
+});
+
 test("a 40 km terrain route is flown, and its track is thinned", async () => {
   const row = Array.from({ length: 83 }, (_, column) => 200 + 60 * Math.sin(column / 3));
   const map = { kind: "terrain", resolution: 500, origin: [0, 0], heights: [row, row, row] };
