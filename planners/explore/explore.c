@@ -26,9 +26,9 @@ struct flight {
     struct aircraft aircraft;
     struct collider collider;
     enum phase phase;
-    bool is_lost; /* no way was found, and it is not looked for again until at rest */
-    double moved_at_s,
-        awaited_from_s; /* when the setpoint last moved, and since when it waits for one voxel */
+    bool is_lost;          /* no way was found, and it is not looked for again until at rest */
+    double moved_at_s;     /* when the setpoint last moved */
+    double awaited_from_s; /* since when it waits for one voxel */
 };
 
 double explore_radius_m(const struct explore_plan *plan)
@@ -179,7 +179,7 @@ static bool sense_and_plan(struct flight *flight, const struct watch *watch, str
     struct vec3 position = flight->aircraft.state.position;
     double time_s = aircraft_time_s(&flight->aircraft);
     sensor_turn(&flight->sensor, navigator_gaze(navigator, position), CONTROL_STEP_S);
-    if (sensor_scan(&flight->sensor, position, time_s, &flight->chart)) {
+    if (sensor_scan(&flight->sensor, position, time_s, &flight->chart, watch)) {
         review(flight, time_s);
         if (!watch_check(watch, fault) || (navigator->has_conflict && !replan(flight, fault)))
             return false;
@@ -220,15 +220,15 @@ static bool judge(struct flight *flight, struct vec3 from, double limit_s)
 static bool fly(struct flight *flight, struct pilot *pilot, const struct watch *watch, struct fault *fault)
 {
     const struct explore_plan *plan = flight->plan;
-    double limit_s = clamp(DETOUR_FACTOR * time_between_s(plan, plan->world->high, plan->world->low), 600,
-                           FLIGHT_MAX_PLANNED_S);
+    struct vec3 low = plan->world->low, high = plan->world->high;
+    double crossing_s = greater(time_between_s(plan, low, high), time_between_s(plan, high, low));
+    double limit_s = clamp(DETOUR_FACTOR * crossing_s, 600, FLIGHT_MAX_PLANNED_S);
     double whole_m = vec3_distance(plan->start, plan->goal), nearest_m = whole_m;
     for (struct vec3 from = plan->start; !judge(flight, from, limit_s);) {
         from = flight->aircraft.state.position;
         if (!sense_and_plan(flight, watch, fault))
             return false;
         double command_radps[ROTOR_COUNT];
-
         pilot_command(pilot, &flight->aircraft.estimate, &flight->navigator.setpoint, command_radps);
         aircraft_step(&flight->aircraft, command_radps);
         navigator_advance(&flight->navigator, flight->aircraft.estimate.position);

@@ -7,8 +7,8 @@
 #include "planners/planner.h"
 
 struct explore_plan {
-    const struct world
-        *world; /* the truth: for the sensor, for collisions, and to judge the start and goal */
+    /* The truth: for the sensor, for collisions, and to judge the start and goal. */
+    const struct world *world;
     struct vec3 start, goal;
     struct vehicle vehicle; /* its speeds and its radius */
     struct sensor_settings sensor;

@@ -52,7 +52,7 @@ static void extend_horizon(struct navigator *navigator)
     struct vec3 from = trajectory_at(&navigator->trajectory, navigator->horizon_s).position;
     for (double step_s = longest_s; step_s > longest_s / 20;) {
         navigator->awaits_voxel = navigator->horizon_s < navigator->trajectory.duration_s;
-        if (!navigator->awaits_voxel)
+        if (!navigator->awaits_voxel || watch_cancelled(navigator->wayfinder.scene.watch))
             return;
         struct vec3 to = trajectory_at(&navigator->trajectory, navigator->horizon_s + step_s).position;
         if (chart_unseen_near(chart, from, to, radius_of(navigator) + 2 * error_m, &navigator->awaited)) {

@@ -106,7 +106,8 @@ static void cast(const struct sensor *sensor, int64_t place, struct vec3 past_ce
     }
 }
 
-bool sensor_scan(struct sensor *sensor, struct vec3 position, double time_s, struct chart *chart)
+bool sensor_scan(struct sensor *sensor, struct vec3 position, double time_s, struct chart *chart,
+                 const struct watch *watch)
 {
     if (time_s * sensor->settings.rate_hz + 1e-6 < (double)sensor->scans)
         return false;
@@ -121,7 +122,11 @@ bool sensor_scan(struct sensor *sensor, struct vec3 position, double time_s, str
     for (size_t i = 0; i < sensor->beams.count && cell_inside(voxel, sensor->truth->size); i++) {
         struct vec3 beam = sensor->beams.items[i];
         beam = vec3_along(vec3_along(vec3_scale(axis, beam.z), first, beam.x), second, beam.y);
+        size_t obstacles = chart->obstacle_count;
         cast(sensor, chart_place(chart, voxel), past_centre, beam, time_s, chart);
+        /* Charting an obstacle takes time with the cube of the radius in voxels. */
+        if (chart->obstacle_count != obstacles && watch_cancelled(watch))
+            break;
     }
     return true;
 }

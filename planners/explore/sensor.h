@@ -25,5 +25,6 @@ struct sensor {
 struct sensor sensor_for(struct sensor_settings settings, const struct voxel_map *truth, struct rng rng);
 /* Turns toward a direction for a time. */
 void sensor_turn(struct sensor *sensor, struct vec3 toward, double time_s);
-/* Scans if that is due, and returns whether it was. */
-bool sensor_scan(struct sensor *sensor, struct vec3 position, double time_s, struct chart *chart);
+/* Scans if that is due, and returns whether it was. A cancel cuts the scan short. */
+bool sensor_scan(struct sensor *sensor, struct vec3 position, double time_s, struct chart *chart,
+                 const struct watch *watch);

@@ -51,7 +51,7 @@ TEST(the_sensor_sees_within_its_cone_and_range_and_not_through_a_diagonal_wall)
     struct sensor sensor = sensor_for((struct sensor_settings){12, 60, 10}, world->voxels, rng_seeded(1, 0));
     struct vec3 eye = {2.5, 6.5, 4.5};
     for (int step = 0; step < 100; step++)
-        sensor_scan(&sensor, eye, step * CONTROL_STEP_S, &chart);
+        sensor_scan(&sensor, eye, step * CONTROL_STEP_S, &chart, &never);
     assert_int_equal(sensor.scans, 20);
     for (int i = 0; i < 30 * 30 * 9; i++) {
         struct cell voxel = {i % 30, i / 30 % 30, i / 900};
@@ -65,6 +65,22 @@ TEST(the_sensor_sees_within_its_cone_and_range_and_not_through_a_diagonal_wall)
                          chart_has_seen(&chart, voxel) && voxel.x + voxel.y == 20);
     }
     assert_true(chart.sightings.total > 10);
+    free(sensor.beams.items);
+    chart_close(&chart);
+    world_free(world);
+}
+
+TEST(a_cancelled_scan_ends_at_its_first_obstacle)
+{
+    struct world *world = hall();
+    block(world, (struct cell){5, 0, 0}, (struct cell){5, 14, 6});
+    struct chart chart = {0};
+    struct fault fault;
+    assert_succeeds(chart_init(&chart, world->voxels, 0.35, &never, &fault), &fault);
+    struct sensor sensor = sensor_for((struct sensor_settings){12, 60, 10}, world->voxels, rng_seeded(1, 0));
+    atomic_bool cancelled = true;
+    sensor_scan(&sensor, (struct vec3){1.5, 7.5, 3.5}, 0, &chart, &(struct watch){.cancelled = &cancelled});
+    assert_int_equal(chart.obstacle_count, 1);
     free(sensor.beams.items);
     chart_close(&chart);
     world_free(world);
@@ -165,6 +181,37 @@ TEST(collisions_are_judged_against_the_true_map)
     world_free(world);
 }
 
+TEST(an_aircraft_that_is_blown_backward_has_stalled)
+{
+    struct world *world = empty_world((struct cell){100, 10, 10}, (struct vec3){10, 10, 10});
+    struct explore_plan plan = along(world);
+    plan.start = (struct vec3){900, 50, 50};
+    plan.goal = (struct vec3){990, 50, 50};
+    plan.conditions.quadrotor.drag_kgps = 0.5;
+    plan.conditions.wind = wind_from(radians(90), 20, 0);
+    assert_ends(&plan, FLIGHT_TIMED_OUT, STOP_STALLED);
+    world_free(world);
+}
+
+TEST(the_time_limit_ends_a_long_maze_but_not_a_slow_climb)
+{
+    struct world *world = empty_world((struct cell){81, 1, 10}, (struct vec3){1, 1, 1});
+    struct explore_plan plan = along(world);
+    plan.sensor.rate_hz = 2;
+    plan.start = (struct vec3){0.5, 0.5, 0.5};
+    plan.goal = (struct vec3){0.5, 0.5, 9.5};
+    plan.vehicle.speed_mps = 5;
+    plan.vehicle.climb_rate_mps = 0.014;
+    assert_ends(&plan, FLIGHT_ARRIVED, STOP_NONE);
+
+    for (int x = 1; x < 80; x += 2)
+        block(world, (struct cell){x, 0, x / 2 % 2}, (struct cell){x, 0, 8 + x / 2 % 2});
+    plan.goal.x = 80.5;
+    plan.vehicle.climb_rate_mps = plan.vehicle.descent_rate_mps = 0.5;
+    assert_ends(&plan, FLIGHT_TIMED_OUT, STOP_TIME_LIMIT);
+    world_free(world);
+}
+
 TEST(it_takes_off_lands_and_passes_a_door_between_cell_centres)
 {
     struct world *world = empty_world((struct cell){24, 12, 16}, (struct vec3){0.5, 0.5, 0.25});
@@ -219,11 +266,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sensor_sees_within_its_cone_and_range_and_not_through_a_diagonal_wall),
+        cmocka_unit_test(a_cancelled_scan_ends_at_its_first_obstacle),
         cmocka_unit_test(many_sightings_are_thinned_evenly),
         cmocka_unit_test(the_setpoint_brakes_gently_to_a_stop_inside_seen_space),
         cmocka_unit_test(a_wall_changes_nothing_until_it_is_seen),
         cmocka_unit_test(a_sealed_goal_is_given_up_unharmed_at_any_speed_with_any_sensor),
         cmocka_unit_test(collisions_are_judged_against_the_true_map),
+        cmocka_unit_test(an_aircraft_that_is_blown_backward_has_stalled),
+        cmocka_unit_test(the_time_limit_ends_a_long_maze_but_not_a_slow_climb),
         cmocka_unit_test(it_takes_off_lands_and_passes_a_door_between_cell_centres),
         cmocka_unit_test(a_failing_policy_is_helped_only_if_the_fallback_is_allowed),
         cmocka_unit_test(generated_worlds_are_crossed_within_the_speed_limit),
