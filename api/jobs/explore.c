@@ -17,13 +17,6 @@ struct opened_exploration {
     struct pilot pilot;
 };
 
-static json_t *member_object(json_t *request, const char *name)
-{
-    if (!json_object_get(request, name))
-        json_object_set_new(request, name, json_object());
-    return json_object_get(request, name);
-}
-
 static bool read_end(const struct world *world, const json_t *request, const char *name, struct vec3 *point,
                      struct fault *fault)
 {
@@ -39,7 +32,7 @@ static bool read_planner(const struct job_context *context, json_t *request,
     const struct planner_options *binding = opened->binding =
         json_text_is(request, "planner", "dqn") ? &dqn_options : &search_options;
     json_object_set_new(request, "planner", json_string(binding->planner->name));
-    json_t *options = member_object(request, "options");
+    json_t *options = flight_member_object(request, "options");
     if (!planner_options_read(binding, context, options, &opened->options, fault))
         return false;
     if (json_get_flag(options, "cells"))
@@ -59,7 +52,7 @@ static void read_sensor(json_t *request, struct explore_plan *plan)
         {"rate", FIELD_DOUBLE, offsetof(struct sensor_settings, rate_hz)},
         {0}};
     plan->sensor = explore_default_sensor(plan);
-    fields_bind(member_object(request, "sensor"), fields, &plan->sensor);
+    fields_bind(flight_member_object(request, "sensor"), fields, &plan->sensor);
 }
 
 /* The caller closes it either way. */
@@ -75,8 +68,8 @@ static bool open_exploration(const struct job_context *context, json_t *request,
             "A flight to a goal needs a voxel map. On terrain, plan a mission and fly its route.");
     plan->vehicle = mission_defaults(WORLD_VOXELS).vehicle;
     plan->seed = (uint64_t)json_get_number(request, "seed", 1);
-    flight_vehicle_from_json(request, &plan->vehicle);
-    if (!read_end(plan->world, request, "start", &plan->start, fault) ||
+    if (!flight_vehicle_from_json(request, &plan->vehicle, fault) ||
+        !read_end(plan->world, request, "start", &plan->start, fault) ||
         !read_end(plan->world, request, "goal", &plan->goal, fault) ||
         !flight_conditions_from_json(request, &plan->conditions, fault))
         return false;

@@ -95,8 +95,8 @@ static bool open_flight(const struct job_context *context, json_t *request, stru
     plan->world = flight->source.world;
     plan->waypoints = &flight->source.route.waypoints;
     plan->seed = (uint64_t)json_get_number(request, "seed", 1);
-    flight_vehicle_from_json(request, &plan->vehicle);
-    if (!flight_conditions_from_json(request, &plan->conditions, fault))
+    if (!flight_vehicle_from_json(request, &plan->vehicle, fault) ||
+        !flight_conditions_from_json(request, &plan->conditions, fault))
         return false;
     if (!flight_plan_check(plan, fault)) {
         fault_nest(fault, route_id ? "/route" : "/waypoints");

@@ -12,6 +12,13 @@
 
 static const double least_thrust_to_weight = 1.1;
 
+json_t *flight_member_object(json_t *parent, const char *name)
+{
+    if (!json_object_get(parent, name))
+        json_object_set_new(parent, name, json_object());
+    return json_object_get(parent, name);
+}
+
 bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fault *fault)
 {
     static const struct field fields[] = {QUADROTOR_FIELD("mass", mass_kg),
@@ -23,9 +30,7 @@ bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fa
                                           QUADROTOR_FIELD("motor_lag", motor_lag_s),
                                           QUADROTOR_FIELD("drag", drag_kgps),
                                           {0}};
-    if (!json_object_get(request, "quadrotor"))
-        json_object_set_new(request, "quadrotor", json_object());
-    json_t *object = json_object_get(request, "quadrotor");
+    json_t *object = flight_member_object(request, "quadrotor");
     *quadrotor = quadrotor_defaults();
     quadrotor->body_radius_m = json_get_number(object, "arm", quadrotor->arm_m);
     fields_bind(object, fields, quadrotor);
@@ -48,7 +53,18 @@ bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fa
     return true;
 }
 
-void flight_vehicle_from_json(json_t *request, struct vehicle *vehicle)
+static const char *stricter_leg_rule(const json_t *object, const struct vehicle *vehicle)
+{
+    if (json_get_number(object, "max_turn", INFINITY) < vehicle->max_turn_deg)
+        return "max_turn";
+    if (json_get_number(object, "max_climb", INFINITY) < vehicle->max_climb_deg)
+        return "max_climb";
+    if (json_get_number(object, "max_descent", INFINITY) < vehicle->max_descent_deg)
+        return "max_descent";
+    return json_get_number(object, "min_leg", 0) > vehicle->min_leg_m ? "min_leg" : NULL;
+}
+
+bool flight_vehicle_from_json(json_t *request, struct vehicle *vehicle, struct fault *fault)
 {
     static const struct field fields[] = {
         {"radius", FIELD_DOUBLE, offsetof(struct vehicle, radius_m)},
@@ -56,11 +72,19 @@ void flight_vehicle_from_json(json_t *request, struct vehicle *vehicle)
         {"climb_rate", FIELD_DOUBLE, offsetof(struct vehicle, climb_rate_mps)},
         {"descent_rate", FIELD_DOUBLE, offsetof(struct vehicle, descent_rate_mps)},
         {0}};
-    if (!json_object_get(request, "vehicle"))
-        json_object_set_new(request, "vehicle", json_object());
-    fields_bind(json_object_get(request, "vehicle"), fields, vehicle);
+    json_t *object = flight_member_object(request, "vehicle");
+    fields_bind(object, fields, vehicle);
     if (isinf(vehicle->radius_m)) /* null, which keeps no distance */
         vehicle->radius_m = 0;
+    const char *rule = stricter_leg_rule(object, vehicle);
+    if (!rule)
+        return true;
+    fault_fill(fault, FAULT_INVALID_REQUEST, "",
+               "%s is a rule on a route's legs, and a flight cannot keep it. Leave it out, or plan a mission "
+               "with it and fly that route.",
+               rule);
+    fault_nest(fault, "/vehicle/%s", rule);
+    return false;
 }
 
 static struct wind wind_from_json(const json_t *value)

@@ -7,10 +7,14 @@
 #include "planners/flight/pilot.h"
 #include "planners/flight/track.h"
 
+/* The member of that name, which is added as an empty object if it is missing. */
+json_t *flight_member_object(json_t *parent, const char *name);
+
 /* Reads request["quadrotor"], and refuses one that cannot lift itself. */
 bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fault *fault);
-/* Reads the radius and the speeds of request["vehicle"] into a vehicle that holds their defaults. */
-void flight_vehicle_from_json(json_t *request, struct vehicle *vehicle);
+/* Reads the radius and the speeds of request["vehicle"] into a vehicle that holds their defaults.
+ * Refuses a rule on legs that is stricter than that vehicle's, as no flight would keep it. */
+bool flight_vehicle_from_json(json_t *request, struct vehicle *vehicle, struct fault *fault);
 /* Reads quadrotor, wind and navigation. */
 bool flight_conditions_from_json(json_t *request, struct flight_conditions *conditions, struct fault *fault);
 

@@ -11,13 +11,6 @@ struct opened_landing {
     double gains[GAIN_COUNT];
 };
 
-static json_t *member_object(json_t *parent, const char *name)
-{
-    if (!json_object_get(parent, name))
-        json_object_set_new(parent, name, json_object());
-    return json_object_get(parent, name);
-}
-
 /* Reads a number or a pair into the span, or fills in the span's own value. */
 static void bind_span(json_t *object, const char *name, struct span *span)
 {
@@ -47,9 +40,12 @@ static bool read_own_conditions(json_t *object, struct landing_conditions *condi
         {"wind", "speed", &conditions->wind_mps},          {"wind", "gusts", &conditions->gusts_mps},
         {"sensor", "latency", &conditions->latency_s},     {"sensor", "noise", &conditions->noise_m},
         {NULL, "mass_factor", &conditions->mass_factor}};
-    fields_bind(member_object(object, "platform"), path, conditions);
+    json_t *wind = json_object_get(object, "wind");
+    if (json_is_number(wind)) /* steady, as in a flight */
+        json_object_set_new(object, "wind", json_pack("{sO si}", "speed", wind, "gusts", 0));
+    fields_bind(flight_member_object(object, "platform"), path, conditions);
     for (size_t i = 0; i < COUNT(spans); i++) {
-        bind_span(spans[i].group ? member_object(object, spans[i].group) : object, spans[i].name,
+        bind_span(spans[i].group ? flight_member_object(object, spans[i].group) : object, spans[i].name,
                   spans[i].span);
         if (spans[i].span->low <= spans[i].span->high)
             continue;
@@ -82,7 +78,7 @@ static void read_gains(json_t *request, struct opened_landing *landing)
         landing->gains[i] = tuned[i];
         fields[i] = (struct field){landing_gain_names[i], FIELD_DOUBLE, i * sizeof(double)};
     }
-    fields_bind(member_object(request, "gains"), fields, landing->gains);
+    fields_bind(flight_member_object(request, "gains"), fields, landing->gains);
     landing->trials.gains = landing->gains;
 }
 

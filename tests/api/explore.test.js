@@ -10,7 +10,7 @@ after(() => daemon.stop());
 const fly = (more) => daemon.run(smallMission({ kind: "flight", vehicle: { speed: 3 }, ...more }));
 
 test("a flight finds its wall, lists what it saw, and is repeated by its stored request", async () => {
-  const { request, result } = await fly();
+  const { request, result } = await fly({ planner: "auto" });
   assert.deepEqual([result.outcome, result.planner], ["arrived", "search"]);
   assert.deepEqual(request.sensor, { range: 10, field_of_view: 120, rate: 10 });
   assert.ok(result.replans > 0 && result.discovered.length > 50);
@@ -46,6 +46,7 @@ test("a request that cannot be flown names its field", async () => {
     [{ sensor: { field_of_view: 0 } }, "/sensor/field_of_view"],
     [{ sensor: { fov: 90 } }, "/sensor/fov"],
     [{ options: { fallback: false } }, "/options/fallback"],
+    [{ vehicle: { min_leg: 2 } }, "/vehicle/min_leg"],
     [{ options: { cells: true } }, "/options/cells"],
     [{ goal: { voxel: [99, 1, 1] } }, "/goal"],
     [{ goal: { voxel: [10, 1, 1] } }, "/goal"],

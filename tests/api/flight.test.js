@@ -56,8 +56,8 @@ test("the aircraft's parameters come from the request", async () => {
 
 test("a planned route arrives at its mission's speed, and the straight line collides", async () => {
   const [start, goal] = points([2, 2, 0.1], [18, 2, 3]);
-  const mission = await succeed({ map: wall, start, goal, vehicle: { speed: 2 } });
-  const flight = await succeed({ kind: "flight", route: mission.result.routes[0].id });
+  const mission = await succeed({ map: wall, start, goal, vehicle: { speed: 2, max_turn: 170 } });
+  const flight = await succeed({ kind: "flight", route: mission.result.routes[0].id, vehicle: mission.request.vehicle });
   assert.equal(flight.result.outcome, "arrived");
   assert.equal(flight.result.map, mission.request.map);
   assert.ok(Math.abs(flight.result.max_speed - 2) < 0.15);
@@ -167,6 +167,11 @@ test("a landing takes its own conditions and gains", async () => {
   assert.ok(Math.abs(Math.hypot(to.x - from.x, to.y - from.y) - 2) < 0.001);
 });
 
+test("a landing's wind may be a number, as a flight's may", async () => {
+  const { request } = await succeed({ kind: "landing", conditions: { wind: 3 }, trials: 1 });
+  assert.deepEqual(request.conditions.wind, { speed: 3, gusts: 0 });
+});
+
 test("a request that cannot be flown is refused, with its field", async () => {
   const flight = { kind: "flight", waypoints: square };
   const cases = [
@@ -179,6 +184,7 @@ test("a request that cannot be flown is refused, with its field", async () => {
     [{ ...flight, map: wall, waypoints: points([1, 1, 1], [99, 1, 1]) }, "outside_map", "/waypoints/1"],
     [{ ...flight, quadrotor: { mass: 2 } }, "invalid_request", "/quadrotor"],
     [{ ...flight, quadrotor: { inertia: [0.01, 0.01, 1] } }, "invalid_request", "/quadrotor/inertia"],
+    [{ ...flight, vehicle: { max_turn: 180, max_climb: 20 } }, "invalid_request", "/vehicle/max_climb"],
     [{ ...flight, model: "follow" }, "invalid_request", "/model"],
     [{ ...flight, controller: "ddpg", model: "landing" }, "unsupported_model", "/model"],
     [{ ...flight, waypoints: points([0, 0, 0], [1e7, 0, 0]) }, "too_large", "/waypoints"],
