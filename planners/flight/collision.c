@@ -3,22 +3,36 @@
 /* How far a standing aircraft may sink or slide, as legs and friction would allow. */
 static const double stand_depth_m = 0.1, stand_radius_m = 0.5;
 
-void collider_add_stand(struct collider *collider, struct vec3 foot, double top_z)
+/* Only the floor is excused: not a foot that is buried, nor a shelf just above it. */
+static bool can_stand(const struct collider *collider, const struct stand *stand)
 {
-    collider->stands[collider->stand_count++] =
-        (struct stand){foot, lesser(top_z, foot.z + 2 * collider->radius_m + stand_depth_m)};
+    const struct world *world = collider->world;
+    struct vec3 foot = stand->foot;
+    double floor_z = foot.z + stand_depth_m;
+    if (world->terrain)
+        return terrain_ground(world->terrain, vec3_xy(foot)) <= floor_z;
+    struct voxel_contact contact;
+    return !voxel_leg_contact(world->voxels, foot, (struct vec3){foot.x, foot.y, stand->clear_z},
+                              collider->radius_m, floor_z, &contact);
+}
+
+static void add_stand(struct collider *collider, struct vec3 foot, double top_z)
+{
+    struct stand stand = {foot, lesser(top_z, foot.z + 2 * collider->radius_m + stand_depth_m)};
+    if (can_stand(collider, &stand))
+        collider->stands[collider->stand_count++] = stand;
 }
 
 struct collider collider_for(const struct world *world, double body_radius_m, const struct path *waypoints)
 {
     struct collider collider = {.world = world, .radius_m = body_radius_m};
-    if (!waypoints || waypoints->count < 2)
+    if (!world || !waypoints || waypoints->count < 2)
         return collider;
     const struct vec3 *first = waypoints->items, *last = first + waypoints->count - 1;
     if (leg_is_vertical(first[0], first[1]) && first[1].z > first[0].z)
-        collider_add_stand(&collider, first[0], first[1].z);
+        add_stand(&collider, first[0], first[1].z);
     if (leg_is_vertical(last[-1], last[0]) && last[-1].z > last[0].z)
-        collider_add_stand(&collider, last[0], last[-1].z);
+        add_stand(&collider, last[0], last[-1].z);
     return collider;
 }
 

@@ -21,6 +21,4 @@ struct collider {
 
 /* waypoints, which may be NULL, tell whether the flight begins or ends with a vertical leg. */
 struct collider collider_for(const struct world *world, double body_radius_m, const struct path *waypoints);
-/* For a take-off or landing at foot, under a column that is free up to top_z. There are at most two. */
-void collider_add_stand(struct collider *collider, struct vec3 foot, double top_z);
 bool collider_hits(const struct collider *collider, struct vec3 from, struct vec3 to);

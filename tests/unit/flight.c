@@ -117,6 +117,23 @@ TEST(taking_off_and_landing_are_no_collision_but_sinking_into_the_floor_is)
     world_free(hill);
 }
 
+TEST(a_vertical_leg_excuses_neither_a_buried_foot_nor_a_low_shelf)
+{
+    struct fault fault;
+    struct voxel_map *map =
+        voxel_map_new((struct cell){8, 4, 80}, (struct vec3){1, 1, 0.05}, (struct vec3){0}, &fault);
+    voxel_map_fill(map, (struct cell){0}, (struct cell){7, 3, 19}, VOXEL_OCCUPIED);
+    voxel_map_fill(map, (struct cell){4, 0, 24}, (struct cell){7, 3, 24}, VOXEL_OCCUPIED);
+    struct world *world = world_of_voxels(map, NULL), *hill = slope(10, 10, 0);
+    assert_int_equal(fly(world, PATH({2, 2, 0.95}, {2, 2, 3}), 1).outcome, FLIGHT_ARRIVED);
+    assert_int_equal(fly(world, PATH({2, 2, 0.75}, {2, 2, 3}), 1).outcome, FLIGHT_COLLIDED);
+    assert_int_equal(fly(world, PATH({6, 2, 1}, {6, 2, 3}), 1).outcome, FLIGHT_COLLIDED);
+    assert_int_equal(fly(world, PATH({6, 2, 3}, {6, 2, 1}), 1).outcome, FLIGHT_COLLIDED);
+    assert_int_equal(fly(hill, PATH({10, 5, -0.25}, {10, 5, 5}), 1).outcome, FLIGHT_COLLIDED);
+    world_free(world);
+    world_free(hill);
+}
+
 TEST(a_route_that_returns_is_flown_and_one_of_no_length_is_not)
 {
     assert_between(fly(NULL, PATH({0, 0, 0}, {5, 0, 0}, {0, 0, 0}), 1).length_m, 9.5, 10);
@@ -198,6 +215,7 @@ int main(void)
         cmocka_unit_test(a_thin_wall_is_hit_at_any_speed),
         cmocka_unit_test(the_body_has_its_radius),
         cmocka_unit_test(taking_off_and_landing_are_no_collision_but_sinking_into_the_floor_is),
+        cmocka_unit_test(a_vertical_leg_excuses_neither_a_buried_foot_nor_a_low_shelf),
         cmocka_unit_test(a_route_that_returns_is_flown_and_one_of_no_length_is_not),
         cmocka_unit_test(forty_kilometres_along_the_edge_of_a_terrain_take_their_planned_time),
         cmocka_unit_test(a_gale_ends_in_a_time_out),
