@@ -76,6 +76,8 @@ interface Violation {
   amount: number | null;
   radar?: number;
   zone?: number;
+  from?: number;
+  to?: number;
 }
 
 type RouteProfile = Record<"distance" | "x" | "y" | "z" | "intensity", number[]> & { ground?: (number | null)[] };

@@ -56,7 +56,7 @@ export class Voxels extends Surface {
     this.cutAt(this.#openHeight());
   }
 
-  /** A height that shows the inside: the middle of what is occupied, moved clear of any floor or roof there. */
+  /** A height that shows the inside: the middle of what is occupied, or a metre above the floor there. */
   #openHeight() {
     const { cells, size, origin, step } = this.overview;
     const layers = Array(size[2]).fill(0);
@@ -72,7 +72,10 @@ export class Voxels extends Surface {
       .map((_, k) => k)
       .filter(isOpen)
       .sort((a, b) => Math.abs(a - median) - Math.abs(b - median));
-    return origin[2] + ((open[0] ?? Math.floor(size[2] / 2)) + 0.5) * step[2];
+    const layer = open[0] ?? Math.floor(size[2] / 2);
+    const floor = layers.findLastIndex((count, k) => k < layer && count >= 0.6 * fullest);
+    const isInRoom = open.length > 0 && floor >= 0 && layer - floor < 3 * reach;
+    return origin[2] + ((isInRoom ? floor + reach + 1 : layer) + 0.5) * step[2];
   }
 
   /** The centre of a voxel. @param {number[]} voxel */

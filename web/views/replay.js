@@ -11,6 +11,7 @@ import { drawMission } from "../map/mission.js";
 import { openAirViewer, openViewer } from "../map/viewer.js";
 import { Voxels } from "../map/voxels.js";
 import { jobHeader, workspace } from "./frame.js";
+import { describeViolation } from "./violations.js";
 
 /** @import {Visit} from "../lib/router.js" */
 /** @import {Viewer} from "../map/viewer.js" */
@@ -44,6 +45,14 @@ export function openAir(points) {
 /** @param {Json} result */
 const flightFacts = (result) => [
   result.detail && notice("bad", result.detail),
+  result.breaches?.length > 0 &&
+    notice(
+      "warn",
+      h("strong", {}, "The aircraft strayed past a limit"),
+      result.breaches.map((/** @type {Violation & {t: number}} */ breach) =>
+        h("p", {}, `${describeViolation(breach)}, at ${fixed(breach.t, 1)} s`),
+      ),
+    ),
   result.stats?.fallback &&
     notice("warn", "The learned planner did not reach the goal alone, so exact search took over."),
   facts({

@@ -1,6 +1,7 @@
 // Starting a simulated flight or landing.
 import { submitJob } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
 import { Form, row } from "../lib/fields.js";
 import { nameOf, words } from "../lib/format.js";
 import { go, jobAddress } from "../lib/router.js";
@@ -10,8 +11,14 @@ import { modelChoices } from "./models.js";
 export async function simulateFlight(mission, route, map) {
   const form = new Form({ controller: "geometric", wind: { speed: 0, direction: 270, gusts: 0 } }, () => {
     model.hidden = form.values.controller !== "ddpg";
+    caveat.hidden = !form.values.planner;
   });
   const model = form.choice("/model", "Model", await modelChoices("follow"));
+  const caveat = h(
+    "p",
+    { class: "help", hidden: true },
+    "It flies from the start to the goal. Via points, zones, and limits on angles and legs do not apply.",
+  );
   const knowledge = {
     "": "The map, and flies this route",
     search: "Nothing, and plans by exact search as it sees",
@@ -20,6 +27,7 @@ export async function simulateFlight(mission, route, map) {
   model.hidden = true;
   const content = [
     map.kind === "voxels" && mission.kind === "mission" && form.choice("/planner", "The aircraft knows", knowledge),
+    caveat,
     row(form.choice("/controller", "Controller", { geometric: "Geometric", ddpg: "Learned (DDPG)" }), model),
     row(
       form.number("/wind/speed", "Wind", { unit: "m/s" }),
@@ -28,7 +36,9 @@ export async function simulateFlight(mission, route, map) {
     ),
   ];
   async function submit() {
-    const { start, goal, vehicle } = mission.request;
+    const { start, goal } = mission.request;
+    const { radius, speed, climb_rate, descent_rate } = mission.request.vehicle;
+    const vehicle = { radius, speed, climb_rate, descent_rate };
     const task = form.values.planner ? { map: map.id, start, goal, vehicle } : { route: route.id };
     go(
       jobAddress(

@@ -28,9 +28,13 @@ const RULES = {
   outside_map: ["Leaves the map"],
 };
 
-/** @param {Violation} violation */
-function describe({ rule, amount, radar, zone }) {
-  if (rule === "zone") return `Breaches zone ${(zone ?? 0) + 1}${amount ? ` for ${distance(amount)}` : ""}`;
+/** At a zone, a check gives the stretch from one distance to another, and a flight gives the depth. @param {Omit<Violation, "leg">} violation */
+export function describeViolation({ rule, amount, radar, zone, from, to }) {
+  if (zone != null) {
+    const extent =
+      from != null && to != null ? ` for ${distance(to - from)}` : amount ? `, by ${distance(amount)}` : "";
+    return `${rule === "zone" ? "Breaches" : "Too close to"} zone ${zone + 1}${extent}`;
+  }
   const [what, format] = RULES[rule] ?? [words(rule)];
   return `${what}${radar == null ? "" : ` ${radar + 1}`}${format && amount ? `, by ${format(amount)}` : ""}`;
 }
@@ -67,7 +71,7 @@ export function violationList(viewer, { violations, routes: [{ waypoints }], fil
       at: violation.position,
       class: "fault",
       text: `${index + 1}`,
-      title: describe(violation),
+      title: describeViolation(violation),
     })),
   );
   const items = listed.map((violation, index) => {
@@ -83,7 +87,7 @@ export function violationList(viewer, { violations, routes: [{ waypoints }], fil
         "button",
         { type: "button", onclick: goThere },
         h("span", { class: "marker fault" }, index + 1),
-        h("span", { class: "grow" }, describe(violation)),
+        h("span", { class: "grow" }, describeViolation(violation)),
         h("span", { class: "muted" }, item == null ? `Leg ${violation.leg + 1}` : `To item ${item}`),
       ),
     );
