@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { startDaemon } from "./support/daemon.js";
+import { needsRealData, realData, startDaemon } from "./support/daemon.js";
 import { room, smallMission } from "./support/jobs.js";
 
 let daemon;
@@ -42,6 +42,21 @@ test("a route of 200 km is thinned, and any part of it comes at the full rate", 
   assert.deepEqual([body.stops, body.exceeds], [[], ["max_duration"]]);
   const part = (await trajectoryOf(route, "from=5000&to=5010")).body;
   assert.deepEqual([part.rate, part.samples.length, part.samples[0].t], [10, 101, 5000]);
+});
+
+test("on a real tile in degrees, with voids, the trajectory and the flight keep the heights", needsRealData, async () => {
+  const map = await daemon.addMap(`${realData}/terrain/N42E001.hgt.zip`);
+  const [start, goal] = [
+    { lat: 42.5, lon: 1.52, agl: 60 },
+    { lat: 42.72, lon: 1.4, agl: 60 },
+  ];
+  const route = await routeOf({ map: map.id, start, goal, options: { generations: 5 } });
+  const { body } = await trajectoryOf(route);
+  assert.ok(body.duration < 1.15 * route.duration);
+  assert.ok(body.samples.every(({ agl, vz }) => agl >= 29.999 && agl <= 120.001 && vz <= 3.001 && vz >= -1.501));
+  const { result } = await daemon.run({ kind: "flight", route: route.id });
+  assert.equal(result.outcome, "arrived");
+  assert.ok(result.breaches.every(({ amount }) => amount < 0.2));
 });
 
 test("a route that goes nowhere has one sample", async () => {
