@@ -96,6 +96,7 @@ test("the plot, the table, the map and the profile show one route, and Back retu
   await page.getByLabel("Name").fill("Over the ridge");
   await page.getByText("Options of RNSGA-II").click();
   await page.getByLabel("Generations").fill("10");
+  await page.getByLabel("Time limit").fill("600");
   await press(page, "Plan the route");
   mission = await shownJob(parts);
   assert.equal(mission.status, "successful", mission.error?.detail);
