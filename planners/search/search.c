@@ -32,6 +32,9 @@ enum {
 };
 
 #define LONGEST_MOVE_UNITS 0x1p30
+#define MOST_STATE_BYTES 0x1p28
+#define STATE_BYTES_PER_CELL 32 /* twice what the trails take when both ends expand every cell */
+#define LEAST_STATE_BYTES 0x1p22
 
 struct visit {
     uint32_t cell, parent; /* the cell's number, and the visit before it */
@@ -221,10 +224,24 @@ static void trace(const struct grid *grid, const struct side *side, struct cell_
     }
 }
 
-static size_t bytes_held(const struct side *side)
+static size_t most_state_bytes(struct cell size)
 {
-    return side->frontier.capacity * sizeof(struct node) + side->trail.capacity * sizeof(struct visit) +
-           side->visited.capacity * sizeof(struct visited_slot);
+    return (size_t)lesser(LEAST_STATE_BYTES + (double)size.x * size.y * size.z * STATE_BYTES_PER_CELL,
+                          MOST_STATE_BYTES);
+}
+
+size_t search_most_bytes(struct cell size)
+{
+    size_t columns = floor_plan_columns(&(struct grid){.size = size});
+    return most_state_bytes(size) +
+           (columns <= MOST_COLUMNS ? columns * (2 * sizeof(uint64_t) + sizeof(bool)) : 0);
+}
+
+/* The unused end of an array takes no memory. The table takes three times its size while it doubles. */
+static size_t state_bytes(const struct side *side)
+{
+    return side->frontier.used * sizeof(struct node) + side->trail.count * sizeof(struct visit) +
+           3 * side->visited.capacity * sizeof(struct visited_slot);
 }
 
 static bool no_path(const struct watch *watch, struct fault *fault)
@@ -271,12 +288,13 @@ static bool may_go_on(struct search *search, size_t turn, const struct watch *wa
     if (turn == FLOOD_TURNS &&
         !grid_connected(search->grid, search->sides[0].origin, search->sides[1].origin, watch))
         return no_path(watch, fault);
-    if (bytes_held(&search->sides[0]) + bytes_held(&search->sides[1]) > SEARCH_MOST_BYTES)
+    size_t most_bytes = most_state_bytes(search->grid->size);
+    if (state_bytes(&search->sides[0]) + state_bytes(&search->sides[1]) > most_bytes)
         return fault_set(
             fault, FAULT_NOT_FOUND_IN_TIME,
             "A route exists, but the search for the shortest one needs more than %zu MB. Add via "
             "points, or add the map with a coarser resolution.",
-            SEARCH_MOST_BYTES >> 20);
+            most_bytes >> 20);
     return watch_check(watch, fault);
 }
 

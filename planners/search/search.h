@@ -4,7 +4,8 @@
 #include "models/base/figures.h"
 #include "planners/voxel/grid.h"
 
-#define SEARCH_MOST_BYTES ((size_t)1 << 30)
+/* What a search on a grid of this size may hold. One that needs more fails with FAULT_NOT_FOUND_IN_TIME. */
+size_t search_most_bytes(struct cell size);
 
 /* Any two open cells may be asked for; options and seed are not used. Fills an empty path and adds to
  * stats.expansions, unless stats is NULL. Fails with FAULT_NO_ROUTE, or when the watch stops it. */

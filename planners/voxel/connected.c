@@ -34,8 +34,7 @@ static void reach(const struct grid *grid, struct flood *flood, size_t word, uin
 
 static void begin(const struct grid *grid, struct flood *flood, struct cell from, struct cell toward)
 {
-    *flood = (struct flood){.reached = NEW(uint64_t, grid->layer_words * (grid->size.z + 2) + 2),
-                            .toward = toward};
+    *flood = (struct flood){.reached = NEW(uint64_t, grid_word_count(grid)), .toward = toward};
     reach(grid, flood, grid_words(grid, from.y, from.z) - grid->bits + from.x / 64, 1ULL << from.x % 64);
 }
 
@@ -77,4 +76,14 @@ bool grid_connected(const struct grid *grid, struct cell a, struct cell b, const
         free(floods[i].waiting.items);
     }
     return met;
+}
+
+uint64_t *grid_pocket(const struct grid *grid, struct cell cell, const struct watch *watch)
+{
+    struct flood flood;
+    begin(grid, &flood, cell, cell);
+    for (size_t turn = 1; flood.waiting.count && (turn % 4096 || !watch_stopped(watch)); turn++)
+        spread(grid, &flood, flood.waiting.items[--flood.waiting.count]);
+    free(flood.waiting.items);
+    return flood.reached;
 }

@@ -6,8 +6,10 @@
 
 #include "models/base/bytes.h"
 #include "models/base/memory.h"
+#include "planners/voxel/nearest.h"
 
 #define UNKNOWN_REMEDY "if the map is added again with unknown=free"
+#define FINEST_RADII_PER_METRE 1000
 
 typedef bool trial(const struct scene *scene, size_t stop);
 
@@ -67,13 +69,16 @@ static double passing_radius_m(const struct scene *scene, trial *passes, size_t 
     if (radius_m < 1e-6 || !passes(&smaller, stop))
         return NAN;
     double per_metre = pow(10, -floor(log10(radius_m / 20)));
-    int low = 0, high = (int)ceil(radius_m * per_metre - 1e-9);
-    while (high - low > 1 && !watch_stopped(scene->watch)) {
-        int middle = (low + high) / 2;
-        smaller = with_radius(*scene, middle / per_metre);
-        *(passes(&smaller, stop) ? &low : &high) = middle;
+    for (int low = 0, high = (int)ceil(radius_m * per_metre - 1e-9);;
+         low *= 10, high *= 10, per_metre *= 10) {
+        while (high - low > 1 && !watch_stopped(scene->watch)) {
+            int middle = (low + high) / 2;
+            smaller = with_radius(*scene, middle / per_metre);
+            *(passes(&smaller, stop) ? &low : &high) = middle;
+        }
+        if (low >= 10 || per_metre >= FINEST_RADII_PER_METRE || watch_stopped(scene->watch))
+            return low / per_metre;
     }
-    return low / per_metre;
 }
 
 struct remedies {
@@ -133,52 +138,6 @@ static bool conclude(const struct scene *scene, struct remedies remedies, struct
     return false;
 }
 
-struct nearest {
-    struct vec3 to, point;
-    double distance_m;
-};
-
-static void search_row(const struct grid *grid, int y, int z, struct nearest *nearest)
-{
-    struct vec3 abreast = grid_centre(grid, (struct cell){0, y, z});
-    abreast.x = nearest->to.x;
-    if (vec3_distance(abreast, nearest->to) >= nearest->distance_m)
-        return;
-    const uint64_t *words = grid_words(grid, y, z);
-    for (size_t word = 0; word < grid->row_words; word++)
-        for (uint64_t open = ~words[word]; open; open &= open - 1) {
-            struct vec3 centre =
-                grid_centre(grid, (struct cell){64 * (int)word + __builtin_ctzll(open), y, z});
-            double distance_m = vec3_distance(centre, nearest->to);
-            if (distance_m < nearest->distance_m)
-                *nearest = (struct nearest){nearest->to, centre, distance_m};
-            else if (centre.x > nearest->to.x)
-                return;
-        }
-}
-
-/* The centre of the nearest open cell. Rows are searched in rings around the point. */
-static struct nearest nearest_free(const struct scene *scene, struct vec3 point)
-{
-    struct nearest nearest = {.to = point, .distance_m = INFINITY};
-    struct fault stopped;
-    const struct grid *grid = scene_hold_grid(scene, scene_wants_half_step(scene), &stopped);
-    if (!grid)
-        return nearest;
-    struct cell middle = grid_cell_near(grid, point), size = grid->size;
-    middle = cell_min(cell_max(middle, (struct cell){0}), cell_sub(size, (struct cell){1, 1, 1}));
-    double ring_m = lesser(grid->resolution.y, grid->resolution.z);
-    for (int ring = 0; ring < greater(size.y, size.z) && (ring - 1) * ring_m < nearest.distance_m &&
-                       !watch_cancelled(scene->watch);
-         ring++)
-        for (int z = (int)greater(middle.z - ring, 0); z <= middle.z + ring && z < size.z; z++)
-            for (int y = middle.y - ring; y <= middle.y + ring; y += abs(z - middle.z) == ring ? 1 : 2 * ring)
-                if (y >= 0 && y < size.y)
-                    search_row(grid, y, z, &nearest);
-    world_release(scene->world, grid);
-    return nearest;
-}
-
 static void describe_blockage(const struct scene *scene, size_t stop, struct bytes *text)
 {
     const struct mission *mission = &scene->mission;
@@ -211,9 +170,10 @@ bool diagnose_blocked_stop(const struct scene *scene, size_t stop, struct fault 
 {
     struct bytes text = {0};
     describe_blockage(scene, stop, &text);
-    struct nearest nearest = nearest_free(scene, scene->mission.stops[stop]);
+    struct free_place nearest = nearest_free_place(scene, stop);
     if (isfinite(nearest.distance_m))
-        bytes_printf(&text, " The nearest free place is %.3g m away.", nearest.distance_m);
+        bytes_printf(&text, " The nearest free place is %.3g m away%s.", nearest.distance_m,
+                     nearest.is_cut_off ? ", but no route joins it to the rest of the mission" : "");
     struct remedies remedies = find_remedies(scene, stop_is_free, stop, true);
     add_remedies(&text, remedies, "The point is free");
     mission_stop_blocked(&scene->mission, stop, fault, "%s", text.data);
@@ -222,23 +182,29 @@ bool diagnose_blocked_stop(const struct scene *scene, size_t stop, struct fault 
     return conclude(scene, remedies, &text, fault);
 }
 
-static void add_stop_name(struct bytes *text, const struct mission *mission, size_t stop)
+/* The first stretch from `stop` on that not even a point can fly. */
+static size_t sealed_stretch(const struct scene *scene, size_t stop)
 {
-    size_t goal = mission->stop_count - 1 - mission->returns;
-    if (stop == 0 || stop >= goal)
-        bytes_add_text(text, stop == goal ? "the goal" : "the start");
-    else
-        bytes_printf(text, "via point %zu", stop - 1);
+    struct scene stretch = with_radius(*scene, 0);
+    stretch.mission.stop_count = 2;
+    for (size_t from = stop; from + 1 < scene->mission.stop_count && scene->mission.stop_count > 2; from++) {
+        stretch.mission.stops = scene->mission.stops + from;
+        if (!stops_join(&stretch, 0))
+            return watch_stopped(scene->watch) ? stop : from;
+    }
+    return stop;
 }
 
 bool diagnose_no_route(const struct scene *scene, size_t stop, struct fault *fault)
 {
     struct remedies remedies = find_remedies(scene, stops_join, stop, scene_radius_matters(scene));
+    if (strcmp(cause_of(remedies), "obstacle") == 0)
+        stop = sealed_stretch(scene, stop);
     struct bytes text = {0};
     bytes_add_text(&text, "No route leads from ");
-    add_stop_name(&text, &scene->mission, stop);
+    scene_add_stop_name(scene, stop, &text);
     bytes_add_text(&text, " to ");
-    add_stop_name(&text, &scene->mission, stop + 1);
+    scene_add_stop_name(scene, stop + 1, &text);
     bytes_printf(&text, " for a vehicle with a radius of %g m.", scene->mission.vehicle.radius_m);
     size_t plain_size = text.size;
     add_remedies(&text, remedies, "There is one");

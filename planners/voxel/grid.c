@@ -240,11 +240,6 @@ static bool close_zone(struct grid *grid, const struct zone *zone, const struct 
     return true;
 }
 
-static size_t word_count(const struct grid *grid)
-{
-    return grid->layer_words * (grid->size.z + 2) + 2;
-}
-
 static void set_costs(struct grid *grid, double height_factor)
 {
     for (int move = 0; move < GRID_MOVES; move++) {
@@ -272,8 +267,8 @@ struct grid *grid_planned(const struct voxel_map *map, const struct grid_plan *p
                           .row_words = (size_t)size.x / 64 + 1};
     grid->layer_words = grid->row_words * (size.y + 2);
     set_costs(grid, 1);
-    grid->bits = memory_resize(NULL, word_count(grid), sizeof *grid->bits);
-    memset(grid->bits, 0xff, word_count(grid) * sizeof *grid->bits);
+    grid->bits = memory_resize(NULL, grid_word_count(grid), sizeof *grid->bits);
+    memset(grid->bits, 0xff, grid_word_count(grid) * sizeof *grid->bits);
     struct cell reach = reach_of(grid);
     bool fits = 2 * reach.x < size.x && 2 * reach.y < size.y && 2 * reach.z < size.z;
     bool going = !fits || inflate(grid, map, reach, watch);
@@ -301,7 +296,7 @@ void grid_free(struct grid *grid)
 
 size_t grid_bytes(const struct grid *grid)
 {
-    return sizeof *grid + word_count(grid) * sizeof *grid->bits + corners_bytes(&grid->corners);
+    return sizeof *grid + grid_word_count(grid) * sizeof *grid->bits + corners_bytes(&grid->corners);
 }
 
 struct grid grid_stretched(const struct grid *grid, double factor)

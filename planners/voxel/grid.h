@@ -69,6 +69,9 @@ void grid_add_obstacle(struct grid *grid, struct cell voxel);
 
 /* Whether legal moves join two open cells; also false if the watch, which may be NULL, stops the work. */
 bool grid_connected(const struct grid *grid, struct cell a, struct cell b, const struct watch *watch);
+/* The cells that legal moves join to an open one, laid out like the grid's bits; only some of them if the
+ * watch stops the work. The caller frees them. */
+uint64_t *grid_pocket(const struct grid *grid, struct cell cell, const struct watch *watch);
 
 /* A view of the grid in which heights count `factor` times in costs. It lives as long as the grid, and is not
  * freed. */
@@ -105,6 +108,11 @@ static inline int grid_move_of(struct cell step)
 {
     int place = step.x + 3 * step.y + 9 * step.z + 13;
     return place - (place > 13);
+}
+
+static inline size_t grid_word_count(const struct grid *grid)
+{
+    return grid->layer_words * (grid->size.z + 2) + 2;
 }
 
 /* y and z may be one outside the grid. The bit before a row, and those after its last cell, are set. */

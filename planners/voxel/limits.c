@@ -4,6 +4,10 @@
 #include "models/base/memory.h"
 #include "planners/voxel/marks.h"
 
+#define GOLDEN_ANGLE_RAD 2.399963229728653
+
+enum { LEG_DIRECTIONS = 20000 };
+
 enum rule { MAX_TURN, MAX_CLIMB, MAX_DESCENT, MIN_LEG, MAX_LENGTH, MAX_DURATION, MAX_WAYPOINTS, NOT_A_LIMIT };
 
 static const char *const rule_names[] = {"max_turn",   "max_climb",    "max_descent",  "min_leg",
@@ -81,7 +85,7 @@ void limits_fit(const struct scene *scene, const struct path *stops, struct path
         hopeless_rules(&mission->vehicle, stops))
         return;
     struct marks course = marks_of(stops, path);
-    if (flyable || steer(scene, &course)) {
+    if (flyable || steer(scene, &course) || scatter(scene, &course)) {
         copy_marks(&course, path);
         polish(scene, (struct polish_aim){left.max_waypoints, limits_left(mission, path).max_duration_s < 0},
                &course);
@@ -143,6 +147,50 @@ static unsigned shape_rules(const struct vehicle *vehicle)
            (unsigned)(vehicle->min_leg_m > 0) << MIN_LEG;
 }
 
+size_t limits_most_bytes(const struct vehicle *vehicle)
+{
+    return shape_rules(vehicle) ? STEER_MOST_BYTES : 0;
+}
+
+/* Up to min_leg, of many directions that are spread evenly on a spiral. */
+static double longest_leg_m(const struct scene *scene, struct vec3 from)
+{
+    double wanted_m = scene->mission.vehicle.min_leg_m, step_m = scene_cell_m(scene) / 4, longest_m = 0;
+    for (int i = 0; i <= LEG_DIRECTIONS && longest_m < wanted_m && !watch_cancelled(scene->watch); i++) {
+        double rise = 1 - 2.0 * i / LEG_DIRECTIONS, run = sqrt(1 - rise * rise);
+        struct vec3 direction = {run * cos(i * GOLDEN_ANGLE_RAD), run * sin(i * GOLDEN_ANGLE_RAD), rise};
+        while (longest_m < wanted_m) {
+            double length_m = lesser(greater(longest_m + step_m, 1.03 * longest_m), wanted_m);
+            if (!scene_leg_clear(scene, from, vec3_add(from, vec3_scale(direction, length_m))))
+                break;
+            longest_m = length_m;
+        }
+    }
+    return longest_m;
+}
+
+/* Fails, naming the stop, if one of them has no room for a leg of min_leg. */
+static bool stops_have_room(const struct scene *scene, const struct path *stops, struct fault *fault)
+{
+    for (size_t stop = 0; stop < stops->count; stop++) {
+        double longest_m = longest_leg_m(scene, stops->items[stop]);
+        if (longest_m >= scene->mission.vehicle.min_leg_m || watch_cancelled(scene->watch))
+            continue;
+        struct bytes name = {0};
+        scene_add_stop_name(scene, stop, &name);
+        fault_fill(fault, FAULT_NOT_FOUND_IN_TIME, "/vehicle/min_leg",
+                   "A clear route exists, but the longest straight leg found at %s is %.3g m, less than "
+                   "min_leg of %g m. "
+                   "Move that point into the open, or relax that limit.",
+                   name.data, longest_m, scene->mission.vehicle.min_leg_m);
+        fault_set_cause(fault, rule_names[MIN_LEG]);
+        fault_set_position(fault, scene->mission.stops[stop]);
+        bytes_clear(&name);
+        return false;
+    }
+    return true;
+}
+
 /* The limits that no route can keep. None beats the straight legs between the stops, or the shortest path on
  * the grid; for the rest the search is not exhaustive. */
 static unsigned proved_rules(const struct shortfall *best, const struct mission *mission,
@@ -174,6 +222,8 @@ void shortfall_explain(const struct shortfall *best, const struct scene *scene, 
     /* Limits on the shape are met together or not at all, so each that is set has a part in a failure. */
     unsigned proved = proved_rules(best, &scene->mission, stops),
              shape = shape_rules(&scene->mission.vehicle);
+    if (!proved && best->rules & shape && !stops_have_room(scene, stops, fault))
+        return;
     unsigned named = proved ? proved : best->rules | (best->rules & shape ? shape : 0);
     struct bytes limits = {0}, names = {0};
     for (enum rule rule = 0; rule < NOT_A_LIMIT; rule++)

@@ -7,6 +7,7 @@
 /* Changes a clear path through the stops, if need be, so that it keeps the mission's limits. It stays clear,
  * and is left as it is where that fails. */
 void limits_fit(const struct scene *scene, const struct path *stops, struct path *path);
+size_t limits_most_bytes(const struct vehicle *vehicle);
 
 /* How the best of the routes tried falls short. Start with is_exact alone set. */
 struct shortfall {

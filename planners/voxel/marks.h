@@ -3,6 +3,9 @@
 
 #include "planners/voxel/scene.h"
 
+/* Steering's 600,000 states at most, with their heap and boxes. Scattering takes less. */
+#define STEER_MOST_BYTES ((size_t)72 << 20)
+
 struct mark {
     struct vec3 at;
     bool is_stop;
@@ -33,9 +36,29 @@ static inline bool leg_flyable(const struct vehicle *vehicle, struct vec2 *headi
            turn_deg(before, *heading) <= vehicle->max_turn_deg + rounding;
 }
 
+static inline struct vec2 heading_into(const struct marks *course, size_t mark)
+{
+    for (; mark > 0; mark--)
+        if (!leg_is_vertical(course->items[mark - 1].at, course->items[mark].at))
+            return vec3_xy(vec3_sub(course->items[mark].at, course->items[mark - 1].at));
+    return (struct vec2){0};
+}
+
+/* Flown backwards, a climb is a descent. */
+static inline struct vehicle vehicle_backwards(struct vehicle vehicle)
+{
+    double climb_deg = vehicle.max_climb_deg;
+    vehicle.max_climb_deg = vehicle.max_descent_deg;
+    vehicle.max_descent_deg = climb_deg;
+    return vehicle;
+}
+
 /* Replaces a clear course by one through the same stops whose legs are all flyable. False if none was found.
  */
 bool steer(const struct scene *scene, struct marks *course);
+
+/* The same, by random legs. It gets through tighter places, by a longer way. */
+bool scatter(const struct scene *scene, struct marks *course);
 
 struct polish_aim {
     size_t most_marks;

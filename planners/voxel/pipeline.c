@@ -11,7 +11,6 @@
 #define QUICK_SEARCH_EXPANSIONS 800
 /* Mission files round positions to 1e-7 degrees, about a centimetre, and the route must stay clear. */
 #define EXPORT_MARGIN_M 0.012
-#define TYPICAL_SEARCH_BYTES ((size_t)128 << 20)
 
 struct work {
     const struct plan_request *request;
@@ -281,13 +280,28 @@ bool voxel_plan(const struct plan_request *request, struct plan_result *result, 
     return planned;
 }
 
-/* A grid with its corners, one for a diagnosis, and two floods; then the search itself. */
+/* A grid with its corners, one for a diagnosis, and two floods, each as large as the padding of its rows or
+ * tiles makes it. */
+static size_t grids_bytes(struct cell size)
+{
+    size_t in_rows = ((size_t)size.x / 64 + 1) * 64 * (size.y + 2) * (size.z + 2);
+    size_t in_tiles = (size_t)(size.x + 15) * (size.y + 15) * (size.z + 15);
+    return (4 * in_rows + in_tiles) / 8;
+}
+
+/* The search has ended before the limits are met, so the two share their memory. */
 size_t voxel_working_bytes(const struct plan_request *request)
 {
     struct scene scene = {request->world, request->world->voxels, *request->mission, request->watch};
-    size_t voxels = (size_t)scene.map->size.x * scene.map->size.y * scene.map->size.z;
-    size_t cells = scene_wants_half_step(&scene) ? 9 * voxels : voxels;
-    return cells * 5 / 8 + (size_t)lesser((double)cells * 8, TYPICAL_SEARCH_BYTES) + ((size_t)4 << 20);
+    scene.mission.vehicle.radius_m = first_radius_m(scene.world, request->mission);
+    struct cell size = scene.map->size;
+    size_t bytes = grids_bytes(size);
+    if (scene_wants_half_step(&scene)) {
+        size = cell_add(size, size);
+        bytes += grids_bytes(size);
+    }
+    size_t search_bytes = search_most_bytes(size), limits_bytes = limits_most_bytes(&scene.mission.vehicle);
+    return bytes + (search_bytes > limits_bytes ? search_bytes : limits_bytes);
 }
 
 void voxel_prepare(const struct world *world)

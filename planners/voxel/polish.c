@@ -24,14 +24,6 @@ static double leg_cost_m(const struct polishing *work, struct vec3 a, struct vec
                               : length_m;
 }
 
-static struct vec2 heading_into(const struct marks *course, size_t mark)
-{
-    for (; mark > 0; mark--)
-        if (!leg_is_vertical(course->items[mark - 1].at, course->items[mark].at))
-            return vec3_xy(vec3_sub(course->items[mark].at, course->items[mark - 1].at));
-    return (struct vec2){0};
-}
-
 static bool flies_on(const struct polishing *work, struct vec2 heading, size_t mark)
 {
     const struct mark *marks = work->course->items;

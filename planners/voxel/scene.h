@@ -2,6 +2,7 @@
  * free unknown space would change, copy the scene and change it. */
 #pragma once
 
+#include "models/base/bytes.h"
 #include "models/world/route.h"
 #include "planners/voxel/grid.h"
 
@@ -21,6 +22,8 @@ static inline double scene_cell_m(const struct scene *scene)
 
 bool scene_leg_clear(const struct scene *scene, struct vec3 a, struct vec3 b);
 
+/* As in "the goal" or "via point 2". */
+void scene_add_stop_name(const struct scene *scene, size_t stop, struct bytes *text);
 /* Whether the route may begin or end at this stop with a vertical leg. */
 bool scene_stop_on_floor(const struct scene *scene, size_t stop);
 /* Where level flight passes a stop: the stop, or the top of its vertical leg. False if the stop is blocked.

@@ -285,16 +285,12 @@ static bool search_with_step(struct steering *work, double step_m, struct marks 
     return false;
 }
 
-/* Flown backwards, a climb is a descent. */
 static bool steer_once(const struct scene *scene, bool backwards, double step_m, size_t most_tries,
                        struct marks *course)
 {
-    struct vehicle vehicle = scene->mission.vehicle;
-    if (backwards) {
-        vehicle.max_climb_deg = scene->mission.vehicle.max_descent_deg;
-        vehicle.max_descent_deg = scene->mission.vehicle.max_climb_deg;
+    struct vehicle vehicle = backwards ? vehicle_backwards(scene->mission.vehicle) : scene->mission.vehicle;
+    if (backwards)
         REVERSE(course);
-    }
     struct steering work = {.scene = scene,
                             .vehicle = &vehicle,
                             .guide = course,

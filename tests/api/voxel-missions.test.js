@@ -205,6 +205,38 @@ test("gentle turns fit a narrow corridor, unless legs must be long", async () =>
   assert.ok(Math.hypot(error.position.x - 9.5, error.position.y - 0.5) < 2);
 });
 
+test("a stop with no room for a leg of min_leg is named", async () => {
+  const map = voxels([10, 10, 1], { boxes: [[0, 1, 0, 8, 9, 0], [9, 4, 0, 9, 9, 0]] });
+  const request = { map, start: cell(0, 0, 0), goal: cell(9, 3, 0), vehicle: { min_leg: 5 } };
+  const error = await fail(request, "not_found_in_time", "min_leg");
+  assert.match(error.detail, /at the goal is [23]\.?\d* m/);
+  assert.deepEqual(error.position, at(9.5, 3.5, 0.5));
+});
+
+test("nearest_free passes over a pocket, or says that it is one", async () => {
+  const map = voxels([30, 1, 1], { blocked: [[10, 0, 0], [11, 0, 0], [12, 0, 0], [14, 0, 0]] });
+  const { nearest_free } = await fail({ map, start: cell(0, 0, 0), goal: cell(12, 0, 0) }, "goal_blocked", "obstacle");
+  assert.deepEqual(nearest_free, at(9.5, 0.5, 0.5));
+  const ends = { start: cell(14, 0, 0), goal: cell(29, 0, 0) };
+  const bothBlocked = await fail({ map: { ...map, boxes: [[27, 0, 0, 27, 0, 0], [29, 0, 0, 29, 0, 0]] }, ...ends }, "start_blocked", "obstacle");
+  assert.deepEqual(bothBlocked.nearest_free, at(15.5, 0.5, 0.5));
+  const far = await fail({ map: { ...map, boxes: [[29, 0, 0, 29, 0, 0]] }, ...ends, start: cell(0, 0, 0) }, "goal_blocked", "obstacle");
+  assert.deepEqual(far.nearest_free, at(28.5, 0.5, 0.5));
+  assert.match(far.detail, /no route joins it/);
+});
+
+test("a radius that is far too large still gets a useful passing_radius", async () => {
+  const error = await fail({ map: holed(3), ...across, vehicle: { radius: 350 } }, "start_blocked", "radius");
+  assert.equal(error.passing_radius, 3.5);
+});
+
+test("the stretch that is called sealed is the one that is", async () => {
+  const map = voxels(room, { boxes: [...wall(10, room, [6, 6], [6, 6]), [19, 0, 0, 19, 14, 14]] });
+  const request = { map: { ...map, size: [25, 15, 15] }, start: across.start, via: [across.goal], goal: cell(22, 3, 3) };
+  const error = await fail({ ...request, vehicle: { radius: 1 } }, "no_route", "obstacle");
+  assert.match(error.detail, /from via point 0 to the goal/);
+});
+
 test("limits on the whole route are met or named", async () => {
   const request = { map: holed(3), ...across };
   const free = await fly(request);

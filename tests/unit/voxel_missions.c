@@ -3,6 +3,8 @@
 
 #include "models/base/memory.h"
 #include "models/world/generate.h"
+#include "planners/search/search.h"
+#include "planners/voxel/marks.h"
 #include "planners/voxel/pipeline.h"
 
 static struct vec3 free_point(struct rng *rng, const struct world *world, double radius_m)
@@ -90,6 +92,59 @@ TEST(limits_on_the_shape_are_met_where_there_is_room)
     }
 }
 
+TEST(random_legs_zigzag_through_clutter_within_the_limits)
+{
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        struct rng rng = rng_seeded(seed, 3);
+        struct world *world =
+            world_of_voxels(generate_voxels(SCENERY_FOREST, (struct cell){48, 48, 16}, &rng), NULL);
+        struct scene scene = {world, world->voxels, mission_defaults(WORLD_VOXELS), &(struct watch){0}};
+        struct vec3 stops[3];
+        struct marks course = {0};
+        for (size_t i = 0; i < COUNT(stops); i++)
+            PUSH(&course, (struct mark){stops[i] = free_point(&rng, world, 2), true});
+        scene.mission.stops = stops;
+        scene.mission.stop_count = COUNT(stops);
+        scene.mission.vehicle.min_leg_m = 8;
+        scene.mission.vehicle.max_turn_deg = 120;
+        scene.mission.vehicle.max_climb_deg = 15;
+        scene.mission.vehicle.max_descent_deg = 40;
+        assert_true(scatter(&scene, &course));
+        struct route route = {0};
+        for (size_t i = 0; i < course.count; i++)
+            PUSH(&route.waypoints, course.items[i].at);
+        struct violations found = {0};
+        struct fault fault;
+        assert_succeeds(route_verify(world, &scene.mission, &route, scene.watch, &found, &fault), &fault);
+        assert_true(route.valid);
+        route_clear(&route);
+        free(course.items);
+        world_free(world);
+    }
+}
+
+static size_t estimated_bytes(struct cell size)
+{
+    struct fault fault;
+    struct world *world =
+        world_of_voxels(voxel_map_new(size, (struct vec3){1, 1, 1}, (struct vec3){0}, &fault), NULL);
+    struct mission mission = mission_defaults(WORLD_VOXELS);
+    size_t bytes = voxel_working_bytes(&(struct plan_request){world, &mission});
+    struct grid *grid = grid_new(world->voxels, 0, NULL);
+    assert_true(bytes >=
+                grid_bytes(grid) + 2 * grid_word_count(grid) * sizeof(uint64_t) + search_most_bytes(size));
+    grid_free(grid);
+    world_free(world);
+    return bytes;
+}
+
+TEST(the_memory_estimate_covers_the_cap_and_is_small_on_small_maps)
+{
+    assert_true(estimated_bytes((struct cell){90, 60, 50}) < 16 << 20);
+    estimated_bytes((struct cell){1, 500, 500});
+    estimated_bytes((struct cell){400, 400, 100});
+}
+
 static bool teleport(const struct grid_query *query, struct cell_path *path, struct figures *stats,
                      struct fault *fault)
 {
@@ -153,6 +208,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_remedy_works),
         cmocka_unit_test(limits_on_the_shape_are_met_where_there_is_room),
+        cmocka_unit_test(random_legs_zigzag_through_clutter_within_the_limits),
+        cmocka_unit_test(the_memory_estimate_covers_the_cap_and_is_small_on_small_maps),
         cmocka_unit_test(a_learner_that_cheats_is_not_believed),
         cmocka_unit_test(a_grid_is_prepared_once_and_not_when_cancelled),
     };

@@ -1,0 +1,102 @@
+/* The open cell nearest to a blocked stop may lie in a pocket, of which a scan has many. So a cell that is
+ * joined to the neighbouring stop is preferred, unless it is so much farther that it is another place. */
+#include "planners/voxel/nearest.h"
+
+#include "models/base/memory.h"
+
+#define MOST_DETOUR 10 /* in radii or cells, whichever is more */
+
+enum { MOST_POCKETS = 12 };
+
+struct nearest {
+    struct vec3 to;
+    struct cell cell;
+    double distance_m;
+    bool found;
+};
+
+static void search_row(const struct grid *grid, const uint64_t *cells, int y, int z, struct nearest *nearest)
+{
+    struct vec3 abreast = grid_centre(grid, (struct cell){0, y, z});
+    abreast.x = nearest->to.x;
+    if (vec3_distance(abreast, nearest->to) >= nearest->distance_m)
+        return;
+    const uint64_t *words = cells + (grid_words(grid, y, z) - grid->bits);
+    for (size_t word = 0; word < grid->row_words; word++)
+        for (uint64_t left = words[word]; left; left &= left - 1) {
+            struct cell cell = {64 * (int)word + __builtin_ctzll(left), y, z};
+            struct vec3 centre = grid_centre(grid, cell);
+            double distance_m = vec3_distance(centre, nearest->to);
+            if (distance_m < nearest->distance_m)
+                *nearest = (struct nearest){nearest->to, cell, distance_m, true};
+            else if (centre.x > nearest->to.x)
+                return;
+        }
+}
+
+/* Of a set of cells. Rows are searched in rings around the point. */
+static struct nearest nearest_of(const struct scene *scene, const struct grid *grid, const uint64_t *cells,
+                                 struct vec3 point, double within_m)
+{
+    struct nearest nearest = {.to = point, .distance_m = within_m};
+    struct cell middle = grid_cell_near(grid, point), size = grid->size;
+    middle = cell_min(cell_max(middle, (struct cell){0}), cell_sub(size, (struct cell){1, 1, 1}));
+    double ring_m = lesser(grid->resolution.y, grid->resolution.z);
+    for (int ring = 0; ring < greater(size.y, size.z) && (ring - 1) * ring_m < nearest.distance_m &&
+                       !watch_cancelled(scene->watch);
+         ring++)
+        for (int z = (int)greater(middle.z - ring, 0); z <= middle.z + ring && z < size.z; z++)
+            for (int y = middle.y - ring; y <= middle.y + ring; y += abs(z - middle.z) == ring ? 1 : 2 * ring)
+                if (y >= 0 && y < size.y)
+                    search_row(grid, cells, y, z, &nearest);
+    return nearest;
+}
+
+/* A neighbour that is free has its own pocket. One that is blocked will be moved too, so the pockets around
+ * it are tried in turn, and taken out of `open`. */
+static struct nearest nearest_joined(const struct scene *scene, const struct grid *grid, uint64_t *open,
+                                     struct nearest any, size_t neighbour)
+{
+    double detour_m = MOST_DETOUR * greater(scene->mission.vehicle.radius_m, scene_cell_m(scene));
+    struct nearest seed = {0}, joined = {0};
+    bool is_free =
+        scene_airborne(scene, neighbour, &seed.to) && scene_anchor(scene, grid, seed.to, &seed.cell);
+    if (!is_free)
+        seed = nearest_of(scene, grid, open, scene->mission.stops[neighbour], INFINITY);
+    double seed_within_m = seed.distance_m + detour_m;
+    for (int tried = 0; tried < MOST_POCKETS && (is_free ? !tried : seed.found); tried++) {
+        if (grid_connected(grid, seed.cell, any.cell, scene->watch))
+            return any;
+        uint64_t *pocket = grid_pocket(grid, seed.cell, scene->watch);
+        joined = nearest_of(scene, grid, pocket, any.to, any.distance_m + detour_m);
+        for (size_t word = 0; word < grid_word_count(grid); word++)
+            open[word] &= ~pocket[word];
+        free(pocket);
+        if (joined.found || watch_stopped(scene->watch))
+            break;
+        seed = nearest_of(scene, grid, open, seed.to, seed_within_m);
+    }
+    return joined;
+}
+
+struct free_place nearest_free_place(const struct scene *scene, size_t stop)
+{
+    struct free_place place = {.distance_m = INFINITY};
+    struct fault stopped;
+    const struct grid *grid = scene_hold_grid(scene, scene_wants_half_step(scene), &stopped);
+    if (!grid)
+        return place;
+    uint64_t *open = NEW(uint64_t, grid_word_count(grid));
+    for (size_t word = 0; word < grid_word_count(grid); word++)
+        open[word] = ~grid->bits[word];
+    struct nearest any = nearest_of(scene, grid, open, scene->mission.stops[stop], INFINITY);
+    if (any.found) {
+        struct nearest joined = nearest_joined(scene, grid, open, any, stop ? stop - 1 : 1);
+        struct nearest best = joined.found ? joined : any;
+        place = (struct free_place){grid_centre(grid, best.cell), best.distance_m,
+                                    !joined.found && !watch_stopped(scene->watch)};
+    }
+    free(open);
+    world_release(scene->world, grid);
+    return place;
+}
