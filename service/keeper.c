@@ -1,7 +1,5 @@
 /* Keeps the store in step with the workers: heartbeats that carry starts and progress, ends that must be
  * recorded however long the store is away or full, and the jobs of processes that are gone. */
-#include <time.h>
-
 #include "api/formats/json.h"
 #include "models/base/memory.h"
 #include "service/log.h"
@@ -117,7 +115,7 @@ static void note_beats(struct runner *runner, const struct heartbeats *beats, do
             run->beaten_s = now_s;
             run->beaten_progress = beat->progress;
             if (beat->lost)
-                runner_lose(runner, run);
+                run_lose(run);
         }
     }
 }
@@ -192,11 +190,10 @@ static bool rest(struct runner *runner, bool is_troubled)
     pthread_mutex_lock(&runner->lock);
     double now_s = clock_seconds();
     bool is_quiet = TAILQ_EMPTY(&runner->running) && now_s - runner->last_start_s > DOZE_AFTER_S;
-    double until_s = now_s + (is_quiet || is_troubled ? CHORES_S : TICK_S);
-    struct timespec until = {(time_t)until_s, (long)(1e9 * (until_s - floor(until_s)))};
     runner->keeper_is_dozing = is_quiet;
     if (!runner->is_stopping)
-        pthread_cond_clockwait(&runner->keeper_wake, &runner->lock, CLOCK_MONOTONIC, &until);
+        wait_until(&runner->keeper_wake, &runner->lock,
+                   now_s + (is_quiet || is_troubled ? CHORES_S : TICK_S));
     runner->keeper_is_dozing = false;
     bool goes_on = !runner->is_stopping;
     pthread_mutex_unlock(&runner->lock);
@@ -209,6 +206,7 @@ void *keeper_run(void *argument)
     pthread_setname_np(pthread_self(), "keeper");
     bool is_troubled = false;
     for (double chores_s = clock_seconds(); rest(runner, is_troubled);) {
+        api_shed_cache(runner->api);
         struct fault fault;
         bool is_well = send_beats(runner, &fault);
         if (is_troubled || clock_seconds() - chores_s >= CHORES_S) {

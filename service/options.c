@@ -46,7 +46,8 @@ static const struct row table[] = {
     {"workers", "N", NUMBER, AT(workers), FOR_DAEMONS | FOR_RUN,
      "Threads that plan. With 0, jobs are left to other processes. Default: one per core.", NULL, 0, 1024},
     {"memory", "MB", NUMBER, AT(memory_mb), FOR_DAEMONS | FOR_RUN,
-     "What the jobs that run at once may use together. Default: half of the machine's.", NULL, 1, 1 << 30},
+     "What jobs, uploads and cached maps may use together. Default: half of the machine's.", NULL, 1,
+     1 << 30},
     {"link", "NAME=LINK", LIST, AT(links), FOR_SERVE | FOR_RUN,
      "A vehicle for uploads: udp:HOST:PORT, udpin:HOST:PORT, tcp:HOST:PORT or serial:DEVICE[:BAUD]. "
      "May be repeated."},

@@ -25,13 +25,15 @@ static void map_key(const char *id, char key[KEY_SIZE])
 struct map_source {
     const struct api *api;
     const char *id;
+    struct watch watch;
     struct world **built; /* optional: is taken in place of the stored map */
 };
 
 static bool read_chunk(void *argument, size_t number, struct bytes *chunk, struct fault *fault)
 {
     const struct map_source *source = argument;
-    return store_read_chunk(source->api->store, SHELF_MAPS, source->id, number, chunk, fault);
+    return watch_check(&source->watch, fault) &&
+           store_read_chunk(source->api->store, SHELF_MAPS, source->id, number, chunk, fault);
 }
 
 static void *load_map(const void *argument, size_t *bytes, struct fault *fault)
@@ -58,13 +60,14 @@ static const struct world *hold_map(const struct map_source *source, struct faul
     static const struct cache_recipe recipe = {load_map, free_map};
     char key[KEY_SIZE];
     map_key(source->id, key);
-    return cache_hold(source->api->context.cache, key, &recipe, source, fault);
+    return cache_hold_watched(source->api->context.cache, key, &recipe, source, &source->watch, fault);
 }
 
 static const struct world *open_map(const struct job_context *context, const char *id, struct fault *fault)
 {
+    struct watch watch = {context->job_id ? context->watch.cancelled : NULL};
     if (strlen(id) < ID_SIZE)
-        return hold_map(&(struct map_source){api_of(context), id}, fault);
+        return hold_map(&(struct map_source){api_of(context), id, watch}, fault);
     fault_fill(fault, FAULT_NOT_FOUND, "", "There is no map with so long an id. GET /v1/maps lists them.");
     return NULL;
 }
@@ -77,7 +80,7 @@ static void close_map(const struct job_context *context, const struct world *wor
 static const struct world *adopt_map(const struct api *api, const char *id, struct world *world)
 {
     struct fault unused;
-    const struct world *held = hold_map(&(struct map_source){api, id, &world}, &unused);
+    const struct world *held = hold_map(&(struct map_source){api, id, .built = &world}, &unused);
     world_free(world);    /* if another thread was first */
     if (!api->keeps_maps) /* it could not be loaded again */
         PUSH(&((struct service *)api->context.owner)->pinned_maps, open_map(&api->context, id, &unused));
@@ -158,9 +161,10 @@ void resources_provide(struct service *service)
                                         .load_route = load_route,
                                         .load_model = load_model,
                                         .find_link = find_link,
-                                        .cache = cache_new(api->memory_budget / 2),
+                                        .cache = cache_new(api->memory_budget),
                                         .owner = service,
                                         .watch.cancelled = &service->is_stopping};
+    api->budget = budget_new(api->memory_budget);
     sem_init(&service->map_turns, 0, MAPS_BUILT_AT_ONCE);
     api->map_turns = &service->map_turns;
     api->adopt_map = adopt_map;

@@ -27,6 +27,7 @@ struct run {
     char id[JOB_ID_SIZE], *name, *request;
     const struct job_kind *kind; /* NULL if this version lacks it */
     size_t memory_bytes;
+    struct budget_claim memory;
     atomic_bool cancelled, has_advice;
     atomic_int progress;
     _Atomic double listened_until_s;
@@ -81,10 +82,9 @@ struct runner {
     bool has_keeper;
 
     pthread_mutex_t lock;
-    pthread_cond_t eased; /* memory was freed, an end was recorded, or a job was cancelled */
+    pthread_cond_t eased; /* an end was recorded */
     pthread_cond_t keeper_wake;
     struct runs running, unrecorded;
-    size_t memory_bytes;
     int ends_in_flight;
     bool is_stopping, keeper_is_dozing;
     double last_start_s;
@@ -100,8 +100,8 @@ void run_free(struct run *run);
 
 /* runner.c */
 int runner_idle_cores(struct runner *runner, const struct lane *lane);
-void runner_lose(struct runner *runner, struct run *run); /* under the lock */
-void runner_wake_lanes(struct runner *runner);            /* under the lock */
+void run_lose(struct run *run);                /* under the lock */
+void runner_wake_lanes(struct runner *runner); /* under the lock */
 
 /* keeper.c */
 void *keeper_run(void *argument); /* the runner */

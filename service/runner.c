@@ -76,25 +76,23 @@ static struct run *next_run(struct worker *worker)
         else
             pthread_cond_wait(&lane->has_news, &runner->lock);
     }
-    if (run)
+    if (run) {
         TAILQ_INSERT_TAIL(&runner->running, run, link);
+        runner->last_start_s = clock_seconds();
+        if (runner->keeper_is_dozing)
+            pthread_cond_signal(&runner->keeper_wake);
+    }
     if (lane->may_have_work || !TAILQ_EMPTY(&lane->ready))
         pthread_cond_signal(&lane->has_news);
     pthread_mutex_unlock(&runner->lock);
     return run;
 }
 
-/* A job that is alone always starts: it fitted the budget of the process that accepted it. */
+/* Returns once the job's memory fits, or it is cancelled. */
 static void admit(struct runner *runner, struct run *run)
 {
+    budget_take(runner->api->budget, &run->memory, run->memory_bytes, &run->context.watch);
     pthread_mutex_lock(&runner->lock);
-    runner->last_start_s = clock_seconds();
-    if (runner->keeper_is_dozing)
-        pthread_cond_signal(&runner->keeper_wake);
-    while (!run->cancelled && runner->memory_bytes &&
-           runner->memory_bytes + run->memory_bytes > runner->api->memory_budget)
-        pthread_cond_wait(&runner->eased, &runner->lock);
-    runner->memory_bytes += run->memory_bytes;
     run->lane->busy++;
     run->began_s = clock_seconds();
     run->started_us = wall_clock_us();
@@ -136,14 +134,13 @@ static void give_up(struct run *run)
 
 static void conclude(struct runner *runner, struct run *run)
 {
+    budget_give_back(runner->api->budget, &run->memory);
     pthread_mutex_lock(&runner->lock);
     TAILQ_REMOVE(&runner->running, run, link);
-    runner->memory_bytes -= run->memory_bytes;
     run->lane->busy--;
     run->seconds = clock_seconds() - run->began_s;
     bool is_lost = run->is_lost, was_cut_short = run->cancelled;
     pthread_mutex_unlock(&runner->lock);
-    pthread_cond_broadcast(&runner->eased);
     if (is_lost) {
         log_event(LOG_INFO, "job_stopped", run->lease.job, NULL, NULL);
         run_free(run);
@@ -193,11 +190,10 @@ int runner_idle_cores(struct runner *runner, const struct lane *lane)
 
 /* News ------------------------------------------------------------------------------------------------- */
 
-void runner_lose(struct runner *runner, struct run *run)
+void run_lose(struct run *run)
 {
     run->is_lost = true;
     run->cancelled = true;
-    pthread_cond_broadcast(&runner->eased);
 }
 
 static void wake_lane(struct lane *lane)
@@ -212,7 +208,7 @@ void runner_wake_lanes(struct runner *runner)
         wake_lane(&runner->lanes[i]);
 }
 
-static void tell_runs(struct runner *runner, struct runs *runs, const struct news *news)
+static void tell_runs(struct runs *runs, const struct news *news)
 {
     struct run *run;
     TAILQ_FOREACH(run, runs, link)
@@ -223,7 +219,7 @@ static void tell_runs(struct runner *runner, struct runs *runs, const struct new
         } else if (run->lease.job != news->job) {
             continue;
         } else if (news->kind == NEWS_ENDED) {
-            runner_lose(runner, run);
+            run_lose(run);
         } else if (news->kind == NEWS_ADVICE) {
             run->has_advice = true;
         } else {
@@ -244,10 +240,10 @@ void runner_hear(struct runner *runner, const struct news *news)
         if (news->kind == NEWS_MISSED || (news->kind == NEWS_QUEUED && strcmp(lane->name, news->text) == 0))
             wake_lane(lane);
         if (news->kind != NEWS_QUEUED)
-            tell_runs(runner, &lane->ready, news);
+            tell_runs(&lane->ready, news);
     }
     if (news->kind != NEWS_QUEUED)
-        tell_runs(runner, &runner->running, news);
+        tell_runs(&runner->running, news);
     pthread_mutex_unlock(&runner->lock);
 }
 
@@ -256,8 +252,8 @@ void runner_print_metrics(struct runner *runner, struct bytes *out)
     pthread_mutex_lock(&runner->lock);
     gauge_print("sortie_workers", "Threads that plan.", runner->lanes[PLANNING].threads, out);
     gauge_print("sortie_workers_busy", "Threads that plan now.", runner->lanes[PLANNING].busy, out);
-    gauge_print("sortie_job_memory_bytes", "What the running jobs may need.", (double)runner->memory_bytes,
-                out);
+    gauge_print("sortie_job_memory_bytes", "What running jobs and large bodies may need.",
+                (double)budget_taken_bytes(runner->api->budget), out);
     gauge_print("sortie_job_memory_budget_bytes", "What they may use.", (double)runner->api->memory_budget,
                 out);
     const struct kind_totals *totals, *end = runner->totals + MOST_JOB_KINDS;

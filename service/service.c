@@ -144,5 +144,6 @@ void service_close(struct service *service)
         cache_release(api->context.cache, service->pinned_maps.items[i]);
     free(service->pinned_maps.items);
     cache_free(api->context.cache);
+    budget_free(api->budget);
     free(api->links);
 }

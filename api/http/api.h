@@ -5,6 +5,8 @@
 #include <semaphore.h>
 
 #include "api/jobs/job.h"
+#include "models/base/budget.h"
+#include "models/base/cache.h"
 #include "models/base/embedded.h"
 #include "storage/store.h"
 
@@ -17,9 +19,10 @@ enum { LANE_SIZE = 128, TIME_TEXT_SIZE = 32, MOST_JSON_BYTES = 32 << 20, MOST_MO
 struct api {
     struct job_context context; /* with no job */
     struct store *store;
-    bool keeps_maps;      /* false where the process ends with its one job */
-    size_t memory_budget; /* for the jobs that run at once */
-    sem_t *map_turns;     /* a few bytes can describe a huge inline map, so few are built at once */
+    bool keeps_maps; /* false where the process ends with its one job */
+    size_t memory_budget;
+    struct budget *budget; /* of that size, for running jobs and for large bodies while they are read */
+    sem_t *map_turns;      /* a few bytes can describe a huge inline map, so few are built at once */
     struct link **links;
     size_t link_count;
     char process_tag[JOB_ID_SIZE];
@@ -29,6 +32,12 @@ struct api {
     void (*forget_map)(const struct api *api, const char *id);
     void (*add_metrics)(const struct api *api, struct bytes *out);
 };
+
+/* The cache may use only what the budget has left. */
+static inline void api_shed_cache(const struct api *api)
+{
+    cache_shed(api->context.cache, budget_left_bytes(api->budget));
+}
 
 /* Jobs for a link wait in a lane that no other process serves. */
 void api_link_lane(const struct api *api, const char *link, char lane[LANE_SIZE]);

@@ -37,13 +37,9 @@ void call_authorize(struct call *call)
 void call_run(struct call *call)
 {
     const struct operation *operation = call->operation;
-    if (!call->authorized)
-        call_authorize(call);
     call->status = 200;
-    call->failed = call->failed ||
-                   (operation->id && !schema_check_query(operation->id, call->query, &call->fault)) ||
+    call->failed = (operation->id && !schema_check_query(operation->id, call->query, &call->fault)) ||
                    !operation->handle(call, &call->fault);
-    body_clear(&call->body);
 }
 
 void call_reread_job(struct call *call)

@@ -60,7 +60,7 @@ const struct operation *operation_find(const char *method, const char *path, cha
 
 /* call.c. These set call->failed and call->fault. */
 void call_authorize(struct call *call);
-void call_run(struct call *call);
+void call_run(struct call *call);        /* once it is authorized */
 void call_reread_job(struct call *call); /* keeps the last answer while the store is away */
 void call_clear(struct call *call);
 

@@ -4,24 +4,56 @@
 
 #include "models/base/memory.h"
 
-enum { SLOWEST_UPLOAD_BYTES_PER_S = 10000 };
+enum {
+    SLOWEST_UPLOAD_BYTES_PER_S = 10000,
+    EXPANSION = 32,               /* of JSON into its tree, or of a compressed file into a map */
+    MOST_READING_BYTES = 1 << 30, /* what the largest map takes while it is read */
+};
+
+/* A large body waits for memory as a job does, but only for as long as a client is given. */
+static bool take_memory(const struct exchange *exchange, struct budget_claim *claim, struct fault *fault)
+{
+    const struct api *api = exchange->call.api;
+    size_t size = exchange->call.body.size;
+    if (size <= BODY_IN_MEMORY_BYTES)
+        return true;
+    struct watch watch = {api->context.watch.cancelled,
+                          clock_seconds() + exchange->server->settings.client_timeout_s};
+    size_t bytes = size < MOST_READING_BYTES / EXPANSION ? size * EXPANSION : MOST_READING_BYTES;
+    if (!budget_take(api->budget, claim, bytes, &watch))
+        return fault_set(fault, FAULT_BUSY,
+                         "Reading this body may take %zu MB, and running jobs leave too little. Try again "
+                         "later, or raise --memory.",
+                         bytes >> 20);
+    api_shed_cache(api);
+    return true;
+}
+
+static void handle(struct exchange *exchange)
+{
+    struct call *call = &exchange->call;
+    struct budget_claim memory = {0};
+    if (!call->authorized)
+        call_authorize(call);
+    call->failed = call->failed || !take_memory(exchange, &memory, &call->fault) ||
+                   (call->operation->body == BODY_MAP &&
+                    !body_to_file(&call->body, exchange->server->settings.upload_folder, &call->fault));
+    if (!call->failed)
+        call_run(call);
+    body_clear(&call->body);
+    budget_give_back(call->api->budget, &memory);
+}
 
 static void work(struct task *task)
 {
     struct exchange *exchange = (struct exchange *)task;
     struct call *call = &exchange->call;
-    if (exchange->phase == PHASE_AUTHORIZING) {
+    if (exchange->phase == PHASE_AUTHORIZING)
         call_authorize(call);
-    } else if (exchange->phase == PHASE_FOLLOWING) {
+    else if (exchange->phase == PHASE_FOLLOWING)
         call_reread_job(call);
-    } else {
-        if (call->operation->body == BODY_MAP && !call->authorized)
-            call_authorize(call);
-        if (call->operation->body == BODY_MAP && !call->failed)
-            call->failed = !body_to_file(&call->body, exchange->server->settings.upload_folder, &call->fault);
-        if (!call->failed)
-            call_run(call);
-    }
+    else
+        handle(exchange);
     server_return(exchange);
 }
 

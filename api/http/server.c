@@ -15,7 +15,7 @@ enum {
     STOP_GRACE_S = 3,
 };
 
-#define TWO_IMPORTS_BYTES ((size_t)4 << 30) /* the largest map takes about 1 GB while it is read */
+#define TWO_IMPORTS_BYTES ((size_t)4 << 30) /* even a small file may expand to the largest map */
 
 static void pump(struct server *server);
 static void drop_lingerers_before(struct server *server, double time_s);

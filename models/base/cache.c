@@ -87,10 +87,21 @@ static struct entry *find_key(struct cache *cache, const char *key)
 const void *cache_hold(struct cache *cache, const char *key, const struct cache_recipe *recipe,
                        const void *argument, struct fault *fault)
 {
+    return cache_hold_watched(cache, key, recipe, argument, &(struct watch){0}, fault);
+}
+
+const void *cache_hold_watched(struct cache *cache, const char *key, const struct cache_recipe *recipe,
+                               const void *argument, const struct watch *watch, struct fault *fault)
+{
     pthread_mutex_lock(&cache->lock);
     struct entry *entry;
-    while ((entry = find_key(cache, key)) && !entry->value)
-        pthread_cond_wait(&cache->built, &cache->lock);
+    while ((entry = find_key(cache, key)) && !entry->value) {
+        if (!watch_check(watch, fault)) {
+            pthread_mutex_unlock(&cache->lock);
+            return NULL;
+        }
+        watch_doze(&cache->built, &cache->lock);
+    }
     if (entry) {
         entry->holders++;
         TAILQ_REMOVE(&cache->entries, entry, link);
@@ -141,6 +152,23 @@ void cache_forget(struct cache *cache, const char *prefix)
     {
         if (strncmp(entry->key, prefix, strlen(prefix)) == 0)
             forget(cache, entry);
+    }
+    trim_and_unlock(cache);
+}
+
+void cache_shed(struct cache *cache, size_t most_idle_bytes)
+{
+    pthread_mutex_lock(&cache->lock);
+    size_t kept_bytes = 0;
+    struct entry *entry;
+    TAILQ_FOREACH(entry, &cache->entries, link)
+    {
+        if (entry->holders)
+            continue;
+        if (kept_bytes + entry->bytes > most_idle_bytes)
+            forget(cache, entry);
+        else
+            kept_bytes += entry->bytes;
     }
     trim_and_unlock(cache);
 }

@@ -9,6 +9,13 @@ double clock_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+void wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double time_s)
+{
+    time_t seconds = (time_t)time_s;
+    struct timespec until = {seconds, (long)(1e9 * (time_s - (double)seconds))};
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
+}
+
 bool watch_cancelled(const struct watch *watch)
 {
     return watch->cancelled && atomic_load_explicit(watch->cancelled, memory_order_relaxed);
@@ -38,4 +45,9 @@ void watch_progress(const struct watch *watch, double fraction)
 int watch_idle_cores(const struct watch *watch)
 {
     return watch->idle_cores ? watch->idle_cores(watch->listener) : 0;
+}
+
+void watch_doze(pthread_cond_t *condition, pthread_mutex_t *lock)
+{
+    wait_until(condition, lock, clock_seconds() + 0.01);
 }

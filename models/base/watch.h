@@ -1,6 +1,7 @@
 /* How long work is stopped and followed. {0} never stops and reports nothing. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -15,6 +16,8 @@ struct watch {
 };
 
 double clock_seconds(void); /* monotonic */
+/* pthread_cond_wait() until that clock shows time_s at the latest. */
+void wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double time_s);
 
 /* Long loops ask at least every 20 ms, so that a cancelled job frees its worker within 100 ms. */
 bool watch_cancelled(const struct watch *watch);
@@ -23,3 +26,6 @@ bool watch_stopped(const struct watch *watch); /* cancelled, or past the deadlin
 bool watch_check(const struct watch *watch, struct fault *fault);
 void watch_progress(const struct watch *watch, double fraction);
 int watch_idle_cores(const struct watch *watch);
+
+/* pthread_cond_wait() for at most 10 ms, for a wait that must also notice a watch. */
+void watch_doze(pthread_cond_t *condition, pthread_mutex_t *lock);

@@ -70,12 +70,32 @@ test("a client that leaves gives up its wait and its stream", async () => {
   await daemon.stop();
 });
 
-test("jobs start only while their memory fits", async () => {
+async function longMissionMegabytes() {
   const roomy = await startDaemon();
   await untilStatus(roomy, await submit(roomy, longMission(600)), "running");
-  const megabytes = (await until(() => metric(roomy, "sortie_job_memory_bytes"))) / 2 ** 20;
+  const bytes = await until(() => metric(roomy, "sortie_job_memory_bytes"));
   await roomy.stop();
+  return bytes / 2 ** 20;
+}
 
+test("cached maps and large bodies get only the memory that jobs leave", async () => {
+  const memory = String(Math.ceil(await longMissionMegabytes()) + 1);
+  const daemon = await startDaemon({ args: ["--memory", memory, "--client-timeout", "2"] });
+  const map = await daemon.addMap({ kind: "voxels", size: [320, 320, 320] });
+  const cached = () => metric(daemon, "sortie_cache_bytes");
+  assert.ok((await cached()) > 4e6);
+  const job = await submit(daemon, longMission(600));
+  await until(async () => (await cached()) < 4e6);
+  const large = JSON.stringify(smallMission()) + " ".repeat(300_000);
+  assertProblem(await daemon.call("POST", "/v1/jobs", large), 429, "busy");
+  await daemon.call("POST", `/v1/jobs/${job.id}/cancel`);
+  assert.equal((await daemon.run(large)).status, "successful");
+  assert.equal((await daemon.call("GET", `/v1/maps/${map.id}/data`)).status, 200);
+  await daemon.stop();
+});
+
+test("jobs start only while their memory fits", async () => {
+  const megabytes = await longMissionMegabytes();
   const small = await startDaemon({ args: ["--memory", String(Math.floor(megabytes / 2))] });
   assertProblem(await small.call("POST", "/v1/jobs", longMission(600)), 413, "too_large");
   await small.stop();

@@ -83,12 +83,49 @@ TEST(a_failed_build_is_not_kept)
     cache_free(cache);
 }
 
+TEST(shedding_spares_what_is_held_and_the_most_recent)
+{
+    built = destroyed = 0;
+    struct cache *cache = cache_new(1000);
+    const char *held = hold(cache, "held");
+    for (const char *key = "abc"; *key; key++)
+        cache_release(cache, hold(cache, (char[]){*key, 0}));
+    cache_shed(cache, 150);
+    cache_release(cache, hold(cache, "c"));
+    assert_int_equal(cache_bytes(cache), 200);
+    assert_int_equal(built, 4);
+    cache_release(cache, held);
+    cache_free(cache);
+}
+
+/* Asks for the key that is being built, as a second thread would. */
+static void *build_while_awaited(const void *cache, size_t *bytes, struct fault *fault)
+{
+    const atomic_bool yes = true;
+    assert_null(cache_hold_watched((struct cache *)cache, "a", &recipe, "a", &(struct watch){&yes}, fault));
+    assert_int_equal(fault->code, FAULT_CANCELLED);
+    return build("a", bytes, fault);
+}
+
+TEST(a_wait_for_a_build_can_be_cancelled)
+{
+    struct cache *cache = cache_new(300);
+    struct fault fault;
+    const char *value =
+        cache_hold(cache, "a", &(struct cache_recipe){build_while_awaited, destroy}, cache, &fault);
+    assert_string_equal(value, "a");
+    cache_release(cache, value);
+    cache_free(cache);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_share_one_build),
         cmocka_unit_test(the_least_recent_goes_first_but_never_while_held),
         cmocka_unit_test(a_failed_build_is_not_kept),
+        cmocka_unit_test(shedding_spares_what_is_held_and_the_most_recent),
+        cmocka_unit_test(a_wait_for_a_build_can_be_cancelled),
     };
     return cmocka_run_group_tests_name("cache", tests, NULL, NULL);
 }
