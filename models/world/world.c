@@ -6,6 +6,7 @@
 #include "models/base/memory.h"
 
 #define PRIVATE_CACHE_BYTES ((size_t)1 << 30)
+#define EDGE_SLACK_M 1e-7 /* a start on the very bottom of a map may have lost its last digits in JSON */
 #define KEY_PREFIX "prepared %p "
 
 static struct world *world_new(struct world parts)
@@ -90,6 +91,7 @@ bool world_contains(const struct world *world, struct vec3 point)
 {
     if (world->terrain)
         return terrain_contains(world->terrain, vec3_xy(point));
-    return point.x >= world->low.x && point.x <= world->high.x && point.y >= world->low.y &&
-           point.y <= world->high.y && point.z >= world->low.z && point.z <= world->high.z;
+    struct vec3 under = vec3_sub(world->low, point), over = vec3_sub(point, world->high);
+    return under.x <= EDGE_SLACK_M && under.y <= EDGE_SLACK_M && under.z <= EDGE_SLACK_M &&
+           over.x <= EDGE_SLACK_M && over.y <= EDGE_SLACK_M && over.z <= EDGE_SLACK_M;
 }

@@ -90,3 +90,10 @@ test("nearest_free can be sent as the position that it mends", async () => {
   for (const start of [error.nearest_free, error.nearest_free_geodetic])
     assert.equal((await daemon.run({ ...room, map, start })).status, "successful");
 });
+
+test("a start on the very bottom of a map is on it, whatever the digits of its origin", async () => {
+  const bottom = 0.1 + 0.2;
+  const map = { kind: "voxels", size: [20, 20, 5], origin: [0, 0, bottom] };
+  const job = await daemon.run({ ...room, map, start: { x: 2, y: 2, z: bottom } });
+  assert.equal(job.result?.routes[0].takes_off, true, JSON.stringify(job.error));
+});
