@@ -3,7 +3,7 @@
 #include "models/base/memory.h"
 #include "planners/dqn/walk.h"
 
-enum { CELL_COST = 4096, TRIES = 200, SMALL_WORLD_CELLS = 32 * 32 * 32 };
+enum { CELL_COST = 4096, GOAL_TRIES = 2000, SMALL_WORLD_CELLS = 32 * 32 * 32 };
 
 static uint32_t index_of(struct cell size, struct cell cell)
 {
@@ -27,8 +27,7 @@ size_t course_bytes(struct cell size)
 
 void course_close(struct course *course)
 {
-    if (course->grid)
-        grid_free(course->grid);
+    grid_free(course->grid);
     free(course->legal);
     free(course->distances);
     free(course->reached);
@@ -94,7 +93,7 @@ void course_set_goal(struct course *course, struct cell goal)
 
 bool course_draw_goal(struct course *course, struct rng *rng)
 {
-    for (int tries = 0; tries < 10 * TRIES; tries++) {
+    for (int tries = 0; tries < GOAL_TRIES; tries++) {
         uint32_t index = rng_below(rng, (uint32_t)volume(course->grid->size));
         if (course->legal[index]) {
             course_set_goal(course, cell_of(course->grid->size, index));
@@ -132,24 +131,6 @@ static int varied(int side, struct rng *rng)
     return (int)greater(rng_between(rng, side - side / 4, side + side / 4), 8);
 }
 
-/* The cells from low on, each made zoom times as wide. */
-static struct grid *grid_of_piece(const struct voxel_map *map, struct cell low, struct cell size, int zoom,
-                                  double radius_m)
-{
-    struct fault fault;
-    struct voxel_map *piece = voxel_map_new((struct cell){size.x * zoom, size.y * zoom, size.z * zoom},
-                                            map->resolution, (struct vec3){0}, &fault);
-    for (struct cell cell = {0}; cell.z < piece->size.z; cell.z++)
-        for (cell.y = 0; cell.y < piece->size.y; cell.y++)
-            for (cell.x = 0; cell.x < piece->size.x; cell.x++)
-                if (voxel_map_blocked(
-                        map, cell_add(low, (struct cell){cell.x / zoom, cell.y / zoom, cell.z / zoom})))
-                    voxel_map_set(piece, cell, VOXEL_OCCUPIED);
-    struct grid *grid = grid_new(piece, radius_m, NULL);
-    voxel_map_free(piece);
-    return grid;
-}
-
 /* A real map may have finer voxels, more open sky, or one layer. So some worlds are magnified, tall or flat.
  */
 static struct grid *generate_grid(const struct course_source *source, struct rng *rng)
@@ -170,42 +151,26 @@ static struct grid *generate_grid(const struct course_source *source, struct rng
     bool is_flat = source->varies_size && rng_chance(rng, 0.04);
     if (is_flat)
         size.z = rng_between(rng, 1, 2);
-    struct grid *grid = is_magnified || is_flat
-                            ? grid_of_piece(map, (struct cell){0}, size, 1 + is_magnified, 0)
-                            : grid_new(map, 0, NULL);
+    struct grid *whole = grid_new(map, 0, NULL);
     voxel_map_free(map);
-    return grid;
+    if (!is_magnified && !is_flat)
+        return whole;
+    struct grid *piece = piece_cut(whole, (struct cell){0}, size, 1 + is_magnified);
+    grid_free(whole);
+    return piece;
 }
 
-/* NULL for a piece that is nearly all free or all blocked, unless any will do. Its edges count as walls. */
-static struct grid *cut_grid(const struct course_source *source, struct rng *rng, bool takes_any)
+void course_draw(struct course *course, const struct course_source *source, struct rng *rng)
 {
-    const struct voxel_map *map = source->maps[rng_below(rng, source->map_count)];
-    struct cell size = {(int)lesser(source->size.x, map->size.x), (int)lesser(source->size.y, map->size.y),
-                        (int)lesser(source->size.z, map->size.z)};
-    struct cell low;
-    low.x = rng_between(rng, 0, map->size.x - size.x);
-    low.y = rng_between(rng, 0, map->size.y - size.y);
-    low.z = rng_between(rng, 0, map->size.z - size.z);
-    int blocked = 0;
-    for (int sample = 0; sample < 200; sample++)
-        blocked +=
-            voxel_map_blocked(map, cell_add(low, cell_of(size, rng_below(rng, (uint32_t)volume(size)))));
-    if (!takes_any && (blocked < 6 || blocked > 180))
-        return NULL;
-    return grid_of_piece(map, low, size, 1, source->radius_m);
-}
-
-bool course_draw(struct course *course, const struct course_source *source, struct rng *rng)
-{
-    for (int tries = 0; tries < TRIES; tries++) {
-        struct grid *grid =
-            source->map_count ? cut_grid(source, rng, tries >= TRIES - 20) : generate_grid(source, rng);
-        if (!grid)
-            continue;
-        course_set_grid(course, grid);
-        if (course_draw_goal(course, rng))
-            return true;
+    if (source->map_count) {
+        struct cell place;
+        const struct piece_source *map = &source->maps[rng_below(rng, source->map_count)];
+        course_set_grid(course, piece_draw(map, source->size, rng, &place));
+        if (!course_draw_goal(course, rng))
+            course_set_goal(course, place);
+        return;
     }
-    return false;
+    do
+        course_set_grid(course, generate_grid(source, rng));
+    while (!course_draw_goal(course, rng));
 }

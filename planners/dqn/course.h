@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/world/generate.h"
-#include "planners/voxel/grid.h"
+#include "planners/dqn/pieces.h"
 
 /* Start from {0}. */
 struct course {
@@ -16,17 +16,16 @@ struct course {
 
 /* Where courses come from: pieces of maps if there are any, or else generated worlds. */
 struct course_source {
-    const struct voxel_map *const *maps;
+    const struct piece_source *maps; /* each has places */
     int map_count;
-    double radius_m; /* of the vehicle, on maps */
     const enum scenery *sceneries;
     int scenery_count;
     struct cell size; /* a map's piece is at most this large */
     bool varies_size; /* of generated worlds */
 };
 
-/* A new world and a goal in it. False if no piece that was tried had room to move in. */
-bool course_draw(struct course *course, const struct course_source *source, struct rng *rng);
+/* A new world and a goal in it. */
+void course_draw(struct course *course, const struct course_source *source, struct rng *rng);
 /* Takes over the grid, which has no goal yet. */
 void course_set_grid(struct course *course, struct grid *grid);
 void course_close(struct course *course);

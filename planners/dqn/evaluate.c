@@ -33,8 +33,8 @@ struct score score_worlds(const struct dqn_settings *settings, const struct cour
     struct score score = {0};
     struct course course = {0};
     struct rng rng = rng_seeded(0, UINT64_MAX);
-    for (int world = 0; world < worlds && !watch_stopped(watch) && course_draw(&course, source, &rng);
-         world++)
+    for (int world = 0; world < worlds && !watch_stopped(watch); world++) {
+        course_draw(&course, source, &rng);
         for (int query = 0; query < GOALS_PER_WORLD * STARTS_PER_GOAL; query++) {
             if (query && query % STARTS_PER_GOAL == 0)
                 course_draw_goal(&course, &rng);
@@ -42,6 +42,26 @@ struct score score_worlds(const struct dqn_settings *settings, const struct cour
             score_query(&score, settings, course.grid, start, course.goal, course_distance(&course, start),
                         watch);
         }
+    }
     course_close(&course);
     return score;
+}
+
+void evaluate_on_sceneries(const struct dqn_settings *settings, int worlds, const struct watch *watch,
+                           struct figures *evaluation)
+{
+    static const char *const rate_names[SCENERY_COUNT] = {"clutter_success_rate", "rooms_success_rate",
+                                                          "floors_success_rate",  "forest_success_rate",
+                                                          "streets_success_rate", "offices_success_rate"};
+    struct score all = {0};
+    for (enum scenery scenery = 0; scenery < SCENERY_COUNT; scenery++) {
+        struct course_source source = {.sceneries = &scenery, .scenery_count = 1, .size = {32, 32, 16}};
+        struct score score = score_worlds(settings, &source, worlds, watch);
+        figures_set(evaluation, rate_names[scenery], score_success_rate(score));
+        all = (struct score){all.queries + score.queries, all.solved + score.solved,
+                             all.length_ratios + score.length_ratios};
+    }
+    figures_set(evaluation, "queries", all.queries);
+    figures_set(evaluation, "success_rate", score_success_rate(all));
+    figures_set(evaluation, "length_ratio", score_length_ratio(all));
 }

@@ -2,6 +2,7 @@
  * moves. */
 #pragma once
 
+#include "models/base/figures.h"
 #include "planners/dqn/course.h"
 #include "planners/dqn/dqn.h"
 
@@ -20,6 +21,10 @@ void score_query(struct score *score, const struct dqn_settings *settings, const
  * drawn from a stream of random numbers that training never uses. Ends early if the watch stops it. */
 struct score score_worlds(const struct dqn_settings *settings, const struct course_source *source, int worlds,
                           const struct watch *watch);
+
+/* Sets the figures of a model's evaluation, from so many generated worlds of each kind. */
+void evaluate_on_sceneries(const struct dqn_settings *settings, int worlds, const struct watch *watch,
+                           struct figures *evaluation);
 
 static inline double score_success_rate(struct score score)
 {

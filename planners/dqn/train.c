@@ -17,46 +17,6 @@ enum {
 
 static const float TEMPERATURE = 0.3F; /* of the teacher's loss, in cells */
 
-struct dqn_recipe dqn_default_recipe(void)
-{
-    return (struct dqn_recipe){
-        .steps = 1000000,
-        .sceneries = {SCENERY_CLUTTER, SCENERY_ROOMS, SCENERY_FLOORS, SCENERY_FOREST, SCENERY_STREETS},
-        .scenery_count = 5,
-        .radius_m = 0.35,
-        .width = 32,
-        .height = 16,
-        .hard_share = 0.5,
-        .evaluation_worlds = 50,
-        .senses = ALL_SENSES,
-        .hidden = {128, 128},
-        .hidden_count = 2,
-        .truncate = 24,
-        .revisit_penalty = 2,
-        .learning_rate = 1.5e-3,
-        .discount = 0.97,
-        .first_epsilon = 0.1,
-        .last_epsilon = 0.01,
-        .teacher_weight = 30,
-        .value_share = 0.25,
-        .batch = 128,
-        .replay = 100000,
-        .return_steps = 3,
-        .target_period = 200,
-        .steps_per_update = 64,
-    };
-}
-
-struct dqn_recipe dqn_paper_recipe(void)
-{
-    struct dqn_recipe recipe = dqn_default_recipe();
-    recipe.senses = 1 << SENSE_FINE | 1 << SENSE_MIDDLE | 1 << SENSE_COARSE;
-    recipe.hard_share = recipe.revisit_penalty = recipe.teacher_weight = 0;
-    recipe.value_share = recipe.return_steps = 1;
-    recipe.first_epsilon = 0.3;
-    return recipe;
-}
-
 struct lane {
     struct course course;
     struct walk walk;
@@ -78,6 +38,7 @@ struct tally { /* since the last point of the curve */
 struct trainer {
     const struct training *training;
     const struct dqn_recipe *recipe;
+    struct piece_source maps[DQN_MAX_SOURCES], test_maps[DQN_MAX_SOURCES];
     struct course_source source;
     struct rng rng;
     struct policy policy; /* its network is the learner's online one */
@@ -101,18 +62,13 @@ static void look(const struct trainer *trainer, struct lane *lane)
     observe(&lane->walk, trainer->policy.senses, trainer->policy.truncate, &lane->observation);
 }
 
-static bool begin_episode(struct trainer *trainer, struct lane *lane, struct fault *fault)
+static void begin_episode(struct trainer *trainer, struct lane *lane)
 {
     struct course *course = &lane->course;
-    if (lane->episodes % (STARTS_PER_GOAL * GOALS_PER_WORLD) == 0) {
-        if (!course_draw(course, &trainer->source, &trainer->rng))
-            return fault_at(fault, FAULT_INVALID_REQUEST, "/options/maps",
-                            "The maps leave a vehicle of radius %g m almost no room to move. Lower "
-                            "options.radius, or choose other maps.",
-                            trainer->recipe->radius_m);
-    } else if (lane->episodes % STARTS_PER_GOAL == 0) {
+    if (lane->episodes % (STARTS_PER_GOAL * GOALS_PER_WORLD) == 0)
+        course_draw(course, &trainer->source, &trainer->rng);
+    else if (lane->episodes % STARTS_PER_GOAL == 0)
         course_draw_goal(course, &trainer->rng);
-    }
     int candidates = rng_chance(&trainer->rng, trainer->recipe->hard_share) ? HARD_CANDIDATES : 1;
     struct cell start = course_draw_start(course, &trainer->rng, candidates);
     walk_begin(&lane->walk, course->grid, start, course->goal);
@@ -120,7 +76,6 @@ static bool begin_episode(struct trainer *trainer, struct lane *lane, struct fau
     lane->max_moves = (int)lesser(allowed_moves(course_distance(course, start)), LONGEST_EPISODE);
     lane->reward = 0;
     look(trainer, lane);
-    return true;
 }
 
 static int random_action(const struct observation *observation, struct rng *rng)
@@ -145,7 +100,7 @@ static void find_regrets(const struct lane *lane, float *regrets)
     }
 }
 
-static bool move_lane(struct trainer *trainer, int index, const float *outputs, struct fault *fault)
+static void move_lane(struct trainer *trainer, int index, const float *outputs)
 {
     const struct dqn_recipe *recipe = trainer->recipe;
     struct lane *lane = &trainer->lanes[index];
@@ -163,13 +118,13 @@ static bool move_lane(struct trainer *trainer, int index, const float *outputs, 
     if (!arrived)
         look(trainer, lane);
     if (!arrived && walk_moves(&lane->walk) < lane->max_moves)
-        return true;
+        return;
     replay_end(trainer->replay, index, arrived ? NULL : &lane->observation);
     trainer->episodes++;
     trainer->tally.episodes++;
     trainer->tally.arrivals += arrived;
     trainer->tally.reward += lane->reward;
-    return begin_episode(trainer, lane, fault);
+    begin_episode(trainer, lane);
 }
 
 static bool move_all(struct trainer *trainer, struct fault *fault)
@@ -179,10 +134,11 @@ static bool move_all(struct trainer *trainer, struct fault *fault)
     for (int lane = 0; lane < LANE_COUNT; lane++)
         observation_to_floats(trainer->lanes[lane].observation.inputs, width, trainer->inputs + lane * width);
     const float *outputs = network_forward(network, &trainer->pass, trainer->inputs, LANE_COUNT);
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        if (!watch_check(trainer->training->watch, fault) ||
-            !move_lane(trainer, lane, outputs + lane * (GRID_MOVES + 1), fault))
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        if (!watch_check(trainer->training->watch, fault))
             return false;
+        move_lane(trainer, lane, outputs + lane * (GRID_MOVES + 1));
+    }
     trainer->step += LANE_COUNT;
     return true;
 }
@@ -251,10 +207,11 @@ static bool save_checkpoint(const struct trainer *trainer, struct fault *fault)
 static bool run(struct trainer *trainer, struct fault *fault)
 {
     const struct dqn_recipe *recipe = trainer->recipe;
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        if (!watch_check(trainer->training->watch, fault) ||
-            !begin_episode(trainer, &trainer->lanes[lane], fault))
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        if (!watch_check(trainer->training->watch, fault))
             return false;
+        begin_episode(trainer, &trainer->lanes[lane]);
+    }
     size_t warm = (size_t)lesser(recipe->replay / 4.0, recipe->steps / 50.0) + 1;
     for (int owed = 0, points = (int)(done_share(trainer) * CURVE_POINTS); trainer->step < recipe->steps;) {
         if (!move_all(trainer, fault))
@@ -296,11 +253,34 @@ static bool first_policy(const struct training *training, struct policy *policy,
     return true;
 }
 
+static bool open_maps(const struct training *training, const char *option,
+                      const struct voxel_map *const *maps, int count, struct piece_source *sources,
+                      struct fault *fault)
+{
+    double radius_m = ((const struct dqn_recipe *)training->options)->radius_m;
+    for (int i = 0; i < count; i++) {
+        if (!piece_source_open(&sources[i], maps[i], radius_m, training->watch))
+            return watch_check(training->watch, fault);
+        if (!sources[i].places.count) {
+            fault_fill(fault, FAULT_INVALID_REQUEST, "",
+                       "This map leaves a vehicle of radius %g m no room to move. Lower options.radius, or "
+                       "leave the map out.",
+                       radius_m);
+            fault_nest(fault, "/options/%s/%d", option, i);
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool trainer_init(struct trainer *trainer, const struct training *training, struct fault *fault)
 {
     const struct dqn_recipe *recipe = training->options;
     struct policy first;
-    if (!first_policy(training, &first, fault))
+    if (!open_maps(training, "maps", recipe->maps, recipe->map_count, trainer->maps, fault) ||
+        !open_maps(training, "test_maps", recipe->test_maps, recipe->test_map_count, trainer->test_maps,
+                   fault) ||
+        !first_policy(training, &first, fault))
         return false;
     double_dqn_init(
         &trainer->learner, &first.network,
@@ -310,10 +290,12 @@ static bool trainer_init(struct trainer *trainer, const struct training *trainin
     struct replay_shape shape = replay_shape_of(recipe, first.senses);
     trainer->training = training;
     trainer->recipe = recipe;
-    trainer->source = (struct course_source){
-        recipe->maps,       recipe->map_count,     recipe->radius_m,
-        recipe->sceneries,  recipe->scenery_count, {recipe->width, recipe->width, recipe->height},
-        .varies_size = true};
+    trainer->source = (struct course_source){trainer->maps,
+                                             recipe->map_count,
+                                             recipe->sceneries,
+                                             recipe->scenery_count,
+                                             {recipe->width, recipe->width, recipe->height},
+                                             .varies_size = true};
     trainer->policy =
         (struct policy){trainer->learner.online, first.senses, recipe->truncate, recipe->revisit_penalty};
     trainer->replay = replay_new(&shape);
@@ -334,6 +316,10 @@ static void trainer_free(struct trainer *trainer)
         course_close(&trainer->lanes[lane].course);
         free(trainer->lanes[lane].walk.trail.items);
     }
+    for (int i = 0; i < DQN_MAX_SOURCES; i++) {
+        piece_source_close(&trainer->maps[i]);
+        piece_source_close(&trainer->test_maps[i]);
+    }
     double_dqn_close(&trainer->learner);
     network_pass_close(&trainer->pass);
     replay_free(trainer->replay);
@@ -343,28 +329,15 @@ static void trainer_free(struct trainer *trainer)
 
 static bool evaluate(const struct trainer *trainer, struct figures *evaluation, struct fault *fault)
 {
-    static const char *const rate_names[SCENERY_COUNT] = {"clutter_success_rate", "rooms_success_rate",
-                                                          "floors_success_rate",  "forest_success_rate",
-                                                          "streets_success_rate", "offices_success_rate"};
     const struct dqn_recipe *recipe = trainer->recipe;
     const struct watch *watch = trainer->training->watch;
     struct dqn_settings settings = dqn_defaults(&trainer->policy);
-    struct score all = {0};
-    for (enum scenery scenery = 0; scenery < SCENERY_COUNT; scenery++) {
-        struct course_source source = {.sceneries = &scenery, .scenery_count = 1, .size = {32, 32, 16}};
-        struct score score = score_worlds(&settings, &source, recipe->evaluation_worlds, watch);
-        figures_set(evaluation, rate_names[scenery], score_success_rate(score));
-        all = (struct score){all.queries + score.queries, all.solved + score.solved,
-                             all.length_ratios + score.length_ratios};
-    }
-    figures_set(evaluation, "queries", all.queries);
-    figures_set(evaluation, "success_rate", score_success_rate(all));
-    figures_set(evaluation, "length_ratio", score_length_ratio(all));
+    evaluate_on_sceneries(&settings, recipe->evaluation_worlds, watch, evaluation);
     struct course_source source = trainer->source;
     if (recipe->map_count)
         figures_set(evaluation, "maps_success_rate",
                     score_success_rate(score_worlds(&settings, &source, recipe->evaluation_worlds, watch)));
-    source.maps = recipe->test_maps;
+    source.maps = trainer->test_maps;
     source.map_count = recipe->test_map_count;
     if (recipe->test_map_count)
         figures_set(evaluation, "test_maps_success_rate",
@@ -396,8 +369,12 @@ static size_t working_bytes(const void *options)
 {
     const struct dqn_recipe *recipe = options;
     struct replay_shape shape = replay_shape_of(recipe, ALL_SENSES);
-    size_t networks = 64 << 20;
-    return replay_bytes(&shape) +
+    size_t networks = 64 << 20, grids = 0;
+    for (int i = 0; i < recipe->map_count; i++)
+        grids += piece_source_bytes(recipe->maps[i]);
+    for (int i = 0; i < recipe->test_map_count; i++)
+        grids += piece_source_bytes(recipe->test_maps[i]);
+    return grids + replay_bytes(&shape) +
            2 * course_bytes((struct cell){recipe->width, recipe->width, recipe->height}) * LANE_COUNT +
            networks;
 }

@@ -142,7 +142,16 @@ test("requests that cannot work are refused, with the field", async () => {
     const { status, error } = await daemon.run(request);
     assert.deepEqual([status, error.code, error.pointer], ["refused", code, pointer]);
   }
-  assert.match((await daemon.run(training({ maps: [map], radius: 50 }))).error.detail, /no room to move/);
+});
+
+test("training finds the room in a finely voxelled map, and names a map that has none", async () => {
+  const fine = (await daemon.addMap({ ...twoRooms, size: [60, 60, 40], resolution: 0.03 })).id;
+  assert.ok((await succeed(training({ maps: [fine], hidden: [8] }))).result.evaluation.maps_success_rate > 0.5);
+  for (const option of ["maps", "test_maps"]) {
+    const { error } = await daemon.run(training({ [option]: [map, fine], radius: 1 }));
+    assert.equal(error.pointer, `/options/${option}/1`);
+    assert.match(error.detail, /no room to move/);
+  }
 });
 
 test("an uploaded model plans as its original does, until it is deleted", async () => {

@@ -77,7 +77,8 @@ static struct replay *record_flights(unsigned senses, struct rng *rng)
     struct dqn_settings settings = dqn_defaults(&greedy);
     struct course course = {0};
     struct walk walk = {0};
-    while (replay_count(replay) < TRANSITIONS - 100 && course_draw(&course, &source, rng)) {
+    while (replay_count(replay) < TRANSITIONS - 100) {
+        course_draw(&course, &source, rng);
         walk_begin(&walk, course.grid, course_draw_start(&course, rng, 1), course.goal);
         for (int moves = 1; moves < 50 && !walk_arrived(&walk); moves++) {
             struct observation observation;

@@ -21,8 +21,8 @@ static struct grid *grid_of(struct voxel_map *map)
 static struct course some_course(enum scenery scenery, struct cell size, struct rng *rng)
 {
     struct course course = {0};
-    assert_true(course_draw(
-        &course, &(struct course_source){.sceneries = &scenery, .scenery_count = 1, .size = size}, rng));
+    course_draw(&course, &(struct course_source){.sceneries = &scenery, .scenery_count = 1, .size = size},
+                rng);
     return course;
 }
 
@@ -62,6 +62,29 @@ TEST(the_teacher_knows_the_lengths_that_exact_search_finds)
         free(path.items);
         figures_clear(&stats);
         course_close(&course);
+    }
+}
+
+TEST(a_piece_of_a_map_has_room_to_move_wherever_the_map_has_any)
+{
+    struct rng rng = rng_seeded(6, 0);
+    for (int trial = 0; trial < 60; trial++) {
+        struct cell size = {rng_between(&rng, 2, 140), rng_between(&rng, 2, 30), rng_between(&rng, 2, 30)};
+        struct cell step = {trial % 3 == 0, trial % 3 == 1, trial % 3 == 2}, last = cell_sub(size, step);
+        struct cell low = {(int)rng_below(&rng, last.x), (int)rng_below(&rng, last.y),
+                           (int)rng_below(&rng, last.z)};
+        struct voxel_map *map = empty_map(size);
+        voxel_map_fill(map, (struct cell){0}, cell_sub(size, (struct cell){1, 1, 1}), VOXEL_OCCUPIED);
+        voxel_map_fill(map, low, cell_add(low, step), VOXEL_FREE);
+        struct piece_source source;
+        assert_true(piece_source_open(&source, map, 0.35, &(struct watch){0}));
+        assert_int_equal(source.places.count, 1);
+        struct course course = {0};
+        course_draw(&course, &(struct course_source){&source, 1, .size = {16, 16, 8}}, &rng);
+        assert_int_equal(course.reached_count, 2);
+        course_close(&course);
+        piece_source_close(&source);
+        voxel_map_free(map);
     }
 }
 
@@ -271,6 +294,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(generated_worlds_have_obstacles_and_are_mostly_connected),
         cmocka_unit_test(the_teacher_knows_the_lengths_that_exact_search_finds),
+        cmocka_unit_test(a_piece_of_a_map_has_room_to_move_wherever_the_map_has_any),
         cmocka_unit_test(sight_counts_and_measures_as_a_look_at_each_cell_does),
         cmocka_unit_test(a_window_shows_in_the_depth_image_unless_a_wall_hides_it),
         cmocka_unit_test(a_turned_and_mirrored_world_looks_the_same_to_the_policy),
