@@ -75,6 +75,11 @@ static const float *values_of_row(struct double_dqn *learner, const float *outpu
     return learner->values;
 }
 
+static bool is_stopped(const struct double_dqn *learner)
+{
+    return learner->settings.watch && watch_stopped(learner->settings.watch);
+}
+
 /* The online network chooses the next action, and the target network values it. */
 static void find_targets(struct double_dqn *learner)
 {
@@ -84,6 +89,8 @@ static void find_targets(struct double_dqn *learner)
     for (int row = 0; row < rows; row++)
         learner->next_actions[row] =
             best_action(values_of_row(learner, outputs, batch->next_known, row), learner->action_count);
+    if (is_stopped(learner))
+        return;
     outputs = network_forward(&learner->target, &learner->pass, batch->next_inputs, rows);
     for (int row = 0; row < rows; row++)
         learner->targets[row] =
@@ -138,8 +145,12 @@ double double_dqn_update(struct double_dqn *learner, float rate)
     const struct double_dqn_settings *settings = &learner->settings;
     int width = learner->action_count + 1;
     find_targets(learner);
+    if (is_stopped(learner))
+        return 0;
     const float *outputs =
         network_forward(&learner->online, &learner->pass, learner->batch.inputs, settings->batch);
+    if (is_stopped(learner))
+        return 0;
     memset(learner->output_gradient, 0, (size_t)settings->batch * width * sizeof(float));
     double loss = 0;
     for (int row = 0; row < settings->batch; row++) {

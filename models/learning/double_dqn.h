@@ -4,6 +4,7 @@
  * can tell beforehand, and -INFINITY there masks an action. The network's outputs are A, then V. */
 #pragma once
 
+#include "models/base/watch.h"
 #include "models/learning/adam.h"
 
 struct double_dqn_settings {
@@ -12,6 +13,8 @@ struct double_dqn_settings {
     int target_period; /* in updates */
     /* Weight and temperature t of the loss -t log sum(softmax(Q / t) exp(-regret / t)). 0 for no teacher. */
     float teacher_weight, teacher_temperature;
+    const struct watch
+        *watch; /* optional; once it stops, an update ends between passes and changes nothing */
 };
 
 /* For the task to fill. Every state has an action that is not masked. */

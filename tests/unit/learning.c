@@ -171,6 +171,25 @@ TEST(the_online_network_chooses_among_legal_actions_and_the_target_values_the_ch
     network_close(&network);
 }
 
+TEST(a_cancelled_update_changes_nothing)
+{
+    struct network network;
+    network_init(&network, (int[]){1, 4}, 1);
+    atomic_bool cancelled = false;
+    struct watch watch = {&cancelled};
+    struct double_dqn learner;
+    double_dqn_init(&learner, &network, &(struct double_dqn_settings){1, 1, 100, .watch = &watch});
+    learner.batch.rewards[0] = 1;
+    double_dqn_update(&learner, 0.1F);
+    float bias = network_biases(&learner.online, 0)[0];
+    assert_true(bias > 0);
+    cancelled = true;
+    double_dqn_update(&learner, 0.1F);
+    assert_near(network_biases(&learner.online, 0)[0], bias, 0);
+    double_dqn_close(&learner);
+    network_close(&network);
+}
+
 TEST(adam_follows_its_published_formula)
 {
     struct network network;
@@ -245,6 +264,7 @@ int main(void)
         cmocka_unit_test(network_gradients_match_finite_differences),
         cmocka_unit_test(the_double_dqn_and_teacher_losses_match_finite_differences),
         cmocka_unit_test(the_online_network_chooses_among_legal_actions_and_the_target_values_the_choice),
+        cmocka_unit_test(a_cancelled_update_changes_nothing),
         cmocka_unit_test(adam_follows_its_published_formula),
         cmocka_unit_test(replay_sums_returns_within_an_episode_while_its_ring_comes_round),
         cmocka_unit_test(a_network_comes_back_from_a_model_only_in_its_own_shape),
