@@ -137,6 +137,26 @@ static bool read_width(const struct model *model, const char *name, int layer, i
     return true;
 }
 
+/* One that was ignored, such as a layer after a gap in the numbers, would make this another network. */
+static bool refuse_stray_tensors(const struct model *model, const char *name, int layer_count,
+                                 struct fault *fault)
+{
+    struct name prefix = part_of(name, "");
+    for (size_t i = 0; i < model->tensors.count; i++) {
+        const char *found = model->tensors.items[i].name;
+        bool is_stray = strncmp(found, prefix.text, strlen(prefix.text)) == 0;
+        for (int layer = 0; is_stray && layer < layer_count; layer++)
+            is_stray = strcmp(found, layer_part(name, layer, "weight").text) != 0 &&
+                       strcmp(found, layer_part(name, layer, "bias").text) != 0;
+        if (is_stray)
+            return fault_set(fault, FAULT_UNSUPPORTED_MODEL,
+                             "The tensor %.80s has no place in the network %s. Each layer has a weight and a "
+                             "bias, and the layers are numbered 0, 1, 2 with no gaps.",
+                             found, name);
+    }
+    return true;
+}
+
 bool model_get_network(const struct model *model, const char *name, int inputs, int outputs,
                        struct network *network, struct fault *fault)
 {
@@ -149,6 +169,8 @@ bool model_get_network(const struct model *model, const char *name, int inputs, 
         if (!read_width(model, name, count++, widths, fault))
             return false;
     } while (model_tensor(model, layer_part(name, count, "weight").text));
+    if (!refuse_stray_tensors(model, name, count, fault))
+        return false;
     if (widths[count] != outputs)
         return fault_set(fault, FAULT_UNSUPPORTED_MODEL,
                          "The network %s has the wrong shape: %d outputs, where its task needs %d.", name,
