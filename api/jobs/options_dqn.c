@@ -50,7 +50,10 @@ static void *read_options(const struct job_context *context, json_t *options, st
     if (json_text_is(options, "recipe", "paper"))
         settings.revisit_penalty = 0;
     fields_bind(options, fields, &settings);
-    return memory_copy(&settings, 1, sizeof settings);
+    if (revisit_penalty_applies(settings.revisit_penalty, policy->senses, fault))
+        return memory_copy(&settings, 1, sizeof settings);
+    cache_release(context->cache, policy);
+    return NULL;
 }
 
 static void release_options(const struct job_context *context, void *settings)

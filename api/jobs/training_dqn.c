@@ -3,9 +3,12 @@
 
 #include "api/formats/fields.h"
 #include "api/formats/json.h"
+#include "api/jobs/model_store.h"
 #include "api/jobs/training_options.h"
 #include "models/base/memory.h"
 #include "planners/dqn/train.h"
+
+enum { MOST_HIDDEN_LAYERS = 4, WIDEST_HIDDEN_LAYER = 512 }; /* as for the option hidden */
 
 #define AT(member) offsetof(struct dqn_recipe, member)
 
@@ -120,28 +123,83 @@ static bool refuse_conflicts(const json_t *options, struct fault *fault)
     return true;
 }
 
+static bool refuse_seen_test_maps(const json_t *options, struct fault *fault)
+{
+    const json_t *maps = json_object_get(options, "maps"), *tests = json_object_get(options, "test_maps");
+    for (size_t test = 0; test < json_array_size(tests); test++)
+        for (size_t map = 0; map < json_array_size(maps); map++)
+            if (json_equal(json_array_get(tests, test), json_array_get(maps, map))) {
+                fault_fill(fault, FAULT_INVALID_REQUEST, "",
+                           "A test map must be one that training does not see. Leave it out of test_maps: "
+                           "maps_success_rate measures the maps that were trained on.");
+                fault_nest(fault, "/test_maps/%zu", test);
+                return false;
+            }
+    return true;
+}
+
+/* Takes what a model to start from brings with it. */
+static bool adopt_model(const struct job_context *context, json_t *options, struct dqn_recipe *recipe,
+                        struct fault *fault)
+{
+    const struct model *model = model_open_option(context, options, &dqn_training, fault);
+    struct policy policy;
+    bool is_read = model && policy_from_model(model, &policy, fault);
+    model_close(context, model);
+    if (!is_read)
+        return false;
+    recipe->senses = policy.senses;
+    recipe->truncate = policy.truncate;
+    if (!json_text_is(options, "recipe", "paper"))
+        recipe->revisit_penalty = policy.revisit_penalty;
+    recipe->learning_rate /= 5; /* to keep what the model knows */
+    recipe->hidden_count = policy.network.layer_count - 1;
+    bool fits = recipe->hidden_count <= MOST_HIDDEN_LAYERS;
+    for (int i = 0; i < recipe->hidden_count; i++) {
+        recipe->hidden[i] = policy.network.widths[i + 1];
+        fits = fits && recipe->hidden[i] <= WIDEST_HIDDEN_LAYER;
+    }
+    network_close(&policy.network);
+    return fits || fault_at(fault, FAULT_UNSUPPORTED_MODEL, "/model",
+                            "This model can plan, but is too large to train. Start from one with at most %d "
+                            "hidden layers, each at most %d wide.",
+                            MOST_HIDDEN_LAYERS, WIDEST_HIDDEN_LAYER);
+}
+
+static bool bind_recipe(const struct job_context *context, json_t *options, struct dqn_recipe *recipe,
+                        struct fault *fault)
+{
+    if (!recipe->map_count)
+        bind_sceneries(options, recipe);
+    if (!json_object_get(options, "model")) {
+        bind_senses(options, recipe);
+        training_bind_hidden(options, recipe->hidden, &recipe->hidden_count);
+    } else if (!adopt_model(context, options, recipe, fault)) {
+        return false;
+    }
+    if (!senses_remember(recipe->senses))
+        recipe->revisit_penalty = 0;
+    double default_radius_m = recipe->radius_m;
+    fields_bind(options, fields, recipe);
+    if (recipe->radius_m != default_radius_m && !recipe->map_count && !recipe->test_map_count)
+        return fault_at(fault, FAULT_INVALID_REQUEST, "/radius",
+                        "The radius applies only on maps and test_maps. Leave it out: a model trained on "
+                        "generated worlds plans for any radius.");
+    return revisit_penalty_applies(recipe->revisit_penalty, recipe->senses, fault);
+}
+
 static void *read_recipe(const struct job_context *context, json_t *options, struct fault *fault)
 {
     struct opened_recipe *opened = NEW(struct opened_recipe, 1);
     struct dqn_recipe *recipe = &opened->recipe;
     *recipe = json_text_is(options, "recipe", "paper") ? dqn_paper_recipe() : dqn_default_recipe();
-    if (!refuse_conflicts(options, fault) ||
-        !open_maps(context, options, "maps", opened, recipe->maps, &recipe->map_count, fault) ||
-        !open_maps(context, options, "test_maps", opened, recipe->test_maps, &recipe->test_map_count,
-                   fault)) {
-        release_recipe(context, opened);
-        return NULL;
-    }
-    if (!recipe->map_count)
-        bind_sceneries(options, recipe);
-    if (json_object_get(options, "model")) {
-        recipe->learning_rate /= 5; /* to keep what the model knows */
-    } else {
-        bind_senses(options, recipe);
-        training_bind_hidden(options, recipe->hidden, &recipe->hidden_count);
-    }
-    fields_bind(options, fields, recipe);
-    return opened;
+    if (refuse_conflicts(options, fault) && refuse_seen_test_maps(options, fault) &&
+        open_maps(context, options, "maps", opened, recipe->maps, &recipe->map_count, fault) &&
+        open_maps(context, options, "test_maps", opened, recipe->test_maps, &recipe->test_map_count, fault) &&
+        bind_recipe(context, options, recipe, fault))
+        return opened;
+    release_recipe(context, opened);
+    return NULL;
 }
 
 const struct training_options dqn_training_options = {&dqn_training, "DqnTrainingOptions", read_recipe,

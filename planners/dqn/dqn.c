@@ -32,16 +32,26 @@ static bool read_senses(const struct model *model, unsigned *senses, struct faul
                "goal and some of the others in that order.");
 }
 
+/* NAN for a note that is not a number. */
+static double read_setting(const struct model *model, const char *name, double absent)
+{
+    const char *text = model_text(model, name);
+    return !text ? absent : strcmp(text, "inf") == 0 ? INFINITY : model_number(model, name, NAN);
+}
+
 bool policy_from_model(const struct model *model, struct policy *policy, struct fault *fault)
 {
-    *policy = (struct policy){.truncate = model_number(model, "truncate", INFINITY),
-                              .revisit_penalty = model_number(model, "revisit_penalty", 0)};
-    if (policy->truncate < 1 || policy->revisit_penalty < 0 || policy->revisit_penalty > 100)
-        return fault_set(
-            fault, FAULT_UNSUPPORTED_MODEL,
-            "In the model's metadata, truncate must be at least 1, and revisit_penalty from 0 to 100.");
-    return read_senses(model, &policy->senses, fault) &&
-           model_get_network(model, "q", observation_inputs(policy->senses), GRID_MOVES + 1, &policy->network,
+    *policy = (struct policy){.truncate = read_setting(model, "truncate", INFINITY),
+                              .revisit_penalty = read_setting(model, "revisit_penalty", 0)};
+    if (!(policy->truncate >= 1 && policy->revisit_penalty >= 0 && policy->revisit_penalty <= 100))
+        return fault_set(fault, FAULT_UNSUPPORTED_MODEL,
+                         "In the model's metadata, truncate must be a number of at least 1 or \"inf\", and "
+                         "revisit_penalty a number from 0 to 100.");
+    if (!read_senses(model, &policy->senses, fault))
+        return false;
+    if (!senses_remember(policy->senses))
+        policy->revisit_penalty = 0;
+    return model_get_network(model, "q", observation_inputs(policy->senses), GRID_MOVES + 1, &policy->network,
                              fault);
 }
 
@@ -59,6 +69,13 @@ void policy_to_model(const struct policy *policy, struct model *model)
 struct dqn_settings dqn_defaults(const struct policy *policy)
 {
     return (struct dqn_settings){policy, policy->truncate, policy->revisit_penalty, .patience = 1000};
+}
+
+bool revisit_penalty_applies(double penalty, unsigned senses, struct fault *fault)
+{
+    return penalty == 0 || senses_remember(senses) ||
+           fault_at(fault, FAULT_INVALID_REQUEST, "/revisit_penalty",
+                    "A model without the input memory counts no visits. Leave out revisit_penalty.");
 }
 
 int policy_choose(const float *outputs, const struct observation *observation, double revisit_penalty)

@@ -26,6 +26,9 @@ struct dqn_settings {
 
 struct dqn_settings dqn_defaults(const struct policy *policy);
 
+/* Refuses, at /revisit_penalty, one that a policy with these senses would ignore. */
+bool revisit_penalty_applies(double penalty, unsigned senses, struct fault *fault);
+
 /* The best legal action, given a row of the network's outputs, or -1 if there is none. */
 int policy_choose(const float *outputs, const struct observation *observation, double revisit_penalty);
 

@@ -202,7 +202,7 @@ void observe(const struct walk *walk, unsigned senses, double truncate, struct o
     struct mirror mirror = mirror_toward(goal);
     int regions[SCALE_BLOCKS] = {0};
     count_visits(walk, &mirror, observation->visits, regions);
-    if (!(senses >> SENSE_MEMORY & 1))
+    if (!senses_remember(senses))
         memset(observation->visits, 0, GRID_MOVES);
     weigh_actions(walk, &mirror, observation);
 
@@ -214,7 +214,7 @@ void observe(const struct walk *walk, unsigned senses, double truncate, struct o
             out = put_scale(out, &mirror, sight.blocked[scale], scale_strides[scale]);
     if (senses >> SENSE_DEPTH & 1)
         out = put_depths(out, walk, &mirror, &sight, observation->moves);
-    if (senses >> SENSE_MEMORY & 1)
+    if (senses_remember(senses))
         put_memory(out, walk, &mirror, observation->visits, regions);
 }
 

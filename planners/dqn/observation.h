@@ -19,6 +19,11 @@ struct observation {
     int8_t inputs[OBSERVATION_MAX_INPUTS];
 };
 
+static inline bool senses_remember(unsigned senses)
+{
+    return senses >> SENSE_MEMORY & 1;
+}
+
 int observation_inputs(unsigned senses); /* senses has bit 1 << sense for each */
 size_t observation_bytes(unsigned senses);
 

@@ -127,13 +127,18 @@ static void move_lane(struct trainer *trainer, int index, const float *outputs)
     begin_episode(trainer, lane);
 }
 
-static bool move_all(struct trainer *trainer, struct fault *fault)
+static const float *outputs_of_lanes(struct trainer *trainer)
 {
     const struct network *network = &trainer->learner.online;
     int width = network->widths[0];
     for (int lane = 0; lane < LANE_COUNT; lane++)
         observation_to_floats(trainer->lanes[lane].observation.inputs, width, trainer->inputs + lane * width);
-    const float *outputs = network_forward(network, &trainer->pass, trainer->inputs, LANE_COUNT);
+    return network_forward(network, &trainer->pass, trainer->inputs, LANE_COUNT);
+}
+
+static bool move_all(struct trainer *trainer, struct fault *fault)
+{
+    const float *outputs = outputs_of_lanes(trainer);
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         if (!watch_check(trainer->training->watch, fault))
             return false;
@@ -231,10 +236,38 @@ static bool run(struct trainer *trainer, struct fault *fault)
     return true;
 }
 
-static struct replay_shape replay_shape_of(const struct dqn_recipe *recipe, unsigned senses)
+/* Too high a rate seldom overflows. It kills a layer's units, and the outputs then ignore the inputs. */
+static bool has_collapsed(struct trainer *trainer)
 {
-    return (struct replay_shape){recipe->replay,        LANE_COUNT,           observation_bytes(senses),
-                                 sizeof(struct lesson), recipe->return_steps, (float)recipe->discount};
+    const float *outputs = outputs_of_lanes(trainer);
+    const struct lane *lanes = trainer->lanes;
+    int width = trainer->learner.online.widths[0], differing_lanes = 0;
+    for (int lane = 1; lane < LANE_COUNT; lane++) {
+        for (int i = 0; i <= GRID_MOVES; i++)
+            if (outputs[lane * (GRID_MOVES + 1) + i] != outputs[i])
+                return false;
+        differing_lanes += memcmp(lanes[lane].observation.inputs, lanes[0].observation.inputs, width) != 0;
+    }
+    return differing_lanes > LANE_COUNT / 2;
+}
+
+static bool has_learned(struct trainer *trainer, struct fault *fault)
+{
+    if (!trainer->learner.adam.steps)
+        return fault_at(fault, FAULT_INVALID_REQUEST, "/options/steps",
+                        "Training ended before its first update. Raise options.steps, or lower "
+                        "options.steps_per_update.");
+    return !has_collapsed(trainer) ||
+           fault_at(fault, FAULT_INVALID_REQUEST, "/options/learning_rate",
+                    "Training diverged: the network gives the same values whatever it sees. Lower "
+                    "options.learning_rate, or widen options.hidden.");
+}
+
+static struct replay_shape replay_shape_of(const struct dqn_recipe *recipe)
+{
+    return (struct replay_shape){
+        recipe->replay,        LANE_COUNT,           observation_bytes(recipe->senses),
+        sizeof(struct lesson), recipe->return_steps, (float)recipe->discount};
 }
 
 static bool first_policy(const struct training *training, struct policy *policy, struct fault *fault)
@@ -282,12 +315,12 @@ static bool trainer_init(struct trainer *trainer, const struct training *trainin
                    fault) ||
         !first_policy(training, &first, fault))
         return false;
-    double_dqn_init(
-        &trainer->learner, &first.network,
-        &(struct double_dqn_settings){recipe->batch, (int)ceil(recipe->value_share * recipe->batch),
-                                      recipe->target_period, (float)recipe->teacher_weight, TEMPERATURE});
+    double_dqn_init(&trainer->learner, &first.network,
+                    &(struct double_dqn_settings){
+                        recipe->batch, (int)ceil(recipe->value_share * recipe->batch), recipe->target_period,
+                        (float)recipe->teacher_weight, TEMPERATURE, training->watch});
     network_close(&first.network);
-    struct replay_shape shape = replay_shape_of(recipe, first.senses);
+    struct replay_shape shape = replay_shape_of(recipe);
     trainer->training = training;
     trainer->recipe = recipe;
     trainer->source = (struct course_source){trainer->maps,
@@ -349,8 +382,8 @@ static bool train(const struct training *training, struct model *model, struct f
                   struct fault *fault)
 {
     struct trainer *trainer = NEW(struct trainer, 1);
-    bool trained =
-        trainer_init(trainer, training, fault) && run(trainer, fault) && evaluate(trainer, evaluation, fault);
+    bool trained = trainer_init(trainer, training, fault) && run(trainer, fault) &&
+                   has_learned(trainer, fault) && evaluate(trainer, evaluation, fault);
     if (trained)
         policy_to_model(&trainer->policy, model);
     trainer_free(trainer);
@@ -368,8 +401,15 @@ static bool check(const struct model *model, struct fault *fault)
 static size_t working_bytes(const void *options)
 {
     const struct dqn_recipe *recipe = options;
-    struct replay_shape shape = replay_shape_of(recipe, ALL_SENSES);
-    size_t networks = 64 << 20, grids = 0;
+    struct replay_shape shape = replay_shape_of(recipe);
+    size_t parameters = 0, grids = 0, inputs = observation_inputs(recipe->senses);
+    for (int i = 0; i <= recipe->hidden_count; i++) {
+        size_t outputs = i < recipe->hidden_count ? recipe->hidden[i] : GRID_MOVES + 1;
+        parameters += (inputs + 1) * outputs;
+        inputs = outputs;
+    }
+    /* The learner holds 6 numbers for each parameter. A checkpoint holds 3, and is copied on its way. */
+    size_t networks = 24 * parameters * sizeof(float) + (32 << 20);
     for (int i = 0; i < recipe->map_count; i++)
         grids += piece_source_bytes(recipe->maps[i]);
     for (int i = 0; i < recipe->test_map_count; i++)

@@ -16,7 +16,7 @@ struct dqn_recipe {
     double hard_share;
     int evaluation_worlds;
 
-    /* A model to start from brings its own senses and layers. */
+    /* With a model to start from, the senses and layers must be those of that model. */
     unsigned senses;
     int hidden[NETWORK_MAX_LAYERS - 1], hidden_count;
     double truncate, revisit_penalty;

@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { startDaemon } from "./support/daemon.js";
 
@@ -45,33 +43,44 @@ const succeed = async (request, on = daemon) => {
 const crossingY = ({ result }) => result.routes[0].cells.find(([x]) => x === 15)[1];
 const fileOf = async (id) => (await daemon.call("GET", `/v1/models/${id}/file`)).body;
 
-/** The shipped file, with its header and its values changed. */
-function edited(change) {
-  const end = 8 + Number(shipped.readBigUInt64LE());
-  const header = JSON.parse(shipped.subarray(8, end));
-  const values = Buffer.from(shipped.subarray(end));
-  change(header, values);
+function safetensors(header, values) {
   const text = Buffer.from(JSON.stringify(header));
   const length = Buffer.alloc(8);
   length.writeBigUInt64LE(BigInt(text.length));
   return Buffer.concat([length, text, values]);
 }
 
+/** The shipped file, with its header and its values changed. */
+function edited(change) {
+  const end = 8 + Number(shipped.readBigUInt64LE());
+  const header = JSON.parse(shipped.subarray(8, end));
+  const values = Buffer.from(shipped.subarray(end));
+  change(header, values);
+  return safetensors(header, values);
+}
+
+/** Gives the tensors of a layer another prefix, and moves them to the end of the header. */
+function rename(header, from, to) {
+  for (const part of ["bias", "weight"]) {
+    const entry = header[from + part];
+    delete header[from + part];
+    header[to + part] = entry;
+  }
+}
+
+/** A network of zeros that sees only the goal, with no metadata beyond what is required. */
+function blankModel(hidden) {
+  const header = {};
+  let end = 0;
+  const shapes = { "q.0.bias": [hidden], "q.0.weight": [hidden, 19], "q.1.bias": [27], "q.1.weight": [27, hidden] };
+  for (const [name, shape] of Object.entries(shapes))
+    header[name] = { dtype: "F32", shape, data_offsets: [end, (end += 4 * shape.reduce((a, b) => a * b))] };
+  return safetensors({ ...header, __metadata__: { task: "dqn", inputs: "goal" } }, Buffer.alloc(end));
+}
+
 /** Yields the data of each `curve` event. */
 async function* curves(on, id) {
-  const stop = new AbortController();
-  const response = await fetch(`${on.url}/v1/jobs/${id}/events`, { signal: stop.signal });
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  try {
-    for (let text = "", piece; !(piece = await reader.read()).done; ) {
-      const events = (text + piece.value).split("\n\n");
-      text = events.pop();
-      for (const event of events)
-        if (/^event: ?curve$/m.test(event)) yield JSON.parse(event.match(/^data:(.*)$/m)[1]);
-    }
-  } finally {
-    stop.abort();
-  }
+  for await (const { name, data } of on.events(id)) if (name === "curve") yield data;
 }
 
 test("the shipped policy plans alone, records its model, and gives the same route every time", async () => {
@@ -88,6 +97,12 @@ test("the policy honours the radius, zones and via points", async () => {
   assert.ok(crossingY(await succeed(mission({ zones: [{ center: { x: 15.5, y: 12.5 }, radius: 3 }] }))) >= 19);
   const { result } = await succeed(mission({ via: [{ voxel: [3, 27, 2] }] }));
   assert.ok(result.routes[0].waypoints.some(({ x, y, z }) => x === 3.5 && y === 27.5 && z === 2.5));
+});
+
+test("on voxels that are not cubes the policy keeps the radius", async () => {
+  const stretched = { ...twoRooms, resolution: [2, 0.25, 0.5] };
+  assert.ok(crossingY(await succeed(mission({ map: stretched, vehicle: { radius: 0.3 } }))) <= 13);
+  assert.ok(crossingY(await succeed(mission({ map: stretched, vehicle: { radius: 0.5 } }))) >= 19);
 });
 
 test("a policy that gives up fails the job, or leaves it to search", async () => {
@@ -117,15 +132,35 @@ test("a model's recipe makes the same file again, and another seed does not", as
 });
 
 test("training goes on from a stored model, on stored maps, and its model plans", async () => {
-  const { result, request } = await succeed(training({ model: "dqn", maps: [map], test_maps: [map] }));
+  const unseen = (await daemon.addMap({ ...twoRooms, boxes: twoRooms.boxes.slice(1) })).id;
+  const { result, request } = await succeed(training({ model: "dqn", maps: [map], test_maps: [unseen] }));
   assert.ok(result.evaluation.success_rate > 0.85 && result.evaluation.test_maps_success_rate > 0.85);
   assert.equal(request.options.worlds, undefined);
   assert.equal((await succeed(mission({}, { model: result.model }))).result.stats.model, result.model);
 });
 
-test("the paper's recipe trains without teacher or memory", async () => {
-  const { options } = (await succeed(training({ recipe: "paper", hidden: [8] }))).request;
-  assert.deepEqual([options.inputs, options.teacher_weight], [["fine", "middle", "coarse"], 0]);
+test("the paper's recipe trains without teacher or memory, so a revisit penalty is refused", async () => {
+  const { request, result } = await succeed(training({ recipe: "paper", hidden: [8] }));
+  assert.deepEqual([request.options.inputs, request.options.teacher_weight], [["fine", "middle", "coarse"], 0]);
+  const { error } = await daemon.run(mission({}, { model: result.model, revisit_penalty: 2 }));
+  assert.equal(error.pointer, "/options/revisit_penalty");
+});
+
+test("a model to start from keeps its truncation and its revisit penalty", async () => {
+  const first = await succeed(training({ hidden: [8], truncate: null, revisit_penalty: 5 }));
+  const { options } = (await succeed(training({ model: first.result.model }))).request;
+  assert.deepEqual([options.truncate, options.revisit_penalty], [null, 5]);
+});
+
+test("a training that diverged, or made no update, stores no model", async () => {
+  for (const [options, reason] of [
+    [{ learning_rate: 1, hidden: [8, 8, 8, 8], steps: 3000, steps_per_update: 8 }, /diverged/],
+    [{ steps_per_update: 5000, hidden: [8] }, /first update/],
+  ]) {
+    const { id, error } = await daemon.run(training(options));
+    assert.match(error.detail, reason);
+    assert.equal((await daemon.call("GET", `/v1/models/${id}`)).status, 404);
+  }
 });
 
 test("requests that cannot work are refused, with the field", async () => {
@@ -137,6 +172,9 @@ test("requests that cannot work are refused, with the field", async () => {
     [training({ model: "dqn", hidden: [8] }), "invalid_request", "/options/hidden"],
     [training({ maps: [map, terrain.id] }), "invalid_request", "/options/maps/1"],
     [training({ maps: ["absent"] }), "not_found", "/options/maps/0"],
+    [training({ maps: [map], test_maps: [map] }), "invalid_request", "/options/test_maps/0"],
+    [training({ radius: 2 }), "invalid_request", "/options/radius"],
+    [training({ inputs: ["fine"], revisit_penalty: 1 }), "invalid_request", "/options/revisit_penalty"],
     [training({ stepz: 5 }), "invalid_request", "/options/stepz"],
   ]) {
     const { status, error } = await daemon.run(request);
@@ -155,12 +193,19 @@ test("training finds the room in a finely voxelled map, and names a map that has
 });
 
 test("an uploaded model plans as its original does, until it is deleted", async () => {
-  const { status, body } = await daemon.call("POST", "/v1/models", shipped);
+  const reordered = edited((header) => rename(header, "q.0.", "q.0."));
+  const { status, body } = await daemon.call("POST", "/v1/models", reordered);
   assert.equal(status, 201);
   const [copy, original] = [await succeed(mission({}, { model: body.id })), await succeed(mission())];
   assert.deepEqual(copy.result.routes[0].cells, original.result.routes[0].cells);
   await daemon.call("DELETE", `/v1/models/${body.id}`);
   assert.equal((await daemon.run(mission({}, { model: body.id }))).error.code, "not_found");
+});
+
+test("a model that is too wide to train still plans", async () => {
+  const model = (await daemon.call("POST", "/v1/models", blankModel(513))).body.id;
+  await succeed(mission({ goal: { voxel: [9, 20, 3] } }, { model }));
+  assert.match((await daemon.run(training({ model }))).error.detail, /too large to train/);
 });
 
 test("a broken model is refused, with the reason", async () => {
@@ -173,6 +218,9 @@ test("a broken model is refused, with the reason", async () => {
     [edited((header) => header["q.0.weight"].shape.reverse()), /q.0.weight has the wrong shape/],
     [edited((header) => (header["q.0.bias"].dtype = "F16")), /F32/],
     [edited((header) => (header.extra = header["q.0.bias"])), /overlaps/],
+    [edited((header) => rename(header, "q.1.", "q.4.")), /tensor q.[24].\w+ has no place/],
+    [edited((header) => (header.__metadata__.revisit_penalty = "2,5")), /revisit_penalty a number/],
+    [edited((header) => delete header.__metadata__), /metadata must give "task"/],
     [edited((header) => (header.__metadata__.task = "chess")), /no task/],
     [edited((header) => (header.__metadata__.task = "follow")), /lacks the tensor/],
     [edited((header) => (header.__metadata__.inputs = "goal,sonar")), /inputs/],
@@ -184,12 +232,8 @@ test("a broken model is refused, with the reason", async () => {
 });
 
 test("a training streams its curve, lets missions run, goes on after a kill, and can be cancelled", async (t) => {
-  const data = mkdtempSync(join(tmpdir(), "sortie-"));
-  let own = await startDaemon({ data, args: ["--workers", "1"] });
-  t.after(async () => {
-    await own.stop();
-    rmSync(data, { recursive: true });
-  });
+  let own = await startDaemon({ args: ["--workers", "1"] });
+  t.after(() => own.stop());
   const { id } = (await own.call("POST", "/v1/jobs", training({ steps: 1e6, hidden: [8] }))).body;
   let first, firstTime;
   for await (const event of curves(own, id)) {
@@ -200,7 +244,7 @@ test("a training streams its curve, lets missions run, goes on after a kill, and
   await succeed(mission({ map: twoRooms }), own);
   await own.stop("SIGKILL");
 
-  own = await startDaemon({ data });
+  own = await startDaemon({ data: own.data });
   const events = [];
   for await (const event of curves(own, id)) if (events.push(event) === 2) break;
   assert.deepEqual([first.resumed, events[1].resumed], [false, true]);
