@@ -120,15 +120,24 @@ static size_t most_bytes(const struct exchange *exchange)
     }
 }
 
-bool exchange_check_size(const struct exchange *exchange, size_t size, struct fault *fault)
+bool exchange_check_size(struct exchange *exchange, size_t size, struct fault *fault)
 {
     enum body_kind kind = exchange->call.operation->body;
-    return size <= exchange->most_bytes ||
-           fault_set(fault, FAULT_TOO_LARGE, "The body is larger than the limit of %g MB for this request.%s",
-                     (double)exchange->most_bytes / (1 << 20),
-                     kind == BODY_MAP    ? " Crop the map, or raise --max-upload."
-                     : kind == BODY_JSON ? " Add a large map as a file, with POST /v1/maps."
-                                         : "");
+    if (size > exchange->most_bytes)
+        return fault_set(fault, FAULT_TOO_LARGE,
+                         "The body is larger than the limit of %g MB for this request.%s",
+                         (double)exchange->most_bytes / (1 << 20),
+                         kind == BODY_MAP    ? " Crop the map, or raise --max-upload."
+                         : kind == BODY_JSON ? " Add a large map as a file, with POST /v1/maps."
+                                             : "");
+    if (size <= BODY_IN_MEMORY_BYTES || exchange->is_large)
+        return true;
+    if (exchange->server->large_count == MOST_LARGE_BODIES)
+        return fault_set(fault, FAULT_BUSY, "%d large bodies are being received already. Try again shortly.",
+                         MOST_LARGE_BODIES);
+    exchange->server->large_count++;
+    exchange->is_large = true;
+    return true;
 }
 
 static bool check_body(struct exchange *exchange, size_t declared_bytes, struct fault *fault)
@@ -143,9 +152,7 @@ static bool check_body(struct exchange *exchange, size_t declared_bytes, struct 
                          "Send JSON, with the header Content-Type: application/json.");
     if (encoding && strcasecmp(encoding, "identity") != 0)
         return fault_set(fault, FAULT_MEDIA_TYPE, "Send the body as it is, without a Content-Encoding.");
-    return !exchange->is_large || exchange->server->large_count <= MOST_LARGE_BODIES ||
-           fault_set(fault, FAULT_BUSY, "%d large bodies are being received already. Try again shortly.",
-                     MOST_LARGE_BODIES);
+    return true;
 }
 
 static bool check_load(const struct exchange *exchange, struct fault *fault)
@@ -164,8 +171,7 @@ bool exchange_admit(struct exchange *exchange, const char *method, const char *p
     struct call *call = &exchange->call;
     const char *length = header(exchange, "Content-Length");
     size_t declared_bytes = length ? strtoull(length, NULL, 10) : 0;
-    exchange->is_large = declared_bytes > BODY_IN_MEMORY_BYTES || header(exchange, "Transfer-Encoding");
-    exchange->server->large_count += exchange->is_large;
+    exchange->may_be_large = declared_bytes > BODY_IN_MEMORY_BYTES || header(exchange, "Transfer-Encoding");
     if (!check_load(exchange, fault) || !check_site(exchange, fault))
         return false;
     call->operation = operation_find(method, path, call->id, &exchange->allowed_methods, fault);

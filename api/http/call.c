@@ -56,7 +56,6 @@ void call_clear(struct call *call)
 {
     json_decref(call->query);
     free(call->bearer);
-    body_clear(&call->body);
     document_clear(&call->document);
 }
 

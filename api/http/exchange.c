@@ -69,10 +69,17 @@ void exchange_send_to_pool(struct exchange *exchange)
     pool_add(exchange->server->pools[workload], &exchange->task);
 }
 
+static void drop_body(struct exchange *exchange)
+{
+    body_clear(&exchange->call.body);
+    exchange->server->large_count -= exchange->is_large;
+    exchange->is_large = false;
+}
+
 static void free_exchange(struct exchange *exchange)
 {
     exchange->server->exchange_count--;
-    exchange->server->large_count -= exchange->is_large;
+    drop_body(exchange);
     follow_end(exchange);
     call_clear(&exchange->call);
     bytes_clear(&exchange->allowed_methods);
@@ -89,6 +96,8 @@ void exchange_returned(struct exchange *exchange)
 {
     exchange->is_in_pool = false;
     exchange->server->in_pool_count--;
+    if (exchange->phase == PHASE_HANDLING)
+        drop_body(exchange);
     if (!exchange->connection)
         free_exchange(exchange);
     else if (exchange->phase == PHASE_AUTHORIZING)
@@ -119,7 +128,7 @@ static void expect_more(struct exchange *exchange)
 static enum MHD_Result start_reading(struct exchange *exchange)
 {
     expect_more(exchange);
-    exchange->is_unread = exchange->call.failed && exchange->is_large;
+    exchange->is_unread = exchange->call.failed && exchange->may_be_large;
     return exchange->is_unread ? exchange_reply(exchange) : MHD_YES;
 }
 
@@ -149,7 +158,7 @@ static void receive(struct exchange *exchange, const char *data, size_t size)
     call->failed = !exchange_check_size(exchange, exchange->received_bytes, &call->fault) ||
                    !body_add(&call->body, exchange->server->settings.upload_folder, data, size, &call->fault);
     if (call->failed) {
-        body_clear(&call->body);
+        drop_body(exchange);
         exchange->client->deadline_s = clock_seconds() + exchange->server->settings.client_timeout_s;
     }
 }
@@ -164,8 +173,8 @@ enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, c
         *state = exchange = new_exchange(server, connection);
         exchange->call.failed = !exchange_admit(exchange, method, path, &exchange->call.fault);
         /* Nobody without a token gets to fill the disk. */
-        return exchange->is_large && !exchange->call.failed ? hand_over(exchange, PHASE_AUTHORIZING)
-                                                            : start_reading(exchange);
+        return exchange->may_be_large && !exchange->call.failed ? hand_over(exchange, PHASE_AUTHORIZING)
+                                                                : start_reading(exchange);
     }
     if (exchange->phase == PHASE_AUTHORIZING)
         return start_reading(exchange);

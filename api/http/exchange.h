@@ -48,7 +48,9 @@ struct exchange {
     struct MHD_Connection *connection; /* NULL once it has closed */
     struct client *client;
     enum phase phase;
-    bool is_in_pool, is_large, is_unread; /* the last two are about its body */
+    bool is_in_pool;
+    bool may_be_large, is_large,
+        is_unread; /* its body; the second while that is among the server's large ones */
     size_t most_bytes, received_bytes;
     double began_s;
     struct bytes allowed_methods;
@@ -119,7 +121,7 @@ void exchange_answer(struct exchange *exchange); /* of a suspended connection */
 
 /* admit.c: reads the request's head into the exchange, or refuses it. */
 bool exchange_admit(struct exchange *exchange, const char *method, const char *path, struct fault *fault);
-bool exchange_check_size(const struct exchange *exchange, size_t size, struct fault *fault);
+bool exchange_check_size(struct exchange *exchange, size_t size, struct fault *fault);
 
 /* reply.c */
 enum MHD_Result exchange_reply(struct exchange *exchange);

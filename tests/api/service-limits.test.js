@@ -70,6 +70,24 @@ test("a client that leaves gives up its wait and its stream", async () => {
   await daemon.stop();
 });
 
+test("only large bodies count as such, and only until they are read", async () => {
+  const daemon = await startDaemon({ args: ["--workers", "0"] });
+  const waiters = [];
+  for (const padding of [0, 300_000]) {
+    const body = JSON.stringify(smallMission()) + " ".repeat(padding);
+    const chunked = `${body.length.toString(16)}\r\n${body}\r\n0\r\n\r\n`;
+    for (let i = 0; i < 33; i++) {
+      waiters.push(rawRequest(daemon, head("/v1/jobs", "Transfer-Encoding: chunked", "Prefer: wait=600") + chunked));
+      await until(async () => (await metric(daemon, "sortie_jobs_waiting")) === waiters.length);
+    }
+  }
+  for (const { socket } of waiters) socket.destroy();
+  const unfinished = Array.from({ length: 33 }, () => rawRequest(daemon, head("/v1/jobs", "Content-Length: 999999")));
+  assert.match(await Promise.race(unfinished.map(({ answer }) => answer)), /^HTTP\/1.1 429.*32 large bodies/s);
+  for (const { socket } of unfinished) socket.destroy();
+  await daemon.stop();
+});
+
 async function longMissionMegabytes() {
   const roomy = await startDaemon();
   await untilStatus(roomy, await submit(roomy, longMission(600)), "running");
