@@ -72,16 +72,19 @@ static enum MHD_Result add_parameter(void *argument, enum MHD_ValueKind kind, co
     return MHD_NO;
 }
 
-static int read_wait_s(const char *preferences)
+/* Preferences may come in several headers, and the first wait counts. */
+static enum MHD_Result read_wait(void *wait_s, enum MHD_ValueKind kind, const char *name, const char *value)
 {
-    for (const char *at = preferences; at; at = strchr(at, ',')) {
-        at += strspn(at, ", \t");
+    (void)kind;
+    for (const char *at = strcasecmp(name, "Prefer") == 0 ? value : NULL; at; at = strpbrk(at, ",;")) {
+        at += strspn(at, ",; \t");
         if (strncasecmp(at, "wait", 4) == 0) {
             long seconds = strtol(at + 4 + strspn(at + 4, " =\""), NULL, 10);
-            return seconds < 0 ? 0 : seconds > LONGEST_WAIT_S ? LONGEST_WAIT_S : (int)seconds;
+            *(int *)wait_s = seconds < 0 ? 0 : seconds > LONGEST_WAIT_S ? LONGEST_WAIT_S : (int)seconds;
+            return MHD_NO;
         }
     }
-    return 0;
+    return MHD_YES;
 }
 
 static void read_headers(struct exchange *exchange)
@@ -93,6 +96,7 @@ static void read_headers(struct exchange *exchange)
         call->bearer = text_copy(authorization + 7 + strspn(authorization + 7, " "));
     if (type) {
         size_t length = strcspn(type, "; ");
+        call->body_is_form = strcasecmp(type, "application/x-www-form-urlencoded") == 0;
         call->body_is_json = strncasecmp(type, "application/", 12) == 0 && strchr("/+", type[length - 5]) &&
                              strncasecmp(type + length - 4, "json", 4) == 0;
     }
@@ -100,7 +104,7 @@ static void read_headers(struct exchange *exchange)
     call->retry_key = header(exchange, "Idempotency-Key");
     call->known_etag = header(exchange, "If-None-Match");
     if (call->operation->following == FOLLOW_TO_END)
-        exchange->wait_s = read_wait_s(header(exchange, "Prefer"));
+        MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, read_wait, &exchange->wait_s);
     if (strncmp(call->operation->path, "/v1/jobs/", 9) == 0)
         call->job = job_id_parse(call->id);
 }
@@ -143,13 +147,17 @@ bool exchange_check_size(struct exchange *exchange, size_t size, struct fault *f
 static bool check_body(struct exchange *exchange, size_t declared_bytes, struct fault *fault)
 {
     const struct call *call = &exchange->call;
-    const char *encoding = header(exchange, "Content-Encoding");
+    const char *encoding = header(exchange, "Content-Encoding"), *type = header(exchange, "Content-Type");
     exchange->most_bytes = most_bytes(exchange);
     if (!exchange_check_size(exchange, declared_bytes, fault))
         return false;
     if (call->operation->body == BODY_JSON && !call->body_is_json)
         return fault_set(fault, FAULT_MEDIA_TYPE,
                          "Send JSON, with the header Content-Type: application/json.");
+    if (type && strncasecmp(type, "multipart/", 10) == 0)
+        return fault_set(
+            fault, FAULT_MEDIA_TYPE,
+            "Send the file's bytes as the whole body, not in a form. With curl, use --data-binary @FILE.");
     if (encoding && strcasecmp(encoding, "identity") != 0)
         return fault_set(fault, FAULT_MEDIA_TYPE, "Send the body as it is, without a Content-Encoding.");
     return true;

@@ -140,6 +140,14 @@ json_t *api_add_map(const struct api *api, const char *id, const char *name, str
     return json;
 }
 
+/* curl -d sends this content type, and takes the line breaks out of a file. */
+static bool lost_its_lines(struct call *call)
+{
+    struct fault unused;
+    const char *data = call->body_is_form ? body_data(&call->body, &unused) : NULL;
+    return data && !memchr(data, '\n', call->body.size) && !memchr(data, '{', call->body.size);
+}
+
 bool add_map(struct call *call, struct fault *fault)
 {
     const char *filename = json_get_text(call->query, "filename"), *name = json_get_text(call->query, "name");
@@ -150,6 +158,10 @@ bool add_map(struct call *call, struct fault *fault)
     if (!filename)
         filename = call->body_is_json ? "map.json" : "";
     struct world *world = map_from_file(call->body.path, filename, call->query, fault);
+    if (!world && lost_its_lines(call))
+        fault_fill(fault, fault->code, fault->pointer,
+                   "%s The file came without line breaks: with curl, use --data-binary in place of -d.",
+                   fault->detail);
     body_clear(&call->body); /* the store may need its room on the disk */
     char id[DIGEST_TEXT_SIZE];
     new_id(id);

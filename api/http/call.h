@@ -17,7 +17,7 @@ struct call {
     json_t *query;
     char *bearer;
     const char *retry_key, *known_etag; /* or NULL */
-    bool body_is_json, accepts_gzip;
+    bool body_is_json, body_is_form, accepts_gzip;
     struct body body;
     bool authorized;
     struct token token; /* nameless where none is needed */

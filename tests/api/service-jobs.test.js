@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { startDaemon } from "./support/daemon.js";
 import { allJobs, assertProblem, longMission, metric, read, room, smallMission } from "./support/jobs.js";
-import { submit, until, untilStatus } from "./support/jobs.js";
+import { rawRequest, submit, until, untilStatus } from "./support/jobs.js";
 
 let daemon;
 before(async () => (daemon = await startDaemon({ args: ["--workers", "1"] })));
@@ -160,6 +160,24 @@ test("models can be added, renamed and removed, but the shipped ones stay", asyn
   assertProblem(await daemon.call("DELETE", "/v1/models/dqn"), 409, "conflict");
   assert.equal((await daemon.call("DELETE", path)).status, 204);
   assertProblem(await daemon.call("GET", path), 404, "not_found");
+});
+
+test("a file sent as curl -F or -d sends it is refused with the remedy", async () => {
+  const send = (text, type) => daemon.call("POST", "/v1/maps?filename=a.3dmap", text, { "Content-Type": type });
+  const form = await send("--x\r\n\r\nvoxel 9 9 9\n4 4 4\n\r\n--x--\r\n", "multipart/form-data; boundary=x");
+  const joined = await send("voxel 9 9 94 4 41 2 3", "application/x-www-form-urlencoded");
+  assertProblem(form, 415, "unsupported_media_type");
+  assertProblem(joined, 422, "unsupported_map");
+  assert.match(joined.body.detail, /^Line 1/);
+  for (const { body } of [form, joined]) assert.match(body.detail, /--data-binary/);
+});
+
+test("a wait is found among other preferences", async () => {
+  const { id } = await daemon.run(smallMission());
+  for (const other of ["respond-async, ", "respond-async; ", "respond-async\r\nprefer: "]) {
+    const request = `GET /v1/jobs/${id} HTTP/1.1\r\nPrefer: ${other}wait=7\r\nConnection: close\r\n\r\n`;
+    assert.match(await rawRequest(daemon, request).answer, /Preference-Applied: wait=7/);
+  }
 });
 
 test("only training takes advice", async () => {
