@@ -207,18 +207,23 @@ bool delete_job(struct call *call, struct fault *fault)
     return store_delete_job(call->api->store, call->job, fault);
 }
 
-static void note_kind(void *kind, const struct job_record *job)
+static void note_takes_advice(void *takes_advice, const struct job_record *job)
 {
-    *(const struct job_kind **)kind = job_kind_named(job->kind);
+    const struct job_kind *kind = job_kind_named(job->kind);
+    json_t *request = kind && kind->takes_advice ? json_loads(job->request, 0, NULL) : NULL;
+    *(bool *)takes_advice = request && kind->takes_advice(request);
+    json_decref(request);
 }
 
 bool advise_job(struct call *call, struct fault *fault)
 {
-    const struct job_kind *kind = NULL;
-    if (!store_read_job(call->api->store, call->job, JOB_BRIEF, note_kind, &kind, fault))
+    bool takes_advice = false;
+    if (!store_read_job(call->api->store, call->job, JOB_WITH_REQUEST, note_takes_advice, &takes_advice,
+                        fault))
         return false;
-    if (!kind || !kind->takes_advice)
-        return fault_set(fault, FAULT_CONFLICT, "This job takes no advice. Training jobs do.");
+    if (!takes_advice)
+        return fault_set(fault, FAULT_CONFLICT,
+                         "This job takes no advice. Only a training of the task landing does.");
     json_t *body = call_json_body(call, "Advice", fault);
     if (!body)
         return false;

@@ -61,10 +61,10 @@ struct job_output {
 
 struct job_kind {
     const char *name;
-    const char *schema; /* of its request, in api/openapi/ */
-    bool is_background; /* runs on the low-priority threads, outside --workers */
-    bool runs_once;     /* after a restart it fails as interrupted */
-    bool takes_advice;  /* whose body has the schema Advice */
+    const char *schema;                          /* of its request, in api/openapi/ */
+    bool is_background;                          /* runs on the low-priority threads, outside --workers */
+    bool runs_once;                              /* after a restart it fails as interrupted */
+    bool (*takes_advice)(const json_t *request); /* optional; the advice has the schema Advice */
     /* The request has passed its schema, and an inline map has been replaced by an id. Refuses what can be
      * told without planning, and fills in the defaults that depend on the map. */
     bool (*accept)(const struct job_context *context, json_t *request, struct job_ticket *ticket,

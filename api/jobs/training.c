@@ -227,11 +227,16 @@ static bool run_training(const struct job_context *context, json_t *request, str
     return trained;
 }
 
+static bool takes_advice(const json_t *request)
+{
+    return training_options_named(json_get_text(request, "task"))->read_advice;
+}
+
 const struct job_kind training_job = {
     .name = "training",
     .schema = "TrainingRequest",
     .is_background = true,
-    .takes_advice = true,
+    .takes_advice = takes_advice,
     .accept = accept_training,
     .run = run_training,
 };

@@ -180,9 +180,14 @@ test("a wait is found among other preferences", async () => {
   }
 });
 
-test("only training takes advice", async () => {
-  const job = await daemon.run(smallMission());
-  assertProblem(await daemon.call("POST", `/v1/jobs/${job.id}/advice`, { kp: "more" }), 409, "conflict");
+test("advice is refused where it would be ignored", async () => {
+  const idle = await startDaemon({ args: ["--workers", "0"] });
+  for (const task of [null, "dqn", "follow", "landing"]) {
+    const job = await submit(idle, task ? { kind: "training", task } : smallMission());
+    const { status } = await idle.call("POST", `/v1/jobs/${job.id}/advice`, { kp: "more" });
+    assert.equal(status, task === "landing" ? 204 : 409, task);
+  }
+  await idle.stop();
 });
 
 test("the log is JSON lines that name each job, and metrics count them", async () => {
