@@ -39,7 +39,12 @@ int token_command(const struct options *options)
                    "Say `token add NAME`, `token list` or `token revoke NAME`.");
         return report_fault(&fault);
     }
-    struct store *store = open_store(options, false, !adds, &fault);
+    struct store *store = open_store(options, false, true, &fault);
+    if (!store && adds && fault.code == FAULT_NOT_FOUND &&
+        (store = open_store(options, false, false, &fault)))
+        fprintf(stderr,
+                "sortie: Made a new store in %s. Only a daemon with that --data asks for this token.\n",
+                options->data);
     bool done = store && (adds      ? add_token(store, words[1], options->read_only, &fault)
                           : revokes ? store_revoke_token(store, words[1], &fault)
                                     : store_list_tokens(store, print_token, &fault));

@@ -62,6 +62,8 @@ void crash_watch(const struct options *options)
     setenv("SORTIE_DATA", options->data, 1);
     if (options->database)
         setenv("SORTIE_DATABASE", options->database, 1);
+    else
+        unsetenv("SORTIE_DATABASE");
     void *frame;
     backtrace(&frame, 1); /* its first call loads a library */
     for (size_t i = 0; i < COUNT(fatal_signals); i++) {

@@ -53,7 +53,7 @@ static const struct row table[] = {
      "May be repeated."},
     {"demo", NULL, FLAG, AT(demo), FOR_SERVE, "Adds generated maps and example missions."},
     {"allow-host", "NAME", LIST, AT(allowed_hosts), FOR_SERVE,
-     "A name by which a proxy reaches a daemon on loopback. May be repeated."},
+     "A name by which a proxy reaches a daemon on loopback. The store needs a token first. May be repeated."},
     {"queue", "N", NUMBER, AT(queue), FOR_SERVE, "The most jobs that may wait.", "100000", 1, 1 << 30},
     {"max-upload", "MB", NUMBER, AT(max_upload_mb), FOR_SERVE, "The largest map file.", "2048", 1, 1 << 20},
     {"connections", "N", NUMBER, AT(connections), FOR_SERVE, "The most open connections.", "1000", 1,
@@ -231,8 +231,11 @@ bool options_read(unsigned command, int argc, char **argv, struct options *optio
     struct rows rows = rows_for(command);
     bool *given = NEW(bool, rows.count);
     bool understood = read_line(&rows, argc, argv, given, options, fault);
+    bool names_folder = options->data != options->default_data, names_database = options->database;
     for (size_t i = 0; understood && i < rows.count; i++)
         understood = given[i] || set_from_environment(&rows.items[i], options, fault);
+    if (names_folder && !names_database && command != FOR_MOVE) /* the command line wins */
+        options->database = NULL;
     free(given);
     free(rows.items);
     return understood;

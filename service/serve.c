@@ -50,18 +50,21 @@ static bool resolve(const char *text, struct listener *listener, struct fault *f
     return true;
 }
 
-static bool check_access(struct store *store, const struct listener *listener, struct fault *fault)
+/* A proxy's clients look like local ones, so a proxy needs a token as another address does. */
+static bool check_access(const struct service *service, const struct listener *listener, struct fault *fault)
 {
+    const struct texts *proxies = &service->options->allowed_hosts;
+    const char *open_to = !listener->on_loopback ? listener->host : proxies->count ? proxies->items[0] : NULL;
     enum access access;
     struct token unused;
-    if (!store_check_token(store, "", &access, &unused, fault))
+    if (!store_check_token(service->api.store, "", &access, &unused, fault))
         return false;
-    return listener->on_loopback || access != ACCESS_OPEN ||
+    return !open_to || access != ACCESS_OPEN ||
            fault_set(
                fault, FAULT_FORBIDDEN,
                "Anybody who reaches %s could use this daemon, since its store has no token. Run `sortie "
                "token add NAME` first, with the same --data or --database.",
-               listener->host);
+               open_to);
 }
 
 /* Returns the socket, or -1. The listener learns the port that was picked. */
@@ -181,7 +184,7 @@ int serve_command(const struct options *options)
     struct service service;
     struct texts hosts = {0};
     bool started = service_open(&service, options, true, &fault) &&
-                   check_access(service.api.store, &listener, &fault) &&
+                   check_access(&service, &listener, &fault) &&
                    start_server(&service, &listener, &hosts, &fault) && service_start(&service, &fault) &&
                    (!options->demo || demo_add(&service.api, &fault));
     if (started) {

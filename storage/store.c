@@ -109,6 +109,10 @@ static bool claim_folder(struct store *store, struct fault *fault)
     if (!make_folders(folder))
         return fault_set(fault, FAULT_UNAVAILABLE, "The data folder %s cannot be made: %s.", folder,
                          strerror(errno));
+    /* SQLite would let everybody read a new file. Its log takes the same mode. */
+    int file = open(store->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file >= 0)
+        close(file);
     if (!store->settings.exclusive)
         return true;
     bytes_printf(&lock_path, "%s/daemon.lock", folder);

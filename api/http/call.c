@@ -10,13 +10,18 @@
 #include "api/formats/json.h"
 #include "api/formats/schema.h"
 
+bool hide_store_fault(struct fault *fault)
+{
+    return fault_set(fault, FAULT_UNAVAILABLE, "The store cannot be read. The log says why.");
+}
+
 static bool authorize(struct call *call, struct fault *fault)
 {
     const struct operation *operation = call->operation;
     enum access access = ACCESS_OPEN;
     if (!operation->is_public &&
         !store_check_token(call->api->store, call->bearer ? call->bearer : "", &access, &call->token, fault))
-        return false;
+        return hide_store_fault(fault);
     if (access == ACCESS_REFUSED)
         return fault_set(fault, FAULT_UNAUTHORIZED, "%s",
                          call->bearer ? "The token is unknown or revoked. `sortie token add NAME` makes one."

@@ -108,9 +108,8 @@ bool get_metrics(struct call *call, struct fault *fault)
 bool get_health(struct call *call, struct fault *fault)
 {
     int64_t running;
-    /* Anybody may ask, and the store's own complaint could name its host. */
     if (!store_count_jobs(call->api->store, "running", &running, fault))
-        return fault_set(fault, FAULT_UNAVAILABLE, "The store cannot be read. The log says why.");
+        return hide_store_fault(fault);
     return call_answer(call, json_pack("{ss ss}", "status", "ok", "version", SORTIE_VERSION));
 }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
+import { chmodSync, readFileSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { sortie, startDaemon, storeOptions, temporaryFolder } from "./support/daemon.js";
@@ -49,11 +49,28 @@ test("a store without a token is not served beyond loopback", () => {
   assert.match(stderr, /sortie token add/);
 });
 
+test("a token goes into the folder that was named, and a new store is announced and private", async () => {
+  const data = temporaryFolder();
+  chmodSync(data, 0o755);
+  const env = { SORTIE_DATABASE: "not the store that was named" };
+  const add = (name) => sortie(["token", "add", name, "--data", data], { env });
+  assert.match(add("first").stderr, /Made a new store in/);
+  const second = add("second");
+  assert.deepEqual([second.status, second.stderr], [0, ""]);
+  const daemon = await startDaemon({ store: ["--data", data], env });
+  assert.equal(sortie(["backup", join(data, "copy.db"), "--data", data], { env }).status, 0);
+  for (const name of readdirSync(data)) assert.equal(statSync(join(data, name)).mode & 0o077, 0, name);
+  await daemon.stop();
+});
+
 test("on loopback, other sites are refused", async () => {
-  const daemon = await startDaemon({ args: ["--allow-host", "proxy.example"] });
+  const proxied = { data: temporaryFolder(), args: ["--allow-host", "proxy.example"] };
+  await assert.rejects(startDaemon(proxied), /Anybody who reaches proxy.example/);
+  const daemon = await startDaemon({ ...proxied, token: token(proxied.data, "add", "crew").stdout.trim() });
+  const rest = `Authorization: Bearer ${daemon.token}\r\nConnection: close\r\n\r\n`;
   const own = new URL(daemon.url).host;
   const statusWith = async (headers) =>
-    (await rawRequest(daemon, `GET /v1/jobs HTTP/1.1\r\n${headers}\r\nConnection: close\r\n\r\n`).answer).slice(9, 12);
+    (await rawRequest(daemon, `GET /v1/jobs HTTP/1.1\r\n${headers}\r\n${rest}`).answer).slice(9, 12);
   for (const host of [own, "LOCALHOST:80", "[::1]:1", "proxy.example"])
     assert.equal(await statusWith(`Host: ${host}\r\nOrigin: https://${host}`), "200", host);
   for (const host of ["other.example", "localhost.other.example", "127.0.0.1.other.example", "localhost:1@other"])
