@@ -12,6 +12,7 @@
 #include "api/formats/schema.h"
 #include "models/base/bytes.h"
 #include "models/base/memory.h"
+#include "service/machine.h"
 
 enum option_type { TEXT, NUMBER, FLAG, LIST, QUERY };
 enum { NAME_SIZE = 32, HELP_COLUMN = 28, HELP_WIDTH = 100, FIRST_CODE = 256 };
@@ -205,20 +206,18 @@ static bool read_line(const struct rows *rows, int argc, char **argv, bool *give
 
 static void set_defaults(struct options *options, struct fault *fault)
 {
-    uint64_t memory = uv_get_total_memory(), allowed = uv_get_constrained_memory();
     const char *share = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
     struct bytes folder = {0};
     if (share && *share)
         bytes_printf(&folder, "%s/sortie", share);
     else
         bytes_printf(&folder, "%s/.local/share/sortie", home ? home : ".");
-    *options =
-        (struct options){.workers = uv_available_parallelism(),
-                         .memory_mb = (long)((allowed && allowed < memory ? allowed : memory) / 2 >> 20),
-                         .data = folder.data,
-                         .default_data = folder.data,
-                         .map_query = json_object(),
-                         .export_query = json_object()};
+    *options = (struct options){.workers = uv_available_parallelism(),
+                                .memory_mb = (long)(machine_memory_bytes() / 2 >> 20),
+                                .data = folder.data,
+                                .default_data = folder.data,
+                                .map_query = json_object(),
+                                .export_query = json_object()};
     for (size_t i = 0; i < COUNT(table); i++) {
         if (table[i].otherwise)
             set(&table[i], "", table[i].otherwise, options, fault);
