@@ -10,9 +10,11 @@
 #include "api/formats/json.h"
 #include "api/formats/schema.h"
 
-bool hide_store_fault(struct fault *fault)
+bool hide_store_fault(const struct call *call, struct fault *fault)
 {
-    return fault_set(fault, FAULT_UNAVAILABLE, "The store cannot be read. The log says why.");
+    if (store_is_shared(call->api->store))
+        fault_fill(fault, FAULT_UNAVAILABLE, "", "The store cannot be read. The log says why.");
+    return false;
 }
 
 static bool authorize(struct call *call, struct fault *fault)
@@ -21,7 +23,7 @@ static bool authorize(struct call *call, struct fault *fault)
     enum access access = ACCESS_OPEN;
     if (!operation->is_public &&
         !store_check_token(call->api->store, call->bearer ? call->bearer : "", &access, &call->token, fault))
-        return hide_store_fault(fault);
+        return hide_store_fault(call, fault);
     if (access == ACCESS_REFUSED)
         return fault_set(fault, FAULT_UNAUTHORIZED, "%s",
                          call->bearer ? "The token is unknown or revoked. `sortie token add NAME` makes one."

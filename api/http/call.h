@@ -67,8 +67,8 @@ void call_clear(struct call *call);
 /* For handlers. */
 json_t *call_json_body(struct call *call, const char *schema, struct fault *fault); /* schema may be NULL */
 bool call_answer(struct call *call, json_t *value); /* takes it over; false for NULL */
-/* For callers who have shown no token: the store's own complaint could name its host and user. False. */
-bool hide_store_fault(struct fault *fault);
+/* For callers who have shown no token: PostgreSQL's own complaint could name its host and user. False. */
+bool hide_store_fault(const struct call *call, struct fault *fault);
 bool call_page(const struct call *call, struct page *page, struct fault *fault);
 void page_print_end(const struct page *page, struct bytes *out);
 void digest_text(const void *data, size_t size, char text[DIGEST_TEXT_SIZE]);

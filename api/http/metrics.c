@@ -109,7 +109,7 @@ bool get_health(struct call *call, struct fault *fault)
 {
     int64_t running;
     if (!store_count_jobs(call->api->store, "running", &running, fault))
-        return hide_store_fault(fault);
+        return hide_store_fault(call, fault);
     return call_answer(call, json_pack("{ss ss}", "status", "ok", "version", SORTIE_VERSION));
 }
 

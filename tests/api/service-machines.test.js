@@ -97,7 +97,11 @@ test("a restart of the database loses nothing", async () => {
   await read(front, jobs[1]);
   server.stop();
   assertProblem(await front.call("POST", "/v1/jobs", smallMission()), 503, "unavailable");
-  assertProblem(await front.call("GET", "/healthz"), 503, "unavailable");
+  for (const path of ["/healthz", "/v1/jobs"]) {
+    const answer = await front.call("GET", path);
+    assertProblem(answer, 503, "unavailable");
+    assert.equal(answer.body.detail, "The store cannot be read. The log says why.");
+  }
   await until(() => /job_end_waits_for_store|job_ended/.test(worker.log));
   server.start();
   assert.equal((await waiting).body.status, "successful");
