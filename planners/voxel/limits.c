@@ -107,7 +107,7 @@ static bool breaks(unsigned rules, enum rule rule)
     return rules >> rule & 1;
 }
 
-bool shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
+void shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
                     const struct violations *found)
 {
     struct shortfall this = {
@@ -118,8 +118,9 @@ bool shortfall_note(struct shortfall *best, const struct scene *scene, const str
         (this.rules == best->rules && breaks(this.rules, MAX_DURATION) && this.duration_s < best->duration_s))
         *best = this;
     bool slowed_by_height = route->duration_s > 1.0001 * route->length_m / scene->mission.vehicle.speed_mps;
-    return breaks(this.rules, MAX_CLIMB) || breaks(this.rules, MAX_DESCENT) ||
-           (breaks(this.rules, MAX_DURATION) && slowed_by_height);
+    best->shape_is_broken = this.rules % (1U << MAX_LENGTH);
+    best->level_may_help = breaks(this.rules, MAX_CLIMB) || breaks(this.rules, MAX_DESCENT) ||
+                           (breaks(this.rules, MAX_DURATION) && slowed_by_height);
 }
 
 static void add_limit(struct bytes *text, const struct shortfall *best, const struct mission *mission,

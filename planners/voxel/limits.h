@@ -16,10 +16,12 @@ struct shortfall {
     double length_m, duration_s;
     size_t waypoints;
     bool is_exact; /* the grid path is a shortest one */
+    /* Of the last route: it breaks a limit on its legs; a more level one could do better. */
+    bool shape_is_broken, level_may_help;
 };
 
-/* Keeps the route if it is the best so far. Returns whether a more level one could do better. */
-bool shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
+/* Keeps the route if it is the best so far. */
+void shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
                     const struct violations *found);
 void shortfall_explain(const struct shortfall *best, const struct scene *scene, const struct path *stops,
                        struct fault *fault);

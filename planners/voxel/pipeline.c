@@ -141,11 +141,19 @@ static bool join_stops(struct work *work, double height_factor, struct route *ro
     return true;
 }
 
+static bool goes_nowhere(const struct mission *mission)
+{
+    for (size_t stop = 1; stop < mission->stop_count; stop++)
+        if (vec3_distance(mission->stops[0], mission->stops[stop]) > 0)
+            return false;
+    return true;
+}
+
 static void add_vertical_legs(const struct mission *mission, struct path *path)
 {
     struct vec3 start = mission->stops[0], end = mission->stops[mission->stop_count - 1];
-    if (path->count == 1 && vec3_distance(start, end) == 0)
-        path->items[0] = start; /* nowhere to go, so no need to take off */
+    if (goes_nowhere(mission))
+        path->items[0] = start; /* no need to take off */
     if (path->items[0].z != start.z) {
         PUSH(path, start);
         memmove(path->items + 1, path->items, (path->count - 1) * sizeof start);
@@ -155,6 +163,58 @@ static void add_vertical_legs(const struct mission *mission, struct path *path)
         PUSH(path, end);
 }
 
+/* True, with or without a valid route, unless the fault is set. */
+static bool try_route(struct work *work, double height_factor, struct route *route,
+                      struct shortfall *shortfall, struct fault *fault)
+{
+    const struct scene *scene = &work->scene;
+    if (!join_stops(work, height_factor, route, fault))
+        return false;
+    limits_fit(scene, &work->airborne, &route->waypoints);
+    add_vertical_legs(&scene->mission, &route->waypoints);
+    struct violations found = {0};
+    bool judged = route_verify(scene->world, work->request->mission, route, scene->watch, &found, fault);
+    if (judged && !route->valid)
+        shortfall_note(shortfall, scene, route, &found);
+    free(found.items);
+    return judged;
+}
+
+/* Lengthens a take-off or landing toward a height, as far as there is room. Returns whether it did. */
+static bool raise_vertical_leg(struct work *work, size_t stop, double height_m)
+{
+    struct vec3 *top = &work->airborne.items[stop];
+    if (top->z == work->scene.mission.stops[stop].z)
+        return false;
+    for (double rise_m = height_m - top->z; rise_m > scene_cell_m(&work->scene) / 2; rise_m *= 0.8) {
+        struct vec3 raised = {top->x, top->y, top->z + rise_m};
+        if (scene_leg_clear(&work->scene, *top, raised)) {
+            *top = raised;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* From a floor between obstacles the only way out may be up. Whether a route is valid whose vertical legs
+ * rise to the top of the one that failed. */
+static bool try_higher_take_off(struct work *work, struct route *route, struct shortfall *shortfall)
+{
+    double highest_m = -INFINITY;
+    for (size_t i = 0; i < route->waypoints.count; i++)
+        highest_m = greater(highest_m, route->waypoints.items[i].z);
+    size_t last = work->airborne.count - 1;
+    struct vec3 first_top = work->airborne.items[0], last_top = work->airborne.items[last];
+    bool raised = raise_vertical_leg(work, 0, highest_m);
+    raised |= raise_vertical_leg(work, last, highest_m);
+    struct fault of_the_detour;
+    bool valid = raised && try_route(work, 1, route, shortfall, &of_the_detour) && route->valid;
+    work->airborne.items[0] = first_top;
+    work->airborne.items[last] = last_top;
+    work->stretch = last;
+    return valid;
+}
+
 /* Routes that keep their height are tried in turn when the shortest is too steep or too slow. */
 static bool plan_on_grid(struct work *work, struct route *route, struct fault *fault)
 {
@@ -162,17 +222,16 @@ static bool plan_on_grid(struct work *work, struct route *route, struct fault *f
     const struct scene *scene = &work->scene;
     struct shortfall shortfall = {.is_exact = !is_learning(work)};
     for (size_t attempt = 0; attempt < COUNT(height_factors); attempt++) {
-        if (!join_stops(work, height_factors[attempt], route, fault))
+        if (!try_route(work, height_factors[attempt], route, &shortfall, fault))
             return false;
-        limits_fit(scene, &work->airborne, &route->waypoints);
-        add_vertical_legs(&scene->mission, &route->waypoints);
-        struct violations found = {0};
-        bool judged = route_verify(scene->world, work->request->mission, route, scene->watch, &found, fault);
-        bool try_again = judged && !route->valid && shortfall_note(&shortfall, scene, route, &found);
-        free(found.items);
-        if (!judged || route->valid)
-            return judged;
-        if (!try_again || is_learning(work) || watch_stopped(scene->watch))
+        if (route->valid)
+            return true;
+        if (is_learning(work) || watch_stopped(scene->watch))
+            break;
+        bool level_may_help = shortfall.level_may_help;
+        if (attempt == 0 && shortfall.shape_is_broken && try_higher_take_off(work, route, &shortfall))
+            return true;
+        if (!level_may_help || watch_stopped(scene->watch))
             break;
     }
     shortfall_explain(&shortfall, scene, &work->airborne, fault);

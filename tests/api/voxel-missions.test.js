@@ -186,6 +186,18 @@ test("a take-off goes all the way up when nothing else would", async () => {
   assert.deepEqual(await heights({ goal: at(7, 2, 5), vehicle: { max_climb: 0 } }), [0, 5, 5]);
 });
 
+test("straight up from the floor and back is a route", async () => {
+  const { waypoints } = await fly({ map: voxels([9, 9, 9]), start: at(2, 2, 0), goal: at(2, 2, 3), return: true });
+  assert.deepEqual(waypoints.map(({ z }) => z), [0, 3, 0]);
+});
+
+test("a take-off rises out of a shaft that is too narrow to climb in", async () => {
+  const map = voxels([3, 20, 6], { boxes: [[0, 1, 0, 2, 19, 3], [1, 0, 0, 2, 0, 3]] });
+  const vehicle = { max_climb: 20, min_leg: 1 };
+  const route = await fly({ map, start: at(0.5, 0.5, 0), goal: at(1.5, 18, 5), vehicle, time_limit: 120 });
+  assert.ok(route.takes_off && route.waypoints[1].z > 4);
+});
+
 test("on the Earth a route has room for the rounding of an export, where there is any", async () => {
   const boxes = [[10, 0, 0, 10, 1, 14], [10, 5, 0, 10, 9, 14]];
   const anchored = async (map) => (await daemon.addMap(map, { anchor: "47.4,8.5,400" })).id;
