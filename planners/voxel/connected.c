@@ -32,9 +32,10 @@ static void reach(const struct grid *grid, struct flood *flood, size_t word, uin
     PUSH(&flood->waiting, (uint32_t)word);
 }
 
-static void begin(const struct grid *grid, struct flood *flood, struct cell from, struct cell toward)
+static void begin(const struct grid *grid, struct flood *flood, uint64_t *reached, struct cell from,
+                  struct cell toward)
 {
-    *flood = (struct flood){.reached = NEW(uint64_t, grid_word_count(grid)), .toward = toward};
+    *flood = (struct flood){.reached = reached, .toward = toward};
     reach(grid, flood, grid_words(grid, from.y, from.z) - grid->bits + from.x / 64, 1ULL << from.x % 64);
 }
 
@@ -60,8 +61,8 @@ static void spread(const struct grid *grid, struct flood *flood, uint32_t word)
 bool grid_connected(const struct grid *grid, struct cell a, struct cell b, const struct watch *watch)
 {
     struct flood floods[2];
-    begin(grid, &floods[0], a, b);
-    begin(grid, &floods[1], b, a);
+    begin(grid, &floods[0], NEW(uint64_t, grid_word_count(grid)), a, b);
+    begin(grid, &floods[1], NEW(uint64_t, grid_word_count(grid)), b, a);
     bool met = false;
     for (size_t turn = 1; !met && floods[turn % 2].waiting.count; turn++) {
         if (turn % 4096 == 0 && watch && watch_stopped(watch))
@@ -78,12 +79,11 @@ bool grid_connected(const struct grid *grid, struct cell a, struct cell b, const
     return met;
 }
 
-uint64_t *grid_pocket(const struct grid *grid, struct cell cell, const struct watch *watch)
+void grid_flood(const struct grid *grid, struct cell cell, uint64_t *reached, const struct watch *watch)
 {
     struct flood flood;
-    begin(grid, &flood, cell, cell);
+    begin(grid, &flood, reached, cell, cell);
     for (size_t turn = 1; flood.waiting.count && (turn % 4096 || !watch_stopped(watch)); turn++)
         spread(grid, &flood, flood.waiting.items[--flood.waiting.count]);
     free(flood.waiting.items);
-    return flood.reached;
 }

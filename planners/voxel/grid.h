@@ -69,9 +69,9 @@ void grid_add_obstacle(struct grid *grid, struct cell voxel);
 
 /* Whether legal moves join two open cells; also false if the watch, which may be NULL, stops the work. */
 bool grid_connected(const struct grid *grid, struct cell a, struct cell b, const struct watch *watch);
-/* The cells that legal moves join to an open one, laid out like the grid's bits; only some of them if the
- * watch stops the work. The caller frees them. */
-uint64_t *grid_pocket(const struct grid *grid, struct cell cell, const struct watch *watch);
+/* Sets the bits of the cells that legal moves join to an open one; only of some if the watch stops the work.
+ * `reached` is laid out like the grid's bits. */
+void grid_flood(const struct grid *grid, struct cell cell, uint64_t *reached, const struct watch *watch);
 
 /* A view of the grid in which heights count `factor` times in costs. It lives as long as the grid, and is not
  * freed. */

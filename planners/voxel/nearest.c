@@ -15,15 +15,22 @@ struct nearest {
     bool found;
 };
 
-static void search_row(const struct grid *grid, const uint64_t *cells, int y, int z, struct nearest *nearest)
+/* The open cells that a flood has reached, or those that it has not. */
+struct cell_set {
+    const uint64_t *flooded;
+    bool dry;
+};
+
+static void search_row(const struct grid *grid, struct cell_set cells, int y, int z, struct nearest *nearest)
 {
     struct vec3 abreast = grid_centre(grid, (struct cell){0, y, z});
     abreast.x = nearest->to.x;
     if (vec3_distance(abreast, nearest->to) >= nearest->distance_m)
         return;
-    const uint64_t *words = cells + (grid_words(grid, y, z) - grid->bits);
+    const uint64_t *blocked = grid_words(grid, y, z), *flooded = cells.flooded + (blocked - grid->bits);
     for (size_t word = 0; word < grid->row_words; word++)
-        for (uint64_t left = words[word]; left; left &= left - 1) {
+        for (uint64_t left = cells.dry ? ~(blocked[word] | flooded[word]) : flooded[word]; left;
+             left &= left - 1) {
             struct cell cell = {64 * (int)word + __builtin_ctzll(left), y, z};
             struct vec3 centre = grid_centre(grid, cell);
             double distance_m = vec3_distance(centre, nearest->to);
@@ -34,8 +41,8 @@ static void search_row(const struct grid *grid, const uint64_t *cells, int y, in
         }
 }
 
-/* Of a set of cells. Rows are searched in rings around the point. */
-static struct nearest nearest_of(const struct scene *scene, const struct grid *grid, const uint64_t *cells,
+/* Rows are searched in rings around the point. */
+static struct nearest nearest_of(const struct scene *scene, const struct grid *grid, struct cell_set cells,
                                  struct vec3 point, double within_m)
 {
     struct nearest nearest = {.to = point, .distance_m = within_m};
@@ -53,28 +60,26 @@ static struct nearest nearest_of(const struct scene *scene, const struct grid *g
 }
 
 /* A neighbour that is free has its own pocket. One that is blocked will be moved too, so the pockets around
- * it are tried in turn, and taken out of `open`. */
-static struct nearest nearest_joined(const struct scene *scene, const struct grid *grid, uint64_t *open,
+ * it are flooded in turn. */
+static struct nearest nearest_joined(const struct scene *scene, const struct grid *grid, uint64_t *flooded,
                                      struct nearest any, size_t neighbour)
 {
+    struct cell_set wet = {flooded, false}, dry = {flooded, true};
     double detour_m = MOST_DETOUR * greater(scene->mission.vehicle.radius_m, scene_cell_m(scene));
-    struct nearest seed = {0}, joined = {0};
+    struct nearest seed = {.found = true}, joined = {0};
     bool is_free =
         scene_airborne(scene, neighbour, &seed.to) && scene_anchor(scene, grid, seed.to, &seed.cell);
     if (!is_free)
-        seed = nearest_of(scene, grid, open, scene->mission.stops[neighbour], INFINITY);
+        seed = nearest_of(scene, grid, dry, scene->mission.stops[neighbour], INFINITY);
     double seed_within_m = seed.distance_m + detour_m;
-    for (int tried = 0; tried < MOST_POCKETS && (is_free ? !tried : seed.found); tried++) {
+    for (int tried = 0; tried < MOST_POCKETS && seed.found; tried++) {
         if (grid_connected(grid, seed.cell, any.cell, scene->watch))
             return any;
-        uint64_t *pocket = grid_pocket(grid, seed.cell, scene->watch);
-        joined = nearest_of(scene, grid, pocket, any.to, any.distance_m + detour_m);
-        for (size_t word = 0; word < grid_word_count(grid); word++)
-            open[word] &= ~pocket[word];
-        free(pocket);
-        if (joined.found || watch_stopped(scene->watch))
+        grid_flood(grid, seed.cell, flooded, scene->watch);
+        joined = nearest_of(scene, grid, wet, any.to, any.distance_m + detour_m);
+        if (joined.found || is_free || watch_stopped(scene->watch))
             break;
-        seed = nearest_of(scene, grid, open, seed.to, seed_within_m);
+        seed = nearest_of(scene, grid, dry, seed.to, seed_within_m);
     }
     return joined;
 }
@@ -86,17 +91,16 @@ struct free_place nearest_free_place(const struct scene *scene, size_t stop)
     const struct grid *grid = scene_hold_grid(scene, scene_wants_half_step(scene), &stopped);
     if (!grid)
         return place;
-    uint64_t *open = NEW(uint64_t, grid_word_count(grid));
-    for (size_t word = 0; word < grid_word_count(grid); word++)
-        open[word] = ~grid->bits[word];
-    struct nearest any = nearest_of(scene, grid, open, scene->mission.stops[stop], INFINITY);
+    uint64_t *flooded = NEW(uint64_t, grid_word_count(grid));
+    struct nearest any =
+        nearest_of(scene, grid, (struct cell_set){flooded, true}, scene->mission.stops[stop], INFINITY);
     if (any.found) {
-        struct nearest joined = nearest_joined(scene, grid, open, any, stop ? stop - 1 : 1);
+        struct nearest joined = nearest_joined(scene, grid, flooded, any, stop ? stop - 1 : 1);
         struct nearest best = joined.found ? joined : any;
         place = (struct free_place){grid_centre(grid, best.cell), best.distance_m,
                                     !joined.found && !watch_stopped(scene->watch)};
     }
-    free(open);
+    free(flooded);
     world_release(scene->world, grid);
     return place;
 }
