@@ -12,7 +12,7 @@
 enum {
     MOST_BATCHES = 100000,
     MOST_BARREN_BATCHES = 5000, /* on a tree that is still only its root */
-    MOST_TIPS = 100000,
+    MOST_TIPS = 25000,
     LEGS_PER_BATCH = 16,
     JOINS_PER_TIP = 48,
     BOXES = 1 << 20,
@@ -53,7 +53,7 @@ static bool add_tip(struct scattering *work, int side, struct tip tip)
     uint8_t *crowd =
         &tree->crowds[hash_mix(hash_mix(hash_mix((uint64_t)box.x) + (uint64_t)box.y) + (uint64_t)box.z) %
                       BOXES];
-    if (*crowd == MOST_IN_BOX || tree->tips.count == MOST_TIPS)
+    if (*crowd == MOST_IN_BOX)
         return false;
     double left_m = vec3_distance(tip.at, work->guide[side ? 0 : work->guide_legs].at);
     tip.cost = (float)(++*crowd * (left_m + work->leg_m));
@@ -117,7 +117,8 @@ static bool grow(struct scattering *work)
     for (int batch = 0; batch < MOST_BATCHES; batch++) {
         int side = batch % 2;
         struct tree *tree = &work->trees[side];
-        if ((batch > 2 * MOST_BARREN_BATCHES && tree->tips.count == 1) || watch_stopped(work->scene->watch))
+        if ((batch > 2 * MOST_BARREN_BATCHES && tree->tips.count == 1) || tree->tips.count >= MOST_TIPS ||
+            watch_stopped(work->scene->watch))
             return false;
         struct heap_entry next = heap_pop(&tree->queue);
         heap_push(&tree->queue, next.key + tree->tips.items[next.value].cost, next.value);
