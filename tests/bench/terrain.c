@@ -44,7 +44,7 @@ static void measure_front(const struct terrain_case *which, struct outcome usual
     struct rnsga2_settings settings = rnsga2_defaults(RNSGA2_TUNED);
     bench_row("hypervolume, default options", usual.hypervolume, "");
     bench_row("hypervolume, the paper's recipe",
-              measure(which, rnsga2_defaults(RNSGA2_PAPER), 10, 1).hypervolume, "");
+              measure(which, rnsga2_defaults(RNSGA2_PAPER), 10, SEEDS).hypervolume, "");
     bench_row("hypervolume, time_limit 0.1", measure(which, settings, 0.1, SEEDS).hypervolume, "");
     if (which->file) {
         settings.evolution.generations = 1000;
