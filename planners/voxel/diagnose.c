@@ -10,6 +10,7 @@
 
 #define UNKNOWN_REMEDY "if the map is added again with unknown=free"
 #define FINEST_RADII_PER_METRE 1000
+#define MOST_FLOOR_VOXELS 3
 
 typedef bool trial(const struct scene *scene, size_t stop);
 
@@ -166,13 +167,42 @@ static void describe_blockage(const struct scene *scene, size_t stop, struct byt
     }
 }
 
+/* To the micrometre, and never -0. */
+static double printable_m(double coordinate_m)
+{
+    return round(coordinate_m * 1e6) / 1e6 + 0.0;
+}
+
+/* A scanned floor fills whole voxels, so its top is a little above where the vehicle really stands. */
+static void add_floor_height(const struct scene *scene, size_t stop, struct bytes *text)
+{
+    const struct voxel_map *map = scene->map;
+    struct vec3 point = scene->mission.stops[stop];
+    struct scene lifted = *scene;
+    lifted.mission.stops = &point;
+    lifted.mission.stop_count = 1;
+    struct cell voxel = voxel_map_cell_at(map, point);
+    for (int depth = 0; depth < MOST_FLOOR_VOXELS && voxel_map_state(map, voxel) == VOXEL_OCCUPIED; depth++) {
+        point.z = map->origin.z + ++voxel.z * map->resolution.z;
+        if (stop_is_free(&lifted, 0)) {
+            bytes_printf(text, " The floor there is at z = %.15g: give that height to take off or land.",
+                         printable_m(point.z));
+            return;
+        }
+    }
+}
+
 bool diagnose_blocked_stop(const struct scene *scene, size_t stop, struct fault *fault)
 {
     struct bytes text = {0};
     describe_blockage(scene, stop, &text);
+    if (stop == 0 || stop + 1 == scene->mission.stop_count)
+        add_floor_height(scene, stop, &text);
     struct free_place nearest = nearest_free_place(scene, stop);
     if (isfinite(nearest.distance_m))
-        bytes_printf(&text, " The nearest free place is %.3g m away%s.", nearest.distance_m,
+        bytes_printf(&text, " The nearest free place is %.3g m away, at (%.15g, %.15g, %.15g)%s.",
+                     nearest.distance_m, printable_m(nearest.point.x), printable_m(nearest.point.y),
+                     printable_m(nearest.point.z),
                      nearest.is_cut_off ? ", but no route joins it to the rest of the mission" : "");
     struct remedies remedies = find_remedies(scene, stop_is_free, stop, true);
     add_remedies(&text, remedies, "The point is free");

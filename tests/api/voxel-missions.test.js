@@ -186,6 +186,13 @@ test("a take-off goes all the way up when nothing else would", async () => {
   assert.deepEqual(await heights({ goal: at(7, 2, 5), vehicle: { max_climb: 0 } }), [0, 5, 5]);
 });
 
+test("a start inside the floor is told the floor's height, and a free place", async () => {
+  const request = { map: voxels([20, 20, 20], { resolution: 0.2, boxes: [[0, 0, 0, 19, 19, 0]] }), goal: at(3, 3, 2) };
+  const { detail } = await fail({ ...request, start: at(1.1, 1.1, 0) }, "start_blocked", "obstacle");
+  assert.match(detail, /floor there is at z = 0\.2:.* at \(1\.1, 1\.1, 0\.6\)/);
+  assert.ok((await fly({ ...request, start: at(1.1, 1.1, 0.2) })).takes_off);
+});
+
 test("straight up from the floor and back is a route", async () => {
   const { waypoints } = await fly({ map: voxels([9, 9, 9]), start: at(2, 2, 0), goal: at(2, 2, 3), return: true });
   assert.deepEqual(waypoints.map(({ z }) => z), [0, 3, 0]);
