@@ -56,7 +56,7 @@ $(BUILD)/sortie-raster: $(call objects,$(RASTER_SOURCES)) $(BUILD)/libsortie.a
 	$(LINK) $(shell pkg-config --libs gdal)
 
 node_modules/.package-lock.json: package-lock.json
-	npm ci
+	npm ci --no-audit --no-fund --no-update-notifier
 
 # Files inside the binary, as NAME=PATH. The page's own list is in web/files.mk.
 -include web/files.mk
@@ -72,12 +72,19 @@ $(BUILD)/embedded/%.c: deploy/embed.sh $$(foreach pair,$$(FILES_$$*),$$(lastword
 $(BUILD)/embedded/%.o: $(BUILD)/embedded/%.c
 	$(CC) -I. -c -o $@ $<
 
+install: DOCS = $(DESTDIR)$(PREFIX)/share/doc/sortie
 install: all
+	@mkdir -p $(DESTDIR)$(PREFIX)/bin && [ -w $(DESTDIR)$(PREFIX)/bin ] || \
+		{ echo 'You may not write to $(DESTDIR)$(PREFIX)/bin. Use sudo, or: make install PREFIX=$$HOME/.local' >&2; exit 1; }
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/sortie $(BUILD)/sortie-raster
-	for file in README.md CHANGELOG.md $(call find,docs,*) deploy/sortie.service deploy/tls-proxy; do \
-		install -D -m 644 $$file $(DESTDIR)$(PREFIX)/share/doc/sortie/$$file; done
+	for file in README.md CHANGELOG.md $(call find,docs,*) deploy/sortie.service $(wildcard models/trained/*.json); do \
+		install -D -m 644 $$file $(DOCS)/$$file || exit; done
+	install -D -t $(DOCS)/deploy deploy/tls-proxy
+	@[ -n "$(DESTDIR)" ] || [ "$$(command -v sortie)" = $(PREFIX)/bin/sortie ] || \
+		echo "Installed. Put $(PREFIX)/bin first in PATH to run it as sortie."
 
 deb: all
+	deploy/install-packages package
 	rm -rf $(BUILD)/package
 	$(MAKE) install DESTDIR=$(BUILD)/package PREFIX=/usr
 	deploy/debian/build $(BUILD) $(VERSION)
