@@ -79,9 +79,30 @@ static struct bytes compressed_pcd(void)
     return file;
 }
 
+/* In millimetres about (10, 20, 30). Version 1.4 has its count in another place. */
+static struct bytes las_file(bool is_version_4)
+{
+    char header[400] = "LASF";
+    header[24] = 1;
+    header[25] = is_version_4 ? 4 : 2;
+    header[105] = 32;
+    memcpy(header + 96, &(uint32_t){sizeof header}, 4);
+    memcpy(header + (is_version_4 ? 247 : 107), &(uint32_t){POINTS}, 4);
+    memcpy(header + 131, (double[]){0.001, 0.001, 0.001, 10, 20, 30}, 6 * sizeof(double));
+    struct bytes file = {0};
+    bytes_add(&file, header, sizeof header);
+    for (int i = 0; i < POINTS; i++) {
+        int32_t record[8] = {0};
+        for (int axis = 0; axis < 3; axis++)
+            record[axis] = (int32_t)lround(1000 * (coordinate(i, axis) - 10.0 * (axis + 1)));
+        bytes_add(&file, record, sizeof record);
+    }
+    return file;
+}
+
 TEST(every_format_gives_the_same_voxels)
 {
-    const char *query = FREE "&resolution=0.1";
+    const char *query = FREE "&resolution=0.1&unit=m";
     struct world *clean = accepted(from_text("", "%g %g %g\n", query));
     assert_int_equal(voxel_map_count(clean->voxels, VOXEL_OCCUPIED), POINTS);
     assert_near(clean->low.x, -1, 1e-12);
@@ -96,8 +117,11 @@ TEST(every_format_gives_the_same_voxels)
     for (size_t i = 0; i < COUNT(texts); i++)
         assert_same_voxels(clean, from_text(texts[i][0], texts[i][1], query));
     struct bytes files[] = {binary_file(PLY("binary_little_endian"), false),
-                            binary_file(PLY("binary_big_endian"), true), binary_file(PCD("binary"), false),
-                            compressed_pcd()};
+                            binary_file(PLY("binary_big_endian"), true),
+                            binary_file(PCD("binary"), false),
+                            compressed_pcd(),
+                            las_file(false),
+                            las_file(true)};
     for (size_t i = 0; i < COUNT(files); i++) {
         assert_refused(sample_map(files[i].data, files[i].size - 1, query, &why), FAULT_UNSUPPORTED_MAP, "",
                        "cut short");
@@ -155,6 +179,31 @@ TEST(what_could_be_misread_is_refused)
     assert_refused(sample_map_of_text("1 2 3", FREE, &why), FAULT_UNSUPPORTED_MAP, "/resolution", "too few");
 }
 
+TEST(an_unknown_unit_is_asked_for)
+{
+    assert_refused(from_text("", "%.1fe3 %.1fe3 %.1fe3\n", FREE), FAULT_UNSUPPORTED_MAP, "/unit",
+                   "1900 x 1900 x 2000 m");
+    assert_refused(from_text("", "%.1fe3 %.1fe3 %.1fe3\n", FREE "&resolution=0.2"), FAULT_UNSUPPORTED_MAP,
+                   "/unit", "mm or cm");
+    world_free(accepted(from_text("", "%.1fe3 %.1fe3 %.1fe3\n", FREE "&unit=m")));
+    struct bytes las = las_file(false);
+    assert_refused(sample_map(las.data, las.size, FREE, &why), FAULT_UNSUPPORTED_MAP, "/unit", "feet");
+    las.data[104] = (char)0x83;
+    assert_refused(finish(&las, FREE), FAULT_UNSUPPORTED_MAP, "", "LAZ");
+}
+
+TEST(a_file_that_was_sent_wrongly_is_explained)
+{
+    assert_refused(sample_map_of_text("room.ply", FREE, &why), FAULT_UNSUPPORTED_MAP, "",
+                   "only the name is sent");
+    assert_refused(sample_map_of_text("voxel 4 4 41 1 1", "", &why), FAULT_UNSUPPORTED_MAP, "",
+                   "-d drops line ends");
+    assert_refused(
+        sample_map_of_text(
+            "------f00d\r\nContent-Disposition: form-data\r\n\r\n1 2 3\n1 2 4\n------f00d--\r\n", FREE, &why),
+        FAULT_UNSUPPORTED_MAP, "", "multipart");
+}
+
 /* How many columns of voxels have no floor, a voxel or more from the edge of a square 2 m wide. */
 static int holes_in_floor(struct world *world)
 {
@@ -198,9 +247,10 @@ TEST(the_default_resolution_leaves_no_holes)
 /* A dense floor sets the resolution; the wall across it, at x = 2, has a twentieth of the points. */
 TEST(a_sparsely_scanned_wall_does_not_leak)
 {
-    for (int is_scattered = 0; is_scattered < 2; is_scattered++) {
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        bool is_scattered = seed > 0;
         struct bytes file = {0};
-        struct rng rng = rng_seeded(5, 0);
+        struct rng rng = rng_seeded(5, seed);
         for (int row = 0; row <= 100; row++)
             for (int column = 0; column <= 200; column++)
                 bytes_printf(&file, "%.2f %.2f 0\n", 0.02 * column, 0.04 * row);
@@ -216,13 +266,45 @@ TEST(a_sparsely_scanned_wall_does_not_leak)
         int holes = 0;
         for (int i = 0; i < 2000; i++) {
             double y = rng_uniform(&rng, 0.3, 3.7), z = rng_uniform(&rng, 0.3, 3.7);
-            holes += voxel_leg_clear(world->voxels, (struct vec3){1, y, z}, (struct vec3){3, y, z}, 0);
+            holes += voxel_leg_clear(world->voxels, (struct vec3){1, y, z}, (struct vec3){3, y, z},
+                                     is_scattered ? 0.1 : 0);
         }
         assert_int_equal(holes, 0);
         assert_true(
             voxel_leg_clear(world->voxels, (struct vec3){1, 0.5, 0.3}, (struct vec3){1, 3.5, 0.3}, 0.15));
         world_free(world);
     }
+}
+
+/* A room of 12 x 8 x 3 m, with a door in a wall across it, at some 600 points to the square metre. */
+TEST(an_evenly_scanned_room_grows_no_lumps)
+{
+    static const struct {
+        struct vec3 low, high;
+        int count;
+    } faces[] = {{{0, 0, 0}, {12, 8, 0}, 60000}, {{0, 0, 3}, {12, 8, 3}, 60000},
+                 {{0, 0, 0}, {12, 0, 3}, 22000}, {{0, 8, 0}, {12, 8, 3}, 22000},
+                 {{6, 0, 0}, {6, 6, 3}, 11000},  {{6, 7.2, 0}, {6, 8, 3}, 1500},
+                 {{0, 0, 0}, {0, 8, 3}, 15000},  {{12, 0, 0}, {12, 8, 3}, 15000}};
+    struct rng rng = rng_seeded(1, 0);
+    struct bytes file = {0};
+    for (size_t f = 0; f < COUNT(faces); f++)
+        for (int i = 0; i < faces[f].count; i++) {
+            double x = rng_uniform(&rng, faces[f].low.x, faces[f].high.x) + 0.005 * rng_normal(&rng);
+            double y = rng_uniform(&rng, faces[f].low.y, faces[f].high.y) + 0.005 * rng_normal(&rng);
+            double z = rng_uniform(&rng, faces[f].low.z, faces[f].high.z) + 0.005 * rng_normal(&rng);
+            bytes_printf(&file, "%.3f %.3f %.3f\n", x, y, z);
+        }
+    struct world *world = accepted(finish(&file, FREE "&resolution=0.2"));
+    assert_true(
+        voxel_leg_clear(world->voxels, (struct vec3){1, 6.6, 1.5}, (struct vec3){11, 6.6, 1.5}, 0.39));
+    int lumps = 0;
+    for (int x = 3; x < 118; x += x == 57 ? 6 : 2)
+        for (int y = 3; y < 78; y += 2)
+            for (int z = 3; z < 28; z += 2)
+                lumps += state_at(world, x / 10.0, y / 10.0, z / 10.0) != VOXEL_FREE;
+    assert_int_equal(lumps, 0);
+    world_free(world);
 }
 
 TEST(the_faces_of_a_mesh_are_solid)
@@ -247,6 +329,9 @@ int main(void)
         cmocka_unit_test(what_could_be_misread_is_refused),
         cmocka_unit_test(the_default_resolution_leaves_no_holes),
         cmocka_unit_test(a_sparsely_scanned_wall_does_not_leak),
+        cmocka_unit_test(an_unknown_unit_is_asked_for),
+        cmocka_unit_test(a_file_that_was_sent_wrongly_is_explained),
+        cmocka_unit_test(an_evenly_scanned_room_grows_no_lumps),
         cmocka_unit_test(the_faces_of_a_mesh_are_solid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

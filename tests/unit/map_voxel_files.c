@@ -52,7 +52,7 @@ TEST(bad_files_and_options_are_named)
     } cases[] = {
         {"", "", FAULT_UNSUPPORTED_MAP, "", "empty"},
         {"Dear pilot,", "", FAULT_UNSUPPORTED_MAP, "", "not recognised"},
-        {"LASF", "", FAULT_UNSUPPORTED_MAP, "", "LAS"},
+        {"ASTM-E57", "", FAULT_UNSUPPORTED_MAP, "", "E57"},
         {SMALL "4 0 0\n", "", FAULT_UNSUPPORTED_MAP, "", "Line 4 reads \"4 0 0\""},
         {SMALL "1 1\n", "", FAULT_UNSUPPORTED_MAP, "", "Line 4"},
         {SMALL "1 1 0.5\n", "", FAULT_UNSUPPORTED_MAP, "", "Line 4"},

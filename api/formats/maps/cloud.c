@@ -7,6 +7,9 @@
 
 /* In voxels. Points on a voxel's face stay on one side of it, whichever way their last digit was rounded. */
 #define FACE_TOLERANCE 1e-3
+#define MAX_SLENDERNESS 100 /* of a scene in one unit: its height over its width */
+/* Voxels this coarse are more likely the mark of a file in millimetres than of so sparse a scan. */
+#define COARSEST_LIKELY_M 4
 #define MESH_DEFAULT_VOXELS 200
 /* The work of filling a mesh is bounded by its number of faces, so that a tiny file cannot ask for much. */
 #define SMALL_MESH_SAMPLES 2e7
@@ -59,6 +62,20 @@ bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault)
     return cloud_count_fits(cloud->points.count, fault);
 }
 
+bool cloud_is_not_in_degrees(const struct cloud *cloud, struct fault *fault)
+{
+    if (cloud->points.count == 0)
+        return true;
+    struct vec3 low, high;
+    cloud_bounds(cloud->points.items, cloud->points.count, &low, &high);
+    double across = lesser(high.x - low.x, high.y - low.y), along = greater(high.x - low.x, high.y - low.y);
+    return !(across > 0 && high.z - low.z > MAX_SLENDERNESS * along && vec2_length(vec3_xy(low)) < 400) ||
+           fault_set(fault, FAULT_UNSUPPORTED_MAP,
+                     "The points are over %d times as tall as they are wide, so x and y seem to be degrees. "
+                     "Project them to metres, or save an elevation model as a GeoTIFF.",
+                     MAX_SLENDERNESS);
+}
+
 static double round_up_nicely(double length_m)
 {
     static const double tenths[] = {10, 15, 20, 25, 30, 40, 50, 60, 80, 100};
@@ -89,13 +106,18 @@ static bool choose_resolution(struct cloud *cloud, struct vec3 extent, struct ve
                               struct fault *fault)
 {
     double spacing_m = is_mesh(cloud) ? 0 : spacing_m_of(cloud);
+    double side_m = is_mesh(cloud) ? vec3_length(extent) / MESH_DEFAULT_VOXELS : 1.5 * spacing_m;
+    if (side_m > COARSEST_LIKELY_M && !cloud->has_unit)
+        return fault_at(fault, FAULT_UNSUPPORTED_MAP, "/unit",
+                        "Read as metres, the points span %.0f x %.0f x %.0f m and suit voxels of %g m. Give "
+                        "unit: mm or cm for a small scene, or m if that is right.",
+                        extent.x, extent.y, extent.z, round_up_nicely(side_m));
     if (resolution->x > 0)
         return lesser(resolution->x, lesser(resolution->y, resolution->z)) >= 0.999 * spacing_m ||
                fault_at(fault, FAULT_UNSUPPORTED_MAP, "/resolution",
                         "The points leave gaps of about %.2g m, so walls would leak at this resolution. Use "
                         "%g or more, or leave resolution out.",
                         spacing_m, round_up_nicely(spacing_m));
-    double side_m = is_mesh(cloud) ? vec3_length(extent) / MESH_DEFAULT_VOXELS : 1.5 * spacing_m;
     if (side_m == 0)
         return fault_at(fault, FAULT_UNSUPPORTED_MAP, "/resolution",
                         "There are too few points to tell their spacing. Give resolution.");
@@ -204,7 +226,9 @@ struct voxel_map *read_cloud(const struct map_source *source, cloud_parser *pars
                    "with unknown=free to treat all space without points as free, or use an OctoMap.");
         return NULL;
     }
-    struct cloud cloud = {.turn = option_up(options), .unit_m = option_unit_m(options, "unit", 1)};
+    struct cloud cloud = {.turn = option_up(options),
+                          .unit_m = option_unit_m(options, "unit", 1),
+                          .has_unit = json_object_get(options, "unit") != NULL};
     struct vec3 resolution = {0}, origin = {NAN, NAN, NAN};
     struct voxel_map *map = NULL;
     if (option_resolution(options, &resolution, fault) && option_origin(options, &origin, fault) &&

@@ -23,6 +23,7 @@ struct cloud {
     } triangles;
     struct turn turn;
     double unit_m;
+    bool has_unit; /* or metres are assumed */
 };
 
 typedef bool cloud_parser(const struct map_source *source, struct cloud *cloud, struct fault *fault);
@@ -32,6 +33,8 @@ struct voxel_map *read_cloud(const struct map_source *source, cloud_parser *pars
 /* point is as the file has it. One with a NaN is a beam that met nothing, and is passed over. */
 bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault);
 bool cloud_count_fits(size_t count, struct fault *fault);
+/* An elevation model saved as points is often in degrees, with nothing to say so. */
+bool cloud_is_not_in_degrees(const struct cloud *cloud, struct fault *fault);
 
 /* The finest voxel that the scanned surfaces fill without holes, or 0 if there are too few points to tell.
  * Reorders the points. */

@@ -29,6 +29,8 @@ bool is_ply(const struct map_source *source);
 struct voxel_map *read_ply(const struct map_source *source, struct fault *fault);
 bool is_pcd(const struct map_source *source);
 struct voxel_map *read_pcd(const struct map_source *source, struct fault *fault);
+bool is_las(const struct map_source *source);
+struct voxel_map *read_las(const struct map_source *source, struct fault *fault);
 bool is_xyz(const struct map_source *source);
 struct voxel_map *read_xyz(const struct map_source *source, struct fault *fault);
 bool is_raster(const struct map_source *source);

@@ -16,6 +16,7 @@
 #define MAX_JSON_BYTES (16 << 20)
 #define SMALL_MAP_VOXELS 256e6
 #define MAX_VOXELS_PER_BYTE 65536
+#define FORM_HEAD_BYTES 200
 #define CLOUD_OPTIONS "unknown, resolution, origin, up, unit, anchor"
 
 bool source_starts_with(const struct map_source *source, const char *magic)
@@ -55,6 +56,7 @@ static const struct reader {
     {"an OctoMap", "unknown, anchor", is_octomap, read_octomap},
     {"a PLY file", CLOUD_OPTIONS, is_ply, read_ply},
     {"a PCD file", CLOUD_OPTIONS, is_pcd, read_pcd},
+    {"a LAS file", CLOUD_OPTIONS, is_las, read_las},
     {"a raster", "crs, height_unit, height_reference", is_raster, NULL, read_raster},
     {"an inline map", "anchor, crs", is_json, NULL, read_json},
     {"an XYZ file", CLOUD_OPTIONS, is_xyz, read_xyz},
@@ -65,8 +67,7 @@ static void refuse_format(const struct map_source *source, struct fault *fault)
     static const struct {
         const char *magic, *advice;
     } relatives[] = {
-        {"LASF", "The file is LAS or LAZ. Convert it to PLY, PCD or XYZ."},
-        {"ASTM-E57", "The file is E57. Convert it to PLY, PCD or XYZ."},
+        {"ASTM-E57", "The file is E57. Convert it to LAS, PLY, PCD or XYZ."},
         {"# Octomap OcTree file", "The file is an OctoMap .ot. Convert it to .bt with convert_octree."},
         {"\x1f\x8b", "The file is compressed with gzip. Unpack it first."},
         {"\x89PNG", "The file is a picture, not an elevation model."},
@@ -81,7 +82,7 @@ static void refuse_format(const struct map_source *source, struct fault *fault)
     fault_fill(
         fault, FAULT_UNSUPPORTED_MAP, "",
         "%s Terrain may be GeoTIFF, SRTM .hgt under its own name, DTED, Esri ASCII grid, USGS DEM or a "
-        "zip of those. Voxels may be .3dmap, OctoMap .bt, PLY, PCD or XYZ.",
+        "zip of those. Voxels may be .3dmap, OctoMap .bt, LAS, PLY, PCD or XYZ.",
         advice);
 }
 
@@ -102,17 +103,40 @@ static struct world *read_with(const struct reader *reader, const struct map_sou
     return NULL;
 }
 
+static bool is_one_line_of_a_file(const struct map_source *source)
+{
+    return source->size > 0 && !is_json(source) && !memchr(source->data, '\n', source->size) &&
+           !memchr(source->data, '\0', source->size);
+}
+
 struct world *map_from_source(struct map_source source, struct fault *fault)
 {
     if (source_starts_with(&source, "\xef\xbb\xbf")) {
         source.data += 3;
         source.size -= 3;
     }
-    for (size_t i = 0; i < COUNT(readers); i++)
-        if (readers[i].recognises(&source))
-            return read_with(&readers[i], &source, fault);
-    refuse_format(&source, fault);
-    return NULL;
+    if (source_starts_with(&source, "--") &&
+        memmem(source.data, source.size < FORM_HEAD_BYTES ? source.size : FORM_HEAD_BYTES, "form-data", 9)) {
+        fault_fill(fault, FAULT_UNSUPPORTED_MAP, "",
+                   "This is a multipart form. Send the file's own bytes as the body, as with curl "
+                   "--data-binary @FILE.");
+        return NULL;
+    }
+    const struct reader *reader = readers;
+    while (reader < readers + COUNT(readers) && !reader->recognises(&source))
+        reader++;
+    struct world *world = NULL;
+    if (reader < readers + COUNT(readers))
+        world = read_with(reader, &source, fault);
+    else
+        refuse_format(&source, fault);
+    if (!world && fault->code == FAULT_UNSUPPORTED_MAP && !fault->pointer[0] &&
+        is_one_line_of_a_file(&source))
+        fault_fill(fault, fault->code, "",
+                   "%s If curl sent it, use --data-binary @FILE: -d drops line ends, and without @ only the "
+                   "name is sent.",
+                   fault->detail);
+    return world;
 }
 
 struct world *map_from_file(const char *path, const char *filename, const json_t *options,

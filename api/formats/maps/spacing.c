@@ -190,37 +190,96 @@ double cloud_spacing_m(struct vec3 *points, size_t count)
                                       share_below(survey.scatter, survey.count, 0.5)});
 }
 
-struct sparse_search {
-    double voxel_m;
-    sparse_point_handler *handle;
-    void *listener;
+/* A part of the cloud. Parts are listed depth first, so the first half of one follows it. */
+struct part {
+    struct points points, patch;
+    struct vec3 low, high;
+    size_t end; /* the index after its last descendant */
+    bool is_leaf, may_be_sparse;
 };
 
-/* patch is the largest part round this one that is small enough to search for neighbours. A dense surface and
- * a sparse one may share it, so each point is measured. */
-static void find_sparse(const struct sparse_search *search, struct points part, struct points patch)
+struct sparse_search {
+    double voxel_m;
+    struct {
+        struct part *items;
+        size_t count, capacity;
+    } parts;
+    struct {
+        struct vec3 *items;
+        size_t count, capacity;
+    } near;
+};
+
+/* patch is the largest part round this one that is small enough to search for neighbours. */
+static void add_parts(struct sparse_search *search, struct points points, struct points patch)
 {
-    struct vec3 extent = extent_of(part);
-    double share = lesser((double)part.count / DENSE_POINTS, 1);
-    if (vec3_length(extent) < DENSE_SPAN * sqrt(share) * search->voxel_m)
-        return;
+    struct part part = {points, patch};
+    cloud_bounds(points.items, points.count, &part.low, &part.high);
+    struct vec3 extent = vec3_sub(part.high, part.low);
+    double share = lesser((double)points.count / DENSE_POINTS, 1);
+    bool is_dense = vec3_length(extent) < DENSE_SPAN * sqrt(share) * search->voxel_m;
     struct points halves[2];
-    if (part.count > DENSE_POINTS) {
-        for (int i = halve(part, extent, halves) ? 0 : 2; i < 2; i++)
-            find_sparse(search, halves[i], patch.count > PATCH_POINTS ? halves[i] : patch);
-        return;
-    }
-    for (size_t i = 0; i < part.count; i++) {
-        struct gaps gaps;
-        double gap_m = measure_gaps(patch, part.items[i], &gaps) ? widest_gap_m(gaps) : 0;
-        if (gap_m > NARROWEST_GAP * search->voxel_m && gap_m <= WIDEST_GAP * search->voxel_m)
-            search->handle(search->listener, part.items[i], gap_m);
-    }
+    part.may_be_sparse = !is_dense && points.count <= DENSE_POINTS;
+    part.is_leaf = is_dense || part.may_be_sparse || !halve(points, extent, halves);
+    size_t index = search->parts.count;
+    PUSH(&search->parts, part);
+    for (int i = 0; i < 2 && !part.is_leaf; i++)
+        add_parts(search, halves[i], patch.count > PATCH_POINTS ? halves[i] : patch);
+    search->parts.items[index].end = search->parts.count;
 }
 
+/* Of a crowded part it takes only a sample, which can only widen the gaps. */
+static struct points points_near(struct sparse_search *search, struct vec3 point, double reach_m)
+{
+    search->near.count = 0;
+    for (size_t at = 0; at < search->parts.count;) {
+        const struct part *part = &search->parts.items[at];
+        struct vec3 offset = {clamp(point.x, part->low.x, part->high.x) - point.x,
+                              clamp(point.y, part->low.y, part->high.y) - point.y,
+                              clamp(point.z, part->low.z, part->high.z) - point.z};
+        bool is_near = vec3_dot(offset, offset) <= reach_m * reach_m;
+        size_t stride = part->points.count / PATCH_POINTS + 1;
+        for (size_t i = 0; is_near && part->is_leaf && i < part->points.count; i += stride) {
+            offset = vec3_sub(part->points.items[i], point);
+            if (vec3_dot(offset, offset) <= reach_m * reach_m)
+                PUSH(&search->near, part->points.items[i]);
+        }
+        at = is_near ? at + 1 : part->end;
+    }
+    return (struct points){search->near.items, search->near.count};
+}
+
+/* A patch may hold a sliver of a dense wall, whose points have their neighbours in the next patch. So a gap
+ * that the patch shows is measured again among all points near. */
+static double gap_around_m(struct sparse_search *search, struct points patch, struct vec3 point)
+{
+    struct gaps gaps;
+    double gap_m = measure_gaps(patch, point, &gaps) ? widest_gap_m(gaps) : 0;
+    if (gap_m <= NARROWEST_GAP * search->voxel_m || gap_m > WIDEST_GAP * search->voxel_m)
+        return 0;
+    double reach_m = 1.001 * greater(gaps.fourth_m, gaps.across_m);
+    if (!measure_gaps(points_near(search, point, reach_m), point, &gaps))
+        return gap_m;
+    /* Scattered points leave holes by chance, so on a surface that is truly sparse it errs on the wide side.
+     */
+    return widest_gap_m(gaps) > NARROWEST_GAP * search->voxel_m ? lesser(gap_m, 2 * widest_gap_m(gaps)) : 0;
+}
+
+/* A dense surface and a sparse one may share a part, so each point is measured. */
 void cloud_find_sparse(struct vec3 *points, size_t count, double voxel_m, sparse_point_handler *handle,
                        void *listener)
 {
     struct points all = {points, count};
-    find_sparse(&(struct sparse_search){voxel_m, handle, listener}, all, all);
+    struct sparse_search search = {voxel_m};
+    add_parts(&search, all, all);
+    for (size_t at = 0; at < search.parts.count; at++) {
+        const struct part *part = &search.parts.items[at];
+        for (size_t i = 0; part->may_be_sparse && i < part->points.count; i++) {
+            double gap_m = gap_around_m(&search, part->patch, part->points.items[i]);
+            if (gap_m > NARROWEST_GAP * voxel_m)
+                handle(listener, part->points.items[i], gap_m);
+        }
+    }
+    free(search.parts.items);
+    free(search.near.items);
 }

@@ -5,7 +5,6 @@
 #include "api/formats/maps/lines.h"
 
 #define MAX_TITLE_LINES 30
-#define MAX_SLENDERNESS 100 /* of a scene in one unit: its height over its width */
 
 static bool is_separated_from_last(const struct lines *lines, int field)
 {
@@ -99,17 +98,6 @@ static bool headings_mention(const struct map_source *source, size_t first_point
     return false;
 }
 
-/* An elevation model saved as XYZ is often in degrees, and has no headings to say so. */
-static bool looks_like_degrees(const struct cloud *cloud)
-{
-    if (cloud->points.count == 0)
-        return false;
-    struct vec3 low, high;
-    cloud_bounds(cloud->points.items, cloud->points.count, &low, &high);
-    double across = lesser(high.x - low.x, high.y - low.y), along = greater(high.x - low.x, high.y - low.y);
-    return across > 0 && high.z - low.z > MAX_SLENDERNESS * along && vec2_length(vec3_xy(low)) < 400;
-}
-
 static bool parse_xyz(const struct map_source *source, struct cloud *cloud, struct fault *fault)
 {
     static const char *const angles[] = {"lat", "lon", "lng", "latitude", "longitude", NULL};
@@ -132,11 +120,7 @@ static bool parse_xyz(const struct map_source *source, struct cloud *cloud, stru
         if (!cloud_add(cloud, point, fault))
             return false;
     }
-    return !looks_like_degrees(cloud) ||
-           fault_set(fault, FAULT_UNSUPPORTED_MAP,
-                     "The points are over %d times as tall as they are wide, so x and y seem to be degrees. "
-                     "Project them to metres, or save an elevation model as a GeoTIFF.",
-                     MAX_SLENDERNESS);
+    return cloud_is_not_in_degrees(cloud, fault);
 }
 
 struct voxel_map *read_xyz(const struct map_source *source, struct fault *fault)
