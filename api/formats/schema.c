@@ -95,8 +95,28 @@ static unsigned types_taken(const struct rule *rule)
     return types ? types : rule->types;
 }
 
-static bool refuse_type(struct fault *fault, const struct place *place, unsigned types)
+static void list_members(const struct rule *rule, struct bytes *list)
 {
+    for (size_t i = 0; i < rule->member_count; i++)
+        bytes_printf(list, "%s%s", i ? ", " : "", rule->members[i].name);
+}
+
+/* The rule for objects among a rule and its branches, unless there are several. */
+static const struct rule *only_object_rule(const struct rule *rule)
+{
+    const struct rule *found = rule->member_count ? rule : NULL;
+    for (size_t i = 0; i < rule->branch_count; i++)
+        if (types_taken(rule->branches[i]) & TYPE_OBJECT) {
+            if (found)
+                return NULL;
+            found = rule->branches[i];
+        }
+    return found && found != rule ? only_object_rule(found) : found;
+}
+
+static bool refuse_type(struct fault *fault, const struct place *place, const struct rule *rule)
+{
+    unsigned types = types_taken(rule);
     static const char *const names[] = {"an object", "an array",      "a string", "a whole number",
                                         "a number",  "true or false", "null"};
     if (types & TYPE_FRACTION)
@@ -105,6 +125,11 @@ static bool refuse_type(struct fault *fault, const struct place *place, unsigned
     for (size_t i = 0; i < COUNT(names); i++)
         if (types >> i & 1)
             bytes_printf(&list, "%s%s", list.size ? " or " : "", names[i]);
+    const struct rule *object = only_object_rule(rule);
+    if (object) {
+        bytes_printf(&list, ". Its fields are: ");
+        list_members(object, &list);
+    }
     return refuse_listing(fault, place, "must be", &list);
 }
 
@@ -226,8 +251,7 @@ static bool check_names(const struct rule *rule, json_t *object, const struct pl
         if (member_named(rule, name))
             continue;
         struct bytes list = {0};
-        for (size_t i = 0; i < rule->member_count; i++)
-            bytes_printf(&list, "%s%s", i ? ", " : "", rule->members[i].name);
+        list_members(rule, &list);
         return refuse_listing(fault, &(struct place){place, name},
                               "is not a known field. The fields here are:", &list);
     }
@@ -259,7 +283,7 @@ static bool check(const struct rule *rule, json_t *value, const struct place *pl
     if (place->depth > MOST_DEPTH)
         return refuse(fault, place, "is nested more than %d deep", MOST_DEPTH);
     if (!(types_taken(rule) & type_of(value)))
-        return refuse_type(fault, place, types_taken(rule));
+        return refuse_type(fault, place, rule);
     rule = choose_branch(rule, value);
     if (!check_choice(rule, value, place, fault))
         return false;

@@ -1,4 +1,6 @@
 /* The flight job: a stored route or waypoints, in the simulator. With a goal, see api/jobs/explore.h. */
+#include <stdio.h>
+
 #include "api/formats/json.h"
 #include "api/jobs/explore.h"
 #include "api/jobs/flight_cause.h"
@@ -137,10 +139,16 @@ static json_t *explain(const struct opened_flight *flight, const struct flight_l
         return json_sprintf("After %.0f s the aircraft was %.2f m from the route and %.2f m from its end.%s",
                             log->duration_s, error_m,
                             vec3_distance(log->position, route->items[route->count - 1]), cause.words);
+    double body_m = plan->conditions.quadrotor.body_radius_m;
+    if (plan->mission && plan->world->voxels && plan->mission->vehicle.radius_m < body_m)
+        snprintf(cause.words, sizeof cause.words,
+                 " This one was planned for a radius of only %g m. Plan with a larger vehicle.radius, or "
+                 "give your aircraft's quadrotor.body_radius.",
+                 plan->mission->vehicle.radius_m);
     return json_sprintf(
         "After %.2f s the body, of radius %g m, touched %s, with its centre %.3f m from the route. "
         "A route must keep more than the sum of those two clear there.%s",
-        log->duration_s, plan->conditions.quadrotor.body_radius_m,
+        log->duration_s, body_m,
         plan->world->kind == WORLD_TERRAIN ? "the ground" : "a blocked voxel or the map's edge", error_m,
         cause.words);
 }

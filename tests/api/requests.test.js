@@ -97,3 +97,13 @@ test("a start on the very bottom of a map is on it, whatever the digits of its o
   const job = await daemon.run({ ...room, map, start: { x: 2, y: 2, z: bottom } });
   assert.equal(job.result?.routes[0].takes_off, true, JSON.stringify(job.error));
 });
+
+test("a value of the wrong shape is told the right one", async () => {
+  const zone = { center: { x: 500700, y: 5150700 }, radius: 50 };
+  for (const [request, words] of [
+    [{ ...room, start: [1, 1, 1] }, /must be an object\. Its fields are: voxel, x, y/],
+    [{ ...plain, zones: [{ ...zone, ceiling: 120 }] }, /Its fields are: .*agl/],
+    [{ ...room, options: { model: "dqn" } }, /Options belong to the planner, here search/],
+  ])
+    assert.match((await daemon.call("POST", "/v1/jobs", request)).body.detail, words);
+});
