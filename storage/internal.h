@@ -33,6 +33,8 @@ struct store {
     struct writes writes;
     size_t write_count;
     bool closing;
+    struct writes unsynced; /* committed, but not yet on the disk; the writer's own */
+    double sync_due_s;
     int64_t waiting_at_most, waiting_counted_us; /* the queue's length; the writer's own */
 
     void (*hear)(void *listener, const struct news *news);
@@ -50,7 +52,9 @@ int64_t store_next_serial(struct store *store); /* rises with time, and differs 
 void writer_start(struct store *store);
 void writer_stop(struct store *store);
 bool store_write(struct store *store, change *apply, void *argument, struct fault *fault);
-/* The same for a change that takes long. Where the database allows it, others do not wait for it. */
+/* As durable, but others may see the change a moment before it is on the disk. */
+bool store_write_patiently(struct store *store, change *apply, void *argument, struct fault *fault);
+/* For a change that takes long. Where the database allows it, others do not wait for it. */
 bool store_write_bulk(struct store *store, change *apply, void *argument, struct fault *fault);
 /* Returns at once. done is given NULL after a commit. */
 void store_write_later(struct store *store, change *apply, void *argument,

@@ -85,7 +85,9 @@ static void add_job(struct sql *db, struct store *store, void *argument)
 
 bool store_add_job(struct store *store, struct new_job *job, struct fault *fault)
 {
-    return store_write(store, add_job, job, fault);
+    /* A retry would acknowledge the job as soon as it could be seen. */
+    return job->is_awaited && !job->retry_key ? store_write_patiently(store, add_job, job, fault)
+                                              : store_write(store, add_job, job, fault);
 }
 
 bool store_find_retry(struct store *store, const char *retry_key, const char *body_hash, int64_t *id,

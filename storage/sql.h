@@ -28,6 +28,8 @@ struct sql {
     bool failed;
     bool broke_constraint;
     struct fault fault;
+    bool defers_sync;  /* SQLite: the next commit need not reach the disk */
+    bool owes_sync;    /* such a commit may not be there yet */
     int64_t changed;   /* rows, by the last statement that had no results */
     struct bytes news; /* lines to announce once the transaction commits */
     struct sql *next;  /* in the store's list of idle connections */
@@ -52,6 +54,9 @@ extern const struct sql_driver sqlite_driver, postgres_driver;
 /* path NULL is a database in memory. */
 struct sql *sqlite_connect(const char *path, struct fault *fault);
 struct sql *postgres_connect(const char *url, struct fault *fault);
+
+/* Brings every commit to the disk. */
+void sqlite_sync(struct sql *db);
 
 /* Sends db->news to the other processes when the transaction commits. */
 void postgres_notify(struct sql *db, uint64_t origin);

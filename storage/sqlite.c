@@ -25,7 +25,7 @@ struct connection {
         size_t count, capacity;
     } prepared;
     sqlite3_stmt *current; /* while it has rows left */
-    bool row_is_waiting;
+    bool row_is_waiting, syncs_commits;
     /* Locked round each write. Releases up to 3.51 can corrupt the log if one process checkpoints it while
      * another, such as `sortie token`, commits. */
     int folder_fd;
@@ -144,9 +144,22 @@ static void lock_folder(const struct connection *connection, int operation)
         TEMP_FAILURE_RETRY(flock(connection->folder_fd, operation));
 }
 
+/* Since the last call. */
+static bool wrote_pages(const struct connection *connection)
+{
+    int pages = 0, unused;
+    sqlite3_db_status(connection->handle, SQLITE_DBSTATUS_CACHE_WRITE, &pages, &unused, true);
+    return pages;
+}
+
 static void begin(struct sql *db)
 {
-    lock_folder((struct connection *)db, LOCK_EX);
+    struct connection *connection = (struct connection *)db;
+    if (connection->syncs_commits == db->defers_sync) {
+        sql_script(db, db->defers_sync ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL");
+        connection->syncs_commits ^= !db->failed;
+    }
+    lock_folder(connection, LOCK_EX);
     SQL(db, "BEGIN IMMEDIATE");
 }
 
@@ -158,6 +171,21 @@ static void end(struct sql *db)
     if (!sqlite3_get_autocommit(connection->handle))
         sqlite3_exec(connection->handle, "ROLLBACK", NULL, NULL, NULL);
     lock_folder(connection, LOCK_UN);
+    /* A commit syncs the whole log, unless it changed nothing. */
+    if (wrote_pages(connection) && !db->failed)
+        db->owes_sync = db->defers_sync;
+}
+
+void sqlite_sync(struct sql *db)
+{
+    if (!db->owes_sync)
+        return;
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(((struct connection *)db)->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER,
+                         (void *)&log);
+    db->owes_sync = !log || !log->pMethods || log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK;
+    if (db->owes_sync)
+        sql_fail(db, FAULT_UNAVAILABLE, "The database cannot be written to its disk.");
 }
 
 static void close_connection(struct sql *db)
@@ -204,6 +232,7 @@ struct sql *sqlite_connect(const char *path, struct fault *fault)
     struct sql *db = &connection->base;
     db->driver = &sqlite_driver;
     connection->folder_fd = -1;
+    connection->syncs_commits = true;
     if (path) {
         char *copy = text_copy(path);
         connection->folder_fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -95,6 +95,7 @@ int64_t job_id_parse(const char *text); /* 0, which no job has, for anything but
 struct new_job {
     const char *kind, *name, *request, *lane;
     bool runs_once;
+    bool is_awaited; /* its sender waits for its end, so it may start while it is being stored */
     int64_t memory_bytes;
     const char *const *maps;
     size_t map_count;

@@ -1,11 +1,18 @@
 /* One thread writes. It takes every change that is waiting into one transaction, so that many share the cost
- * of reaching the disk. If the group fails, each change runs again alone, and only the guilty one fails. */
+ * of reaching the disk. If the group fails, each change runs again alone, and only the guilty one fails.
+ *
+ * On SQLite, a patient change is committed without waiting for the disk, so that its news goes out at once.
+ * Its caller still waits, until the next commit has taken it to the disk or PATIENCE_S has passed. So a short
+ * job and its end reach the disk together. */
 #include <errno.h>
 #include <semaphore.h>
 #include <unistd.h>
 
 #include "models/base/memory.h"
+#include "models/base/watch.h"
 #include "storage/internal.h"
+
+#define PATIENCE_S 0.002
 
 enum { LARGEST_GROUP = 256 };
 
@@ -13,6 +20,7 @@ struct write {
     STAILQ_ENTRY(write) link;
     change *apply;
     void *argument;
+    bool is_patient;
     /* Either somebody waits for it... */
     sem_t finished;
     struct fault *fault;
@@ -54,22 +62,49 @@ static void conclude(struct write *write, const struct fault *fault)
 
 static void commit_group(struct store *store, struct sql *db, struct write *const *group, size_t count)
 {
+    db->defers_sync = store->path;
+    for (size_t i = 0; i < count; i++)
+        db->defers_sync &= group[i]->is_patient;
     struct fault fault;
     bool together = transact(store, db, group, count, &fault);
     /* A commit whose answer was lost may have happened, so it must not be repeated. */
     bool retry = !together && count > 1 && fault.code != FAULT_UNAVAILABLE;
     for (size_t i = 0; i < count; i++) {
         bool succeeded = retry ? transact(store, db, &group[i], 1, &fault) : together;
-        conclude(group[i], succeeded ? NULL : &fault);
+        if (!succeeded || !db->defers_sync) {
+            conclude(group[i], succeeded ? NULL : &fault);
+            continue;
+        }
+        if (STAILQ_EMPTY(&store->unsynced))
+            store->sync_due_s = clock_seconds() + PATIENCE_S;
+        STAILQ_INSERT_TAIL(&store->unsynced, group[i], link);
     }
 }
 
+static void conclude_unsynced(struct store *store, struct sql *db)
+{
+    struct fault fault;
+    sqlite_sync(db);
+    bool synced = sql_settle(db, &fault);
+    for (struct write *write; (write = STAILQ_FIRST(&store->unsynced));) {
+        STAILQ_REMOVE_HEAD(&store->unsynced, link);
+        conclude(write, synced ? NULL : &fault);
+    }
+}
+
+/* Takes none if the store closes or a sync falls due first. */
 static size_t take_group(struct store *store, struct write **group)
 {
     size_t count = 0;
     pthread_mutex_lock(&store->write_lock);
-    while (!store->write_count && !store->closing)
-        pthread_cond_wait(&store->write_queued, &store->write_lock);
+    while (!store->write_count && !store->closing) {
+        if (STAILQ_EMPTY(&store->unsynced))
+            pthread_cond_wait(&store->write_queued, &store->write_lock);
+        else if (clock_seconds() < store->sync_due_s)
+            wait_until(&store->write_queued, &store->write_lock, store->sync_due_s);
+        else
+            break;
+    }
     for (; count < LARGEST_GROUP && store->write_count; store->write_count--) {
         group[count++] = STAILQ_FIRST(&store->writes);
         STAILQ_REMOVE_HEAD(&store->writes, link);
@@ -83,10 +118,13 @@ static void *write_until_closed(void *argument)
     struct store *store = argument;
     pthread_setname_np(pthread_self(), "writer");
     struct write *group[LARGEST_GROUP];
-    for (size_t count; (count = take_group(store, group));) {
+    for (size_t count; (count = take_group(store, group)) || !STAILQ_EMPTY(&store->unsynced);) {
         struct fault unused;
         struct sql *db = store->writing ? store->writing : store_borrow(store, &unused);
-        commit_group(store, db, group, count);
+        if (count)
+            commit_group(store, db, group, count);
+        if (!STAILQ_EMPTY(&store->unsynced) && (!db->owes_sync || clock_seconds() >= store->sync_due_s))
+            conclude_unsynced(store, db);
         if (!store->writing)
             store_return(store, db, &unused);
     }
@@ -96,6 +134,7 @@ static void *write_until_closed(void *argument)
 void writer_start(struct store *store)
 {
     STAILQ_INIT(&store->writes);
+    STAILQ_INIT(&store->unsynced);
     if (pthread_create(&store->writer, NULL, write_until_closed, store))
         abort();
 }
@@ -118,14 +157,24 @@ static void enqueue(struct store *store, struct write *write)
     pthread_cond_signal(&store->write_queued);
 }
 
-bool store_write(struct store *store, change *apply, void *argument, struct fault *fault)
+static bool write_and_wait(struct store *store, struct write write)
 {
-    struct write write = {.apply = apply, .argument = argument, .fault = fault};
     sem_init(&write.finished, 0, 0);
     enqueue(store, &write);
     TEMP_FAILURE_RETRY(sem_wait(&write.finished));
     sem_destroy(&write.finished);
     return write.succeeded;
+}
+
+bool store_write(struct store *store, change *apply, void *argument, struct fault *fault)
+{
+    return write_and_wait(store, (struct write){.apply = apply, .argument = argument, .fault = fault});
+}
+
+bool store_write_patiently(struct store *store, change *apply, void *argument, struct fault *fault)
+{
+    return write_and_wait(
+        store, (struct write){.apply = apply, .argument = argument, .is_patient = true, .fault = fault});
 }
 
 bool store_write_bulk(struct store *store, change *apply, void *argument, struct fault *fault)

@@ -104,7 +104,7 @@ static void read_headers(struct exchange *exchange)
     call->retry_key = header(exchange, "Idempotency-Key");
     call->known_etag = header(exchange, "If-None-Match");
     if (call->operation->following == FOLLOW_TO_END)
-        MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, read_wait, &exchange->wait_s);
+        MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, read_wait, &exchange->call.wait_s);
     if (strncmp(call->operation->path, "/v1/jobs/", 9) == 0)
         call->job = job_id_parse(call->id);
 }

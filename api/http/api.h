@@ -53,6 +53,7 @@ struct submission {
     const char *retry_key, *body_hash; /* optional */
     _Atomic int64_t *id;               /* becomes the job's */
     struct bytes *job;                 /* optional: becomes the job as the API shows it */
+    bool is_awaited;                   /* as in struct new_job */
 };
 bool api_submit(const struct api *api, const struct submission *submission, struct fault *fault);
 

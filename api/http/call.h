@@ -18,6 +18,7 @@ struct call {
     char *bearer;
     const char *retry_key, *known_etag; /* or NULL */
     bool body_is_json, body_is_form, accepts_gzip;
+    int wait_s; /* for the end of the job */
     struct body body;
     bool authorized;
     struct token token; /* nameless where none is needed */

@@ -58,7 +58,6 @@ struct exchange {
 
     LIST_ENTRY(exchange) follower_link;
     bool is_follower, is_stale;
-    int wait_s;
     double wait_until_s;
     struct stream stream;
 };

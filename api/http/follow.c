@@ -19,10 +19,10 @@ static bool follows_events(const struct exchange *exchange)
 
 void follow_begin(struct exchange *exchange)
 {
-    if (!exchange->wait_s && !follows_events(exchange))
+    if (!exchange->call.wait_s && !follows_events(exchange))
         return;
     exchange->is_follower = true;
-    exchange->wait_until_s = clock_seconds() + exchange->wait_s;
+    exchange->wait_until_s = clock_seconds() + exchange->call.wait_s;
     LIST_INSERT_HEAD(&exchange->server->followers, exchange, follower_link);
     exchange->server->traffic.followers++;
 }

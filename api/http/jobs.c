@@ -142,7 +142,8 @@ static bool submit_once(struct call *call, struct submission submission, struct 
 
 bool create_job(struct call *call, struct fault *fault)
 {
-    struct submission submission = {.id = &call->job, .job = &call->document.body};
+    struct submission submission = {
+        .id = &call->job, .job = &call->document.body, .is_awaited = call->wait_s};
     if (!(call->retry_key ? submit_once(call, submission, fault) : submit_body(call, &submission, fault)))
         return false;
     char id[JOB_ID_SIZE];

@@ -45,8 +45,8 @@ static void add_answer_headers(struct exchange *exchange, struct MHD_Response *r
     char text[2 * CALL_ID_SIZE];
     if (*call->location)
         MHD_add_response_header(response, "Location", call->location);
-    if (exchange->wait_s) {
-        snprintf(text, sizeof text, "wait=%d", exchange->wait_s);
+    if (exchange->call.wait_s) {
+        snprintf(text, sizeof text, "wait=%d", exchange->call.wait_s);
         MHD_add_response_header(response, "Preference-Applied", text);
     }
     if (call->document.extension) {

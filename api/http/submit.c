@@ -128,6 +128,7 @@ static bool store_accepted(struct intake *intake, const struct submission *submi
                           .request = request.data,
                           .lane = lane,
                           .runs_once = kind->runs_once,
+                          .is_awaited = submission->is_awaited,
                           .maps = maps,
                           .map_count = ticket->maps.count,
                           .retry_key = submission->retry_key,

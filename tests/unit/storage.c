@@ -1,5 +1,6 @@
 /* The store, on SQLite, or on PostgreSQL where SORTIE_TEST_POSTGRES names a server. */
 #include <pthread.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -269,13 +270,80 @@ TEST(lists_agree_with_a_plain_scan)
 
 #define STORE_TEST(name) cmocka_unit_test_setup_teardown(name, open_empty, close_store)
 
+/* A file system for SQLite that counts the writes to its log since the last sync. */
+static sqlite3_io_methods log_methods, real_methods;
+static sqlite3_vfs *real_vfs;
+static atomic_int unsynced_writes;
+
+static int write_log(sqlite3_file *file, const void *data, int size, sqlite3_int64 offset)
+{
+    unsynced_writes++;
+    return real_methods.xWrite(file, data, size, offset);
+}
+
+static int sync_log(sqlite3_file *file, int flags)
+{
+    int code = real_methods.xSync(file, flags);
+    unsynced_writes = 0;
+    return code;
+}
+
+static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags, int *out_flags)
+{
+    (void)vfs;
+    int code = real_vfs->xOpen(real_vfs, name, file, flags, out_flags);
+    if (code != SQLITE_OK || !(flags & SQLITE_OPEN_WAL))
+        return code;
+    log_methods = real_methods = *file->pMethods;
+    log_methods.xWrite = write_log;
+    log_methods.xSync = sync_log;
+    file->pMethods = &log_methods;
+    return code;
+}
+
+/* Follows a new job with a commit, as a worker does. With the wrong attempt that changes nothing. */
+static void end_at_once(void *attempt, const struct news *news)
+{
+    static struct job_end end;
+    if (news->kind != NEWS_QUEUED || *(int64_t *)attempt < 0)
+        return;
+    end = (struct job_end){{news->job, *(int64_t *)attempt}, .verdict = gave_up, .done = ignore_end};
+    store_finish(store, &end);
+}
+
+TEST(an_awaited_job_is_on_the_disk_when_it_is_acknowledged)
+{
+    real_vfs = sqlite3_vfs_find(NULL);
+    sqlite3_vfs vfs = *real_vfs;
+    vfs.zName = "counting";
+    vfs.xOpen = open_file;
+    sqlite3_vfs_register(&vfs, true);
+    char folder[] = "/tmp/sortie-XXXXXX", path[64];
+    assert_non_null(mkdtemp(folder));
+    for (int64_t attempt = -1; attempt <= 1; attempt++) {
+        store = store_open(&(struct store_settings){.folder = folder, .queue_limit = 9}, &fault);
+        store_listen(store, end_at_once, &attempt);
+        int64_t id = add((struct new_job){.is_awaited = true});
+        assert_true(id && (!unsynced_writes || attempt == 0)); /* whose end may be on its way */
+        assert_succeeds(store_rename_job(store, id, "New", &fault), &fault);
+        assert_int_equal(unsynced_writes, 0);
+        store_close(store);
+    }
+    sqlite3_vfs_unregister(&vfs);
+    snprintf(path, sizeof path, "%s/" STORE_FILE, folder);
+    remove(path);
+    remove(folder);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {STORE_TEST(a_job_ends_once_and_its_routes_can_be_read),
-                                       STORE_TEST(checkpoints_and_advice_last_until_the_end),
-                                       STORE_TEST(orphans_run_again_unless_they_may_run_only_once),
-                                       STORE_TEST(every_map_of_a_job_is_kept),
-                                       STORE_TEST(a_refused_write_does_not_harm_its_group),
-                                       STORE_TEST(lists_agree_with_a_plain_scan)};
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(a_job_ends_once_and_its_routes_can_be_read),
+        STORE_TEST(checkpoints_and_advice_last_until_the_end),
+        STORE_TEST(orphans_run_again_unless_they_may_run_only_once),
+        STORE_TEST(every_map_of_a_job_is_kept),
+        STORE_TEST(a_refused_write_does_not_harm_its_group),
+        STORE_TEST(lists_agree_with_a_plain_scan),
+        cmocka_unit_test(an_awaited_job_is_on_the_disk_when_it_is_acknowledged)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
