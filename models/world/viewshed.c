@@ -199,7 +199,8 @@ const struct viewshed *viewshed_hold(const struct world *world, const struct rad
     char key[160];
     snprintf(key, sizeof key, "viewshed %a %a %a %a %d", radar->antenna.x, radar->antenna.y, radar->antenna.z,
              radar->outer_radius_m, radar->earth_curvature);
-    return world_prepared(world, key, &recipe, &(struct viewshed_order){world->terrain, radar, watch}, fault);
+    return world_prepared(world, key, &recipe, &(struct viewshed_order){world->terrain, radar, watch}, watch,
+                          fault);
 }
 
 /* The run at which the ground first stands above the line of sight from some run on, or -1. */

@@ -73,11 +73,11 @@ void world_share_cache(struct world *world, struct cache *cache)
 }
 
 const void *world_prepared(const struct world *world, const char *key, const struct cache_recipe *recipe,
-                           const void *argument, struct fault *fault)
+                           const void *argument, const struct watch *watch, struct fault *fault)
 {
     struct bytes whole_key = {0};
     bytes_printf(&whole_key, KEY_PREFIX "%s", (const void *)world, key);
-    const void *prepared = cache_hold(world->cache, whole_key.data, recipe, argument, fault);
+    const void *prepared = cache_hold_watched(world->cache, whole_key.data, recipe, argument, watch, fault);
     bytes_clear(&whole_key);
     return prepared;
 }

@@ -31,7 +31,7 @@ void world_share_cache(struct world *world, struct cache *cache);
 /* Work derived from this world alone and named by key, such as an inflated grid or a viewshed: it is done
  * once and shared. Release it before the world. */
 const void *world_prepared(const struct world *world, const char *key, const struct cache_recipe *recipe,
-                           const void *argument, struct fault *fault);
+                           const void *argument, const struct watch *watch, struct fault *fault);
 void world_release(const struct world *world, const void *prepared);
 
 /* On terrain only x and y count. */

@@ -132,7 +132,7 @@ const struct grid *scene_hold_grid(const struct scene *scene, bool half_step, st
     struct grid_order order = {scene, scene_grid_plan(scene, half_step)};
     char key[32];
     snprintf(key, sizeof key, "grid %" PRIx64, plan_digest(&order.plan));
-    return world_prepared(scene->world, key, &recipe, &order, fault);
+    return world_prepared(scene->world, key, &recipe, &order, scene->watch, fault);
 }
 
 struct anchors {
