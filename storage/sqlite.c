@@ -41,6 +41,8 @@ static void fail(struct connection *connection)
         sql_fail(db, FAULT_STORAGE_FULL,
                  "The database cannot grow (%s), so nothing was stored. Make room on its disk and try again.",
                  message);
+    else if ((code & 0xff) == SQLITE_CORRUPT) /* trying again would never end */
+        sql_fail(db, FAULT_INTERNAL, "The database is damaged (%s). Restore a backup.", message);
     else if (db->broke_constraint || code == SQLITE_ERROR || code == SQLITE_TOOBIG)
         sql_fail(db, FAULT_INTERNAL, "SQLite refused a statement: %s.", message);
     else

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -115,6 +115,18 @@ test("a full disk gives a clear error, and service resumes when there is room", 
   assert.equal((await allJobs(daemon)).length, 3);
   await daemon.stop();
   assert.equal(sqlite(daemon.data, "PRAGMA integrity_check"), "ok");
+});
+
+test("a job whose map is damaged in the store fails, and does not keep its worker", onSqlite, async () => {
+  const first = await startDaemon({ args: ["--workers", "0"] });
+  const job = await submit(first, smallMission());
+  await first.stop();
+  const page = sqlite(first.data, "SELECT rootpage FROM sqlite_schema WHERE name = 'map_chunk'");
+  const path = join(first.data, "sortie.db");
+  writeFileSync(path, readFileSync(path).fill(0xff, 4096 * (page - 1), 4096 * page));
+  const daemon = await startDaemon({ data: first.data });
+  assert.match((await until(async () => (await read(daemon, job)).error)).detail, /damaged.*backup/);
+  await daemon.stop();
 });
 
 test("a log that nobody reads does not stop the daemon", onSqlite, async () => {
