@@ -10,6 +10,7 @@ x-sortie: &sortie
     dockerfile: deploy/Containerfile
   environment:
     SORTIE_DATABASE: postgresql://sortie@database/sortie
+    TMPDIR: /var/lib/sortie # the image's volume, so that uploads do not fill memory
     PGPASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD in .env}
   depends_on:
     database:
