@@ -156,8 +156,8 @@ static bool respect_own_fence(struct upload *upload, struct fault *fault)
         fault_set_cause(fault, "zone");
     }
     if (first_shape)
-        notes_add(&upload->itinerary.notes,
-                  "The vehicle keeps its own fence, so the mission's zones are not in it.");
+        notes_add(&upload->itinerary.notes, "The vehicle keeps its own fence, so the mission's zones were "
+                                            "not sent. Set replace_fence to send them.");
     return judge_close(&judge, fault) && ok;
 }
 

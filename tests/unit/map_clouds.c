@@ -82,11 +82,11 @@ static struct bytes compressed_pcd(void)
 /* In millimetres about (10, 20, 30). Version 1.4 has its count in another place. */
 static struct bytes las_file(bool is_version_4)
 {
-    char header[400] = "LASF";
+    uint8_t header[400] = "LASF";
     header[24] = 1;
     header[25] = is_version_4 ? 4 : 2;
     header[105] = 32;
-    memcpy(header + 96, &(uint32_t){sizeof header}, 4);
+    memcpy(header + 96, &(uint32_t){sizeof header}, sizeof(uint32_t));
     memcpy(header + (is_version_4 ? 247 : 107), &(uint32_t){POINTS}, 4);
     memcpy(header + 131, (double[]){0.001, 0.001, 0.001, 10, 20, 30}, 6 * sizeof(double));
     struct bytes file = {0};
