@@ -38,8 +38,10 @@ void course_set_grid(struct course *course, struct grid *grid)
 {
     course_close(course);
     size_t count = volume(grid->size), index = 0;
-    *course = (struct course){grid, .legal = NEW(uint32_t, count), .distances = NEW(uint32_t, count),
-                              .reached = NEW(uint32_t, count)};
+    course->grid = grid;
+    course->legal = NEW(uint32_t, count);
+    course->distances = NEW(uint32_t, count);
+    course->reached = NEW(uint32_t, count);
     for (struct cell cell = {0}; cell.z < grid->size.z; cell.z++)
         for (cell.y = 0; cell.y < grid->size.y; cell.y++)
             for (cell.x = 0; cell.x < grid->size.x; cell.x++)
