@@ -154,11 +154,13 @@ static json_t *describe(const struct checked_file *file)
     int waypoints = 0;
     for (size_t i = 0; i < itinerary->items.count; i++)
         waypoints += itinerary->items.items[i].command == COMMAND_WAYPOINT;
-    return json_pack("{ss si si si sb so so so}", "format", file->format->name, "items",
+    json_t *fence = json_array();
+    fence_to_zones(&itinerary->fence, fence, &(struct fault){0}); /* it passed when the file was read */
+    return json_pack("{ss si si si so sb so so so}", "format", file->format->name, "items",
                      (int)itinerary->items.count, "waypoints", waypoints, "fence_zones",
-                     (int)file->fence_zones, "returns_to_launch", file->flown.returns_to_launch, "leg_items",
-                     leg_items, "other_commands", others ? json_incref(others) : json_array(), "notes",
-                     notes_to_json(&itinerary->notes));
+                     (int)file->fence_zones, "fence", fence, "returns_to_launch",
+                     file->flown.returns_to_launch, "leg_items", leg_items, "other_commands",
+                     others ? json_incref(others) : json_array(), "notes", notes_to_json(&itinerary->notes));
 }
 
 bool checked_file_verify(const struct world *world, const struct mission *mission, struct checked_file *file,

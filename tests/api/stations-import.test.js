@@ -113,6 +113,7 @@ test("a return to launch flies straight, through the file's own fence", async ()
     [["zone", 4]],
   );
   assert.deepEqual([file.returns_to_launch, file.fence_zones, routes[0].lands], [true, 1, true]);
+  assert.deepEqual(file.fence, [{ center: { lat: centre.lat, lon: centre.lon }, radius: 60, keep: "out" }]);
   assertNear(routes[0].waypoints.at(-2).agl, 60, 1e-6);
 
   const rally = at(300, 500);
