@@ -7,12 +7,14 @@ import { checkFile } from "./views/check_file.js";
 import { showJob, showRoute } from "./views/job.js";
 import { showFlights, showMissions } from "./views/lists.js";
 import { addMap, showMaps } from "./views/maps.js";
+import { addModel } from "./views/models.js";
 
 const MISSION_EXTENSIONS = ["plan", "waypoints", "kml", "kmz", "wpml", "gpx", "geojson", "txt", "csv"];
 
 /** Text and CSV may hold a mission or a point cloud. Where maps are listed, they are taken as maps. @param {File} file */
 function takeFile(file) {
   const extension = extensionOf(file);
+  if (extension === "safetensors") return addModel(file);
   const isAmongMaps = document.querySelector(".drop-zone") !== null;
   if (!MISSION_EXTENSIONS.includes(extension) || (isAmongMaps && ["txt", "csv"].includes(extension)))
     return addMap(file);

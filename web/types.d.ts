@@ -13,6 +13,7 @@ type Position = Partial<Point> & { lat?: number; lon?: number; agl?: number; ams
 
 interface Problem {
   code: string;
+  status?: number;
   detail: string;
   pointer?: string;
   position?: Point;

@@ -141,7 +141,7 @@ test("the chosen route downloads as a plan, and reaches a vehicle that is shown 
   await page.getByRole("img", { name: "Vehicle drone, 500 m AMSL" }).waitFor();
   await press(page, "Upload to a vehicle");
   await press(page, "Upload");
-  await page.getByText("The mission is on the vehicle").waitFor();
+  await page.getByText("The mission reached the vehicle").waitFor();
   assert.equal(vehicle.mission.length, exported.mission.items.length);
   await press(page, "Close");
 });

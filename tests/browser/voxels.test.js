@@ -85,12 +85,15 @@ test("a flight is replayed", async (parts) => {
 });
 
 test("a flight on an unknown map shows more of it as it goes", async (parts) => {
-  const { page } = parts;
-  await page.goto(`/#/jobs/${mission.id}`);
+  const { page, daemon } = parts;
+  // Such a flight refuses rules on legs, so the page must leave them out.
+  const vehicle = { max_turn: 170, max_climb: 80, max_descent: 80, min_leg: 0.1 };
+  const strict = await daemon.run({ map: map.id, ...ACROSS_THE_ROOM, vehicle });
+  await page.goto(`/#/jobs/${strict.id}`);
   await press(page, "Simulate");
   await page.getByLabel("The aircraft knows").selectOption("search");
   await press(page, "Fly");
-  const { result } = await shownJob(parts, mission);
+  const { result } = await shownJob(parts, strict);
   assert.ok(result.discovered.length > 0);
   await page.getByText("Seen by the aircraft so far").waitFor();
   await mapDrawn(page);

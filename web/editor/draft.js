@@ -1,7 +1,10 @@
 // The mission being edited is the request itself. It is kept with its entry in the history, so that Back and reload
 // lose nothing, while a link to the editor starts afresh.
+import { pathOf, send, submitJob } from "../lib/api.js";
 import { Form } from "../lib/fields.js";
+import { attach } from "../lib/files.js";
 import { round } from "../lib/format.js";
+import { whileHere } from "../lib/router.js";
 import { locate } from "../map/positions.js";
 import { termOf } from "../map/zones.js";
 
@@ -32,6 +35,25 @@ export function newMission(map) {
     vehicle: { ...PRESETS.multirotor },
     limits: { min_agl: 30, max_agl: 120, margin: 10, max_waypoints: 400 },
   };
+}
+
+/**
+ * The service reads the file. It answers a job with the zones in the file's place, so a check is made and deleted.
+ * @param {File} file @param {StoredMap} map @returns {Promise<Json[]>}
+ */
+async function zonesIn(file, { id, bounds: { min, max } }) {
+  const [x, y, z] = min.map((least, axis) => (least + max[axis]) / 2);
+  const waypoints = [z, z + 0.01].map((height) => ({ x, y, z: height }));
+  const zones = [{ file: await attach(file) }];
+  const job = await submitJob({
+    kind: "check",
+    name: `Zones of ${file.name}`.slice(0, 200),
+    map: id,
+    waypoints,
+    zones,
+  });
+  await send("DELETE", pathOf("jobs", job.id));
+  return job.request.zones;
 }
 
 export class Draft extends Form {
@@ -80,6 +102,15 @@ export class Draft extends Form {
   /** @param {string} list @param {Json} item */
   append(list, item) {
     this.replace(`/${list}/${(this.values[list] ??= []).length}`, item);
+  }
+
+  /** Returns how many zones the file adds. @param {File} file */
+  async addZones(file) {
+    const zones = await whileHere(zonesIn(file, /** @type {StoredMap} */ (this.viewer.map)));
+    this.values.zones.push(...zones);
+    this.#regularise();
+    this.replace("/zones", this.values.zones);
+    return zones.length;
   }
 
   keep() {

@@ -77,6 +77,7 @@ export async function showEditor(visit, request, job) {
   const [viewer, { links }] = await Promise.all([openViewer(map, signal), get("v1/links", signal)]);
   const draft = new Draft(request, viewer);
   const plannerSection = await loadPlannerSection(draft, signal);
+  signal.throwIfAborted();
   const { values } = draft;
   const isCheck = values.kind === "check";
   const tools = new MapTools(draft, signal);
@@ -153,10 +154,10 @@ export async function showEditor(visit, request, job) {
     try {
       const submitted = await submitJob(values);
       if (job) draft.discard();
-      go(jobAddress(submitted));
+      if (!signal.aborted) go(jobAddress(submitted));
     } catch (error) {
       const { problem } = /** @type {Failure} */ (error);
-      if (!problem) throw error;
+      if (!problem || signal.aborted) throw error;
       blame(problem);
     }
   }

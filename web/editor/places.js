@@ -1,10 +1,9 @@
 // The form's cards for points, radars and zones.
 import { h } from "../lib/dom.js";
 import { field, row, select, valueAt } from "../lib/fields.js";
-import { attach } from "../lib/files.js";
 import { count, round } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { button, disclosure, fileButton, iconButton, section, segments } from "../lib/widgets.js";
+import { button, disclosure, fileButton, iconButton, section, segments, toast } from "../lib/widgets.js";
 import { cruisingAgl } from "../map/coverage.js";
 import { antennasOf, stopsOf } from "../map/mission.js";
 import { locate, moved, referenceOf, zeroOf } from "../map/positions.js";
@@ -167,8 +166,6 @@ export function radarsSection(draft) {
 function outlineFields(draft, zone, pointer) {
   if (zone.center)
     return row(placeFields(draft, `${pointer}/center`), draft.number(`${pointer}/radius`, "Radius", { unit: "m" }));
-  if (zone.file)
-    return h("p", { class: "help" }, `The zones of ${zone.file.name} are drawn once the mission is planned.`);
   const rings = ringsOf(zone);
   const corners = new Set(rings.flat().map(String)).size;
   const [ring] = rings;
@@ -209,13 +206,8 @@ export function zonesSection(draft) {
     );
   });
   const element = section("Zones", cards);
-  element.prepend(
-    ...fileButton(
-      "upload",
-      "Zones from a file",
-      async (file) => draft.append("zones", { file: await attach(file) }),
-      "quiet",
-    ),
-  );
+  const add = async (/** @type {File} */ file) =>
+    toast(`Added ${count(await draft.addZones(file), "zone")} from ${file.name}`);
+  element.prepend(...fileButton("upload", "Zones from a file", add, "quiet"));
   return element;
 }

@@ -55,7 +55,9 @@ function askForToken() {
   );
   const submit = async () => {
     const token = input.value.trim();
-    const response = await fetch("v1/access", { headers: authorization(token) });
+    const response = await fetch("v1/access", { headers: authorization(token) }).catch(() => {
+      throw unreachable();
+    });
     if (!response.ok) throw new Error("That token is not known here, or was revoked.");
     sessionStorage.setItem("token", token);
   };
@@ -131,6 +133,9 @@ async function* readEvents(response) {
   }
 }
 
+/** Whether the same call may succeed later, as when the daemon or its database restarts. @param {Problem} problem */
+const isPassing = ({ code, status = 0 }) => code === "no_answer" || status >= 500;
+
 /**
  * Hands on a job's events, across restarts of the daemon, and returns the job once it has ended.
  * @param {Job} job @param {AbortSignal} signal @param {(name: string, data: any) => unknown} [listen]
@@ -143,7 +148,7 @@ export async function followJob(job, signal, listen = () => {}) {
         listen(name, data);
       job = await get(pathOf("jobs", job.id), signal);
     } catch (error) {
-      if (signal.aborted || (error instanceof ApiError && error.problem.code !== "no_answer")) throw error;
+      if (signal.aborted || (error instanceof ApiError && !isPassing(error.problem))) throw error;
       listen("offline", null);
     }
     if (!hasEnded(job)) await new Promise((resolve) => setTimeout(resolve, 1000));

@@ -1,4 +1,4 @@
-import { fill, h } from "./dom.js";
+import { fill, h, prose } from "./dom.js";
 import { showFieldError } from "./fields.js";
 import { button, notice, whileBusy } from "./widgets.js";
 
@@ -35,7 +35,7 @@ export function openDialog({ title, content, action, danger, submit, submitAtOnc
       else dialog.close("submitted");
     } catch (error) {
       const { problem, message } = /** @type {Failure} */ (error);
-      if (!showFieldError(form, problem)) fill(failure, notice("bad", message));
+      if (!showFieldError(form, problem)) fill(failure, notice("bad", h("p", {}, prose(message))));
     }
   }
 

@@ -47,6 +47,9 @@ export const h = (tag, attributes = {}, ...children) => fill(set(document.create
 export const svg = (tag, attributes = {}, ...children) =>
   fill(set(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), ...children);
 
+/** A message of the API, with the names that it puts in backquotes set as code. @param {string} text */
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+
 /** An element that index.html holds. @param {string} selector */
 export const fixture = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 

@@ -1,5 +1,5 @@
 // Form fields that edit a request in place. Each knows its JSON Pointer, so the API's errors find their field.
-import { h, set } from "./dom.js";
+import { h, prose, set } from "./dom.js";
 
 /** @import {Attributes, Child} from "./dom.js" */
 
@@ -147,7 +147,7 @@ export function showFieldError(root, problem, ...remedies) {
   const message = h(
     "div",
     { class: "field-error", id: "field-error", role: "alert" },
-    h("p", {}, problem.detail),
+    h("p", {}, prose(problem.detail)),
     ...remedies,
   );
   owner.classList.add("invalid");

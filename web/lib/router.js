@@ -1,5 +1,5 @@
 // Hash URLs. The address holds all that is needed to show a view again, so links, reload and Back work.
-import { withQuery } from "./api.js";
+import { submitJob, withQuery } from "./api.js";
 import { fill, fixture, set } from "./dom.js";
 import { button, emptyState, linkButton, loading } from "./widgets.js";
 
@@ -21,6 +21,15 @@ let current = null;
 
 export const currentVisit = () => current?.visit;
 
+/**
+ * Awaits an answer, and throws an AbortError if the user has left the view meanwhile.
+ * @template T @param {Promise<T>} answer
+ */
+export async function whileHere(answer) {
+  const signal = current?.visit.signal;
+  return answer.finally(() => signal?.throwIfAborted());
+}
+
 /** @param {string} path @param {Record<string, unknown>} [query] */
 export const address = (path, query = {}) => withQuery(`#/${path}`, query);
 
@@ -33,9 +42,16 @@ export function go(hash) {
   else location.hash = hash;
 }
 
+/** Submits a job and opens it, unless the user has moved on. @param {Json} request @param {AbortSignal} left */
+export async function startJob(request, left) {
+  const job = await submitJob(request);
+  if (!left.aborted) go(jobAddress(job));
+}
+
 /** Shows the address's view afresh. */
 export async function refresh() {
   current?.leaving.abort();
+  current = null;
   const { path, query } = readAddress();
   const [name, id = ""] = path.split("/");
   const leaving = new AbortController();
@@ -59,7 +75,10 @@ export async function refresh() {
     current = { path, leaving, visit: { id: decodeURIComponent(id), query, signal: leaving.signal, show } };
     await views[name](current.visit);
   } catch (error) {
-    if (!leaving.signal.aborted) show("", "Not shown", failure(/** @type {Failure} */ (error)));
+    if (leaving.signal.aborted) return;
+    show("", "Not shown", failure(/** @type {Failure} */ (error)));
+    leaving.abort();
+    current = null;
   }
 }
 
@@ -93,8 +112,7 @@ export function startRouter(table) {
   views = table;
   addEventListener("hashchange", () => {
     const { path, query } = readAddress();
-    if (current?.path === path && current.visit.onQuery && !current.leaving.signal.aborted)
-      current.visit.onQuery(query);
+    if (current?.path === path && current.visit.onQuery) current.visit.onQuery(query);
     else refresh();
   });
   return refresh();

@@ -1,5 +1,5 @@
 // The small parts that every view is made of.
-import { fixture, h } from "./dom.js";
+import { fixture, h, prose } from "./dom.js";
 import { words } from "./format.js";
 import { icon } from "./icons.js";
 
@@ -8,7 +8,12 @@ import { icon } from "./icons.js";
 
 /** @param {string} text @param {"done" | "failed"} [tone] */
 export function toast(text, tone = "done") {
-  const element = h("div", { class: `toast ${tone}` }, icon(tone === "done" ? "check" : "alert"), text);
+  const element = h(
+    "div",
+    { class: `toast ${tone}` },
+    icon(tone === "done" ? "check" : "alert"),
+    h("p", {}, prose(text)),
+  );
   fixture(".toasts").append(element);
   setTimeout(() => element.remove(), tone === "done" ? 4000 : 10000);
 }
@@ -113,7 +118,7 @@ export const notice = (tone, ...content) =>
 
 /** @param {Problem} problem @param {...Child} remedies */
 export const problemNotice = (problem, ...remedies) =>
-  notice("bad", h("strong", {}, words(problem.code)), h("p", {}, problem.detail), ...remedies);
+  notice("bad", h("strong", {}, words(problem.code)), h("p", {}, prose(problem.detail)), ...remedies);
 
 /** What stands in for content that is absent. @param {IconName} symbol @param {string} title @param {string} advice @param {...Child} actions */
 export const emptyState = (symbol, title, advice, ...actions) =>

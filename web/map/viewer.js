@@ -45,6 +45,8 @@ export class Viewer {
   #toFrame = [];
   /** What to bring into view then, if it is not. @type {Point[]} */
   #toReveal = [];
+  /** The last framing. It is done again at a new size, unless the user has moved since. @type {{points: Point[], eye: Point} | null} */
+  #framed = null;
   #isStale = true;
   #scheduled = 0;
 
@@ -58,20 +60,21 @@ export class Viewer {
     this.overlay = new Overlay(this.camera);
     this.markers = new Markers(this.camera);
     this.instruments = new Instruments(this);
-    const blind =
-      !renderer && notice("warn", "This browser has no WebGL 2, so the map is not drawn. Routes and points still are.");
     fill(this.picture, renderer?.domElement, this.overlay.element);
-    this.element = h(
-      "div",
-      { class: "viewer" },
-      this.picture,
-      this.markers.element,
-      this.tools,
-      this.instruments.elements,
-      blind,
-    );
+    const parts = [this.picture, this.markers.element, this.tools, ...this.instruments.elements];
+    this.element = h("div", { class: renderer ? "viewer" : "viewer blind" }, parts);
     this.#scene.add(surface.group);
     this.#listen();
+    this.#standInForWebGl();
+  }
+
+  /** Without WebGL, the map's outline shows where points can go. */
+  #standInForWebGl() {
+    if (renderer || !this.map) return;
+    const { min, max } = this.surface.bounds;
+    const outline = [min, { ...min, x: max.x }, { ...max, z: min.z }, { ...min, y: max.y }];
+    this.overlay.draw("ground", [{ class: "outline", closed: true, lines: [outline] }]);
+    this.legend.append(notice("warn", "This browser has no WebGL 2, so only the map's outline is drawn."));
   }
 
   #listen() {
@@ -134,6 +137,9 @@ export class Viewer {
     const { clientWidth: width, clientHeight: height } = this.picture;
     const { camera, surface } = this;
     if (width > 0 && height > 0 && !this.#closing.signal.aborted) {
+      const isUnmoved = this.#framed && camera.eye.position.distanceTo(this.#framed.eye) < camera.metresPerPixel;
+      if (isUnmoved && (width !== camera.width || height !== camera.height))
+        this.#toFrame ??= this.#framed?.points ?? null;
       camera.resize(width, height);
       camera.prepare();
       this.#applyFraming();
@@ -191,6 +197,7 @@ export class Viewer {
     );
     camera.settle();
     camera.prepare();
+    this.#framed = { points, eye: camera.eye.position.clone() };
   }
 
   /** @param {"top" | "oblique"} mode */
@@ -254,6 +261,7 @@ export class Viewer {
     this.picture.classList.remove("placing");
     fill(this.tools);
     fill(this.legend);
+    this.#standInForWebGl();
     this.redraw();
   }
 

@@ -2,17 +2,43 @@
 import { ApiError, followJob, getAll, pathOf, send, submitJob } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { Form } from "../lib/fields.js";
+import { Form, row } from "../lib/fields.js";
 import { attach } from "../lib/files.js";
 import { nameOf } from "../lib/format.js";
-import { go, jobAddress } from "../lib/router.js";
-import { membersOf, schemaFields } from "../lib/schema.js";
+import { go, jobAddress, whileHere } from "../lib/router.js";
 import { disclosure, toast } from "../lib/widgets.js";
+import { AUTOPILOTS, FORMATS } from "./send.js";
+
+/** @param {Form} form */
+const readingOptions = (form) => [
+  row(
+    form.choice("/file/format", "Format", { "": "As its name says", ...FORMATS }),
+    form.text("/file/path", "Line, if it has several", { placeholder: "Name or number" }),
+  ),
+  row(
+    form.choice("/file/heights", "Heights count from", {
+      "": "As the file says",
+      amsl: "Sea level (amsl)",
+      relative: "Take-off (relative)",
+      terrain: "The ground (terrain)",
+      ellipsoid: "The ellipsoid",
+    }),
+    form.number("/file/agl", "Or fly all at AGL", { unit: "m" }),
+  ),
+  row(
+    form.choice("/file/autopilot", "Autopilot", { "": "As the file says", ...AUTOPILOTS }),
+    form.number("/file/acceptance_radius", "Acceptance radius", { unit: "m", placeholder: "The autopilot's" }),
+  ),
+  row(
+    form.number("/file/return_height", "Height of a return to launch", { unit: "m", placeholder: "The autopilot's" }),
+  ),
+  form.check("/file/straight", "Check curved legs as straight ones"),
+];
 
 /** @param {File} file @param {Json} [mission] whose map, limits, radars and zones apply. Without one, the user chooses a map. */
 export async function checkFile(file, mission) {
   /** @type {StoredMap[]} */
-  const maps = mission ? [] : await getAll("maps");
+  const maps = mission ? [] : await whileHere(getAll("maps"));
   if (!mission && maps.length === 0) return toast("A mission is checked against a map. Add the map first.", "failed");
   const { map = maps[0].id, vehicle, limits, radars, zones } = mission ?? {};
   const form = new Form({
@@ -23,7 +49,7 @@ export async function checkFile(file, mission) {
     limits,
     radars,
     zones,
-    file: await attach(file),
+    file: await whileHere(attach(file)),
   });
   const content = [
     !mission &&
@@ -39,16 +65,13 @@ export async function checkFile(file, mission) {
         ? "The limits, radars and zones on this map apply."
         : "The default limits apply. You can change them afterwards.",
     ),
-    disclosure(
-      "How to read the file",
-      schemaFields(form, "/file", await membersOf("MissionFile"), ["text", "base64", "name"]),
-    ),
+    disclosure("How to read the file", readingOptions(form)),
   ];
 
   /** A file that cannot be read is put right here, and leaves no failed job behind. @param {AbortSignal} closed */
   async function submit(closed) {
     const job = await followJob(await submitJob(form.values), closed);
-    if (!job.error) return go(jobAddress(job));
+    if (!job.error) return closed.aborted || go(jobAddress(job));
     await send("DELETE", pathOf("jobs", job.id));
     throw new ApiError(job.error);
   }

@@ -42,13 +42,15 @@ function labelOf({ planner, options: { variant, migration, recipe } }) {
 export function comparePlanners(mission, map) {
   const contenders = CONTENDERS[map.kind];
   const form = new Form(contenders.map(({ usual }) => usual));
-  async function submit() {
+  /** @param {AbortSignal} closed */
+  async function submit(closed) {
     const chosen = contenders.filter((_, index) => form.values[index]);
     if (chosen.length < 2) throw new Error("Choose at least two.");
     const jobs = [];
     for (const { planner, options } of chosen) {
       const name = `${nameOf(mission).slice(0, 150)} · ${labelOf({ planner, options })}`;
       jobs.push(await submitJob({ ...mission.request, name, planner, options }));
+      closed.throwIfAborted();
     }
     go(address("compare", { jobs: jobs.map(({ id }) => id).join(",") }));
   }
@@ -66,6 +68,7 @@ function contenderCard(job, style) {
   const routes = result?.routes ?? [];
   const least = (/** @type {"length" | "exposure" | "mean_agl"} */ measure) =>
     Math.min(...routes.map((route) => route[measure] ?? 0));
+  const planner = request.planner === "auto" && result ? result.planner : request.planner;
   const figures =
     result?.planner === "rnsga2"
       ? {
@@ -82,7 +85,7 @@ function contenderCard(job, style) {
       "header",
       { class: "actions" },
       svg("svg", { class: "sample", "aria-hidden": true }, svg("path", { d: "M2 4H28" })),
-      h("h3", { class: "grow" }, h("a", { href: jobAddress(job) }, labelOf(request))),
+      h("h3", { class: "grow" }, h("a", { href: jobAddress(job) }, labelOf({ ...request, planner }))),
       result?.stats.fallback ? badge("warn", null, "Fallback") : statusBadge(job),
     ),
     result && facts({ ...figures, Planning: duration(result.stats.planning_ms / 1000) }),

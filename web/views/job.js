@@ -2,7 +2,7 @@
 import { get, hasEnded, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { nameOf } from "../lib/format.js";
-import { jobAddress, refresh } from "../lib/router.js";
+import { jobAddress, refresh, whileHere } from "../lib/router.js";
 import { linkButton, notice, problemNotice } from "../lib/widgets.js";
 import { jobHeader, listOf, watchJob } from "./frame.js";
 import { uploadOutcome } from "./send.js";
@@ -14,12 +14,15 @@ export async function showJob(visit) {
   /** @type {Job} */
   const job = await get(pathOf("jobs", visit.id), visit.signal);
   const isRouted = job.kind === "mission" || job.kind === "check";
-  if (job.kind === "training") return (await import("./training.js")).showTraining(visit, job);
-  if (job.kind === "mission" && !hasEnded(job)) return (await import("./planning.js")).showPlanning(visit, job);
-  if (isRouted && job.result) return (await import("./mission.js")).showMission(visit, job);
-  if (isRouted && hasEnded(job))
-    return (await import("../editor/editor.js")).showEditor(visit, { ...job.request, name: job.name }, job);
-  if (job.result?.track) return (await import("./replay.js")).showReplay(visit, job);
+  if (job.kind === "training") return (await whileHere(import("./training.js"))).showTraining(visit, job);
+  if (job.kind === "mission" && !hasEnded(job))
+    return (await whileHere(import("./planning.js"))).showPlanning(visit, job);
+  if (isRouted && job.result) return (await whileHere(import("./mission.js"))).showMission(visit, job);
+  if (isRouted && hasEnded(job)) {
+    const { showEditor } = await whileHere(import("../editor/editor.js"));
+    return showEditor(visit, { ...job.request, name: job.name }, job);
+  }
+  if (job.result?.track) return (await whileHere(import("./replay.js"))).showReplay(visit, job);
   return showStatus(visit, job);
 }
 
@@ -31,11 +34,7 @@ async function showStatus(visit, job) {
   const outcome = h(
     "div",
     { class: "group" },
-    job.error
-      ? problemNotice(job.error)
-      : job.result
-        ? uploadOutcome(job.result)
-        : notice("info", "This job was cancelled."),
+    job.error ? problemNotice(job.error) : job.result ? uploadOutcome(job) : notice("info", "This job was cancelled."),
     h(
       "div",
       { class: "actions" },

@@ -4,11 +4,15 @@ import { cruisingAgl, radarCoverage } from "../map/coverage.js";
 import { drawMission, pointsOf } from "../map/mission.js";
 import { openViewer } from "../map/viewer.js";
 
+/** A checked file's own fence is numbered after the request's zones. @param {Job} job @returns {Json[]} */
+export const zonesOf = ({ request, result }) => [...(request.zones ?? []), ...(result?.file?.fence ?? [])];
+
 /** @param {Job} job @param {AbortSignal} signal @param {Point[]} [points] to show, beside the mission's own */
-export async function openMission({ request }, signal, points = []) {
+export async function openMission(job, signal, points = []) {
+  const { request } = job;
   const viewer = await openViewer(await get(pathOf("maps", request.map), signal), signal);
   const [start, goal] = [points[0], points.at(-1)];
-  drawMission(viewer, request.kind === "check" ? { ...request, start, goal } : request);
+  drawMission(viewer, request.kind === "check" ? { ...request, start, goal, zones: zonesOf(job) } : request);
   radarCoverage(viewer, cruisingAgl(request.limits), signal)(request.radars ?? []);
   viewer.reveal([...pointsOf(viewer, request), ...points]);
   return viewer;

@@ -2,6 +2,7 @@
 import { download, getAll, pathOf, uploadFile, withQuery } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { percent, when } from "../lib/format.js";
+import { address, go, whileHere } from "../lib/router.js";
 import { badge, emptyState, fileButton, iconButton, report, table, toast } from "../lib/widgets.js";
 import { deleteButton, renameButton } from "./frame.js";
 
@@ -26,6 +27,13 @@ export async function modelChoices(task, signal) {
 
 /** @param {string} id @param {string} title */
 export const downloadModel = (id, title) => download(`${pathOf("models", id)}/file`, title);
+
+/** @param {File} file */
+export async function addModel(file) {
+  const name = file.name.replace(/\.safetensors$/i, "").slice(0, 200);
+  await whileHere(uploadFile(withQuery("v1/models", { name }), file).then(() => toast(`Added ${name}`)));
+  go(address("training"));
+}
 
 /** @param {AbortSignal} signal */
 export async function modelList(signal) {
@@ -66,13 +74,6 @@ export async function modelList(signal) {
     return fill(card, rows);
   }
 
-  /** @param {File} file */
-  async function add(file) {
-    await uploadFile(withQuery("v1/models", { name: file.name.slice(0, 200) }), file);
-    toast(`Added ${file.name}`);
-    await load();
-  }
-
   await load();
   const purpose = h(
     "div",
@@ -81,7 +82,7 @@ export async function modelList(signal) {
     h("p", {}, "Pick one when you plan with Double DQN, or simulate with a learned controller."),
   );
   return {
-    elements: [h("header", { class: "heading" }, purpose, fileButton("upload", "Add a model", add)), card],
+    elements: [h("header", { class: "heading" }, purpose, fileButton("upload", "Add a model", addModel)), card],
     reload,
   };
 }

@@ -11,7 +11,8 @@ import { drawMission } from "../map/mission.js";
 import { openAirViewer, openViewer } from "../map/viewer.js";
 import { Voxels } from "../map/voxels.js";
 import { jobHeader, workspace } from "./frame.js";
-import { describeViolation } from "./violations.js";
+import { zonesOf } from "./mission_map.js";
+import { markViolations } from "./violations.js";
 
 /** @import {Visit} from "../lib/router.js" */
 /** @import {Viewer} from "../map/viewer.js" */
@@ -45,14 +46,7 @@ export function openAir(points) {
 /** @param {Json} result */
 const flightFacts = (result) => [
   result.detail && notice("bad", result.detail),
-  result.breaches?.length > 0 &&
-    notice(
-      "warn",
-      h("strong", {}, "The aircraft strayed past a limit"),
-      result.breaches.map((/** @type {Violation & {t: number}} */ breach) =>
-        h("p", {}, `${describeViolation(breach)}, at ${fixed(breach.t, 1)} s`),
-      ),
-    ),
+  result.breaches?.length > 0 && notice("warn", "The aircraft strayed past a limit of its mission."),
   result.stats?.fallback &&
     notice("warn", "The learned planner did not reach the goal alone, so exact search took over."),
   facts({
@@ -81,11 +75,11 @@ function landingFacts(result) {
   ];
 }
 
-/** @param {TrackSample} sample */
-const sampleFacts = (sample) => [
+/** @param {TrackSample} sample @param {boolean} onTerrain */
+const sampleFacts = (sample, onTerrain) => [
   facts({
     Speed: `${fixed(sample.speed, 1)} m/s`,
-    Height: `${fixed(sample.z, 2)} m`,
+    [onTerrain ? "AMSL" : "Height"]: `${fixed(sample.z, onTerrain ? 1 : 2)} m`,
     [sample.pad ? "Off the pad" : "Off the route"]: `${fixed(sample.error, 2)} m`,
   }),
   facts({ Roll: `${fixed(sample.roll)}°`, Pitch: `${fixed(sample.pitch)}°`, Yaw: `${fixed(sample.yaw)}°` }),
@@ -142,7 +136,7 @@ function transport(endS, signal, show) {
   setPlaying(false);
   goTo(0);
   const rates = [0.25, 1, 2, 8, 32].map((value) => [String(value), `${value}×`]);
-  return h(
+  const element = h(
     "div",
     { class: "transport" },
     toggle,
@@ -150,6 +144,18 @@ function transport(endS, signal, show) {
     clock,
     select(rates, String(rate), (value) => (rate = Number(value)), { "aria-label": "Speed of the replay" }),
   );
+  return { element, goTo };
+}
+
+/** The zones and radars of the mission whose route was flown, if it is still stored. @param {Job} job @param {AbortSignal} signal */
+async function hazardsOf({ request: { route } }, signal) {
+  try {
+    /** @type {Job | undefined} */
+    const mission = route && (await get(pathOf("jobs", (await get(pathOf("routes", route), signal)).job), signal));
+    return mission && { zones: zonesOf(mission), radars: mission.request.radars };
+  } catch (error) {
+    if (/** @type {Failure} */ (error).problem?.code !== "not_found") throw error;
+  }
 }
 
 /** On a map that the aircraft did not know, hands what it saw to the viewer. @param {Viewer} viewer @param {Json} result */
@@ -174,16 +180,21 @@ export async function showReplay(visit, job) {
   const track = result.track;
   const [isLanding, endS, mapId] = [job.kind === "landing", track[track.length - 1].t, result.map ?? job.map];
   const padTrack = track.flatMap(({ pad }) => (pad ? [{ ...pad, z: 0 }] : []));
+  const hazards = await hazardsOf(job, signal);
   const viewer = mapId
     ? await openViewer(await get(pathOf("maps", mapId), signal), signal)
     : openAir([...track, ...padTrack]);
   if (mapId) viewer.reveal(track);
-  if (result.waypoints) drawMission(viewer, { start: result.waypoints[0], goal: result.waypoints.at(-1) });
+  if (result.waypoints) drawMission(viewer, { ...hazards, start: result.waypoints[0], goal: result.waypoints.at(-1) });
   viewer.overlay.draw("routes", [{ class: "intent", lines: [result.waypoints ?? padTrack] }]);
   showDiscovery(viewer, result);
 
   const lines = [
-    { label: isLanding ? "Off the pad (m)" : "Off the route (m)", colour: "radar" },
+    {
+      label: isLanding ? "Off the pad (m)" : "Off the route (m)",
+      colour: "radar",
+      width: endS > 120 ? 0.5 : undefined,
+    },
     isLanding ? { label: "Height (m)", colour: "route" } : { label: "Speed (m/s)", colour: "route", right: true },
   ];
   const chart = new SeriesChart({ label: "Over time", formatX: (timeS) => `${figure(timeS)} s`, lines }, signal);
@@ -208,7 +219,7 @@ export async function showReplay(visit, job) {
       { class: "trail", lines: [[...track.filter((_, at) => at < index && at % stride === 0), sample]] },
     ]);
     drawAircraft();
-    fill(now, sampleFacts(sample));
+    fill(now, sampleFacts(sample, viewer.map?.kind === "terrain"));
     chart.pointAt(timeS);
     if (!(viewer.surface instanceof Voxels)) return;
     // The slice follows the aircraft from storey to storey, in steps, so that the map is seldom drawn again.
@@ -220,6 +231,15 @@ export async function showReplay(visit, job) {
     if (surface.revealUntil(timeS / endS)) viewer.redraw();
   }
 
+  const controls = transport(endS, signal, showMoment);
+  /** @type {(Omit<Violation, "leg"> & {t: number})[]} */
+  const breaches = result.breaches ?? [];
+  const breachList = markViolations(
+    viewer,
+    breaches,
+    ({ t }) => `At ${fixed(t, 1)} s`,
+    ({ t }) => controls.goTo(t),
+  );
   const panel = h(
     "div",
     { class: "panel" },
@@ -228,10 +248,11 @@ export async function showReplay(visit, job) {
       "div",
       { class: "scroller" },
       h("div", { class: "group" }, isLanding ? landingFacts(result) : flightFacts(result)),
+      breaches.length > 0 && section("Breaches", breachList),
       section("At this moment", now),
     ),
   );
-  visit.show("flights", nameOf(job), workspace(panel, viewer, transport(endS, signal, showMoment), chart.element));
+  visit.show("flights", nameOf(job), workspace(panel, viewer, controls.element, chart.element));
   viewer.onDrawn = () => {
     drawAircraft();
     chart.pointAt(sample.t);

@@ -1,14 +1,15 @@
 // Getting a route to the aircraft: as a file, or over a link.
 import { ApiError, download, followJob, get, pathOf, send, submitJob, withQuery } from "../lib/api.js";
 import { KEEP_OPEN, openDialog } from "../lib/dialog.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, h, prose } from "../lib/dom.js";
 import { Form, row } from "../lib/fields.js";
 import { count, nameOf } from "../lib/format.js";
+import { whileHere } from "../lib/router.js";
 import { parametersOf } from "../lib/schema.js";
 import { notice, report, toast } from "../lib/widgets.js";
 import { progressBar } from "./frame.js";
 
-const FORMATS = {
+export const FORMATS = {
   plan: "QGroundControl (.plan)",
   waypoints: "Mission Planner (.waypoints)",
   wpml: "DJI Pilot (.kmz)",
@@ -17,7 +18,7 @@ const FORMATS = {
   geojson: "GeoJSON (.geojson)",
   csv: "Table (.csv)",
 };
-const AUTOPILOTS = /** @type {Record<string, string>} */ ({ px4: "PX4", ardupilot: "ArduPilot" });
+export const AUTOPILOTS = /** @type {Record<string, string>} */ ({ px4: "PX4", ardupilot: "ArduPilot" });
 const FRAMES = { amsl: "Sea level", relative: "The take-off point" };
 const AUTOPILOT_FRAMES = { ...FRAMES, terrain: "The ground (ArduPilot)" };
 
@@ -27,12 +28,12 @@ const beforeFlying = (notes) =>
   notice(
     "warn",
     h("strong", {}, "Before you fly"),
-    notes.map((note) => h("p", {}, note)),
+    notes.map((note) => h("p", {}, prose(note))),
   );
 
 /** @param {Route} route @param {StoredMap} map @param {string} title names the file */
 export async function downloadRoute(route, map, title) {
-  const drones = (await parametersOf("get", "/v1/routes/{id}/export")).drone;
+  const drones = (await whileHere(parametersOf("get", "/v1/routes/{id}/export"))).drone;
   const [options, outcome] = [h("div", { class: "slot" }), h("div", { class: "stack slot" })];
   const form = new Form({ format: map.crs ? "plan" : "csv" }, (pointer) => pointer === "/format" && offerOptions());
 
@@ -80,18 +81,18 @@ export async function downloadRoute(route, map, title) {
   });
 }
 
-/** @param {Json} result of an upload */
-export function uploadOutcome({ autopilot, items, fence, notes = [] }) {
+/** In the past tense, since the vehicle may hold another mission by now. @param {Job} upload */
+export function uploadOutcome({ request, result: { autopilot, items, fence, notes = [] } }) {
   const fenceNote = {
     kept: "Its own fence was kept.",
-    uploaded: "The zones are now its fence.",
-    none: "It holds no fence.",
+    uploaded: "The zones became its fence.",
+    none: "It had no fence.",
   }[String(fence)];
-  const summary = `${count(items, "item")} went to ${AUTOPILOTS[autopilot]}, and were read back unchanged. ${fenceNote}`;
+  const summary = `${count(items, "item")} went to ${request.link} (${AUTOPILOTS[autopilot]}), and were read back unchanged. ${fenceNote}`;
   return h(
     "div",
     { class: "stack" },
-    notice("good", h("strong", {}, "The mission is on the vehicle"), h("p", {}, summary)),
+    notice("good", h("strong", {}, "The mission reached the vehicle"), h("p", {}, summary)),
     beforeFlying(notes),
   );
 }
@@ -111,7 +112,7 @@ const describeLink = ({ name, state, autopilot, armed }) =>
 export async function uploadRoute(mission, route) {
   const title = "Upload to a vehicle";
   /** @type {{links: Link[]}} */
-  const { links } = await get("v1/links");
+  const { links } = await whileHere(get("v1/links"));
   if (links.length === 0) {
     const command = h("code", {}, "sortie serve --link drone=udpin:0.0.0.0:14550");
     return openDialog({
@@ -135,10 +136,11 @@ export async function uploadRoute(mission, route) {
     try {
       const started = await submitJob(form.values);
       const cancel = () => send("POST", `${pathOf("jobs", started.id)}/cancel`).catch(report);
+      if (closed.aborted) return cancel();
       closed.addEventListener("abort", cancel);
       const job = await followJob(started, closed).finally(() => closed.removeEventListener("abort", cancel));
       if (!job.result) throw new ApiError(job.error ?? { code: "dismissed", detail: "The upload was cancelled." });
-      fill(outcome, uploadOutcome(job.result));
+      fill(outcome, uploadOutcome(job));
       return KEEP_OPEN;
     } finally {
       progress.element.remove();

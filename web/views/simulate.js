@@ -1,10 +1,9 @@
 // Starting a simulated flight or landing.
-import { submitJob } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { Form, row } from "../lib/fields.js";
 import { nameOf, words } from "../lib/format.js";
-import { go, jobAddress } from "../lib/router.js";
+import { startJob, whileHere } from "../lib/router.js";
 import { modelChoices } from "./models.js";
 
 /** @param {Job} mission @param {Route} route @param {StoredMap} map */
@@ -13,7 +12,7 @@ export async function simulateFlight(mission, route, map) {
     model.hidden = form.values.controller !== "ddpg";
     caveat.hidden = !form.values.planner;
   });
-  const model = form.choice("/model", "Model", await modelChoices("follow"));
+  const model = form.choice("/model", "Model", await whileHere(modelChoices("follow")));
   const caveat = h(
     "p",
     { class: "help", hidden: true },
@@ -35,22 +34,14 @@ export async function simulateFlight(mission, route, map) {
       form.number("/wind/gusts", "Gusts", { unit: "m/s" }),
     ),
   ];
-  async function submit() {
+  /** @param {AbortSignal} closed */
+  function submit(closed) {
     const { start, goal } = mission.request;
     const { radius, speed, climb_rate, descent_rate } = mission.request.vehicle;
     const vehicle = { radius, speed, climb_rate, descent_rate };
     const task = form.values.planner ? { map: map.id, start, goal, vehicle } : { route: route.id };
-    go(
-      jobAddress(
-        await submitJob({
-          kind: "flight",
-          name: nameOf(mission),
-          ...form.values,
-          ...task,
-          ...(model.hidden && { model: undefined }),
-        }),
-      ),
-    );
+    const values = { ...form.values, ...(model.hidden && { model: undefined }) };
+    return startJob({ kind: "flight", name: nameOf(mission), ...values, ...task }, closed);
   }
   return openDialog({ title: "Simulate the flight", content, action: "Fly", submit });
 }
@@ -61,7 +52,7 @@ export async function simulateLanding(modelId) {
   const form = new Form(request, () => {
     model.hidden = form.values.controller !== "learned";
   });
-  const model = form.choice("/model", "Model", await modelChoices("landing"));
+  const model = form.choice("/model", "Model", await whileHere(modelChoices("landing")));
   const conditions = {
     easy: "Easy: a slow pad, calm air",
     medium: "Medium: a fast pad, wind",
@@ -80,11 +71,10 @@ export async function simulateLanding(modelId) {
     ),
     row(form.number("/trials", "Landings"), form.number("/seed", "Seed", { placeholder: 1 })),
   ];
-  async function submit() {
+  /** @param {AbortSignal} closed */
+  function submit(closed) {
     const name = `${words(form.values.controller)} landing, ${form.values.conditions}`;
-    go(
-      jobAddress(await submitJob({ kind: "landing", name, ...form.values, ...(model.hidden && { model: undefined }) })),
-    );
+    return startJob({ kind: "landing", name, ...form.values, ...(model.hidden && { model: undefined }) }, closed);
   }
   return openDialog({ title: "Simulate landings", content, action: "Simulate", submit });
 }

@@ -1,9 +1,8 @@
 // The list of trainings and models, and starting a training.
-import { submitJob } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { Form, row } from "../lib/fields.js";
-import { go, jobAddress } from "../lib/router.js";
+import { startJob, whileHere } from "../lib/router.js";
 import { membersOf, schemaFields } from "../lib/schema.js";
 import { button, disclosure, emptyState, pageHeading } from "../lib/widgets.js";
 import { jobList } from "./job_list.js";
@@ -14,7 +13,7 @@ import { modelList, TASKS } from "./models.js";
 async function startTraining() {
   /** @type {Record<string, Record<string, Json>>} */
   const members = {
-    dqn: await membersOf("DqnTrainingOptions"),
+    dqn: await whileHere(membersOf("DqnTrainingOptions")),
     follow: await membersOf("FollowTrainingOptions"),
     landing: await membersOf("LandingTrainingOptions"),
   };
@@ -50,7 +49,7 @@ async function startTraining() {
     title: "New training",
     content,
     action: "Start",
-    submit: async () => go(jobAddress(await submitJob(form.values))),
+    submit: (closed) => startJob(form.values, closed),
   });
 }
 

@@ -1,5 +1,5 @@
 // The verdict of a check, with each violation in a list and on the map.
-import { h } from "../lib/dom.js";
+import { h, prose } from "../lib/dom.js";
 import { count, distance, duration, figure, words } from "../lib/format.js";
 import { notice, section } from "../lib/widgets.js";
 
@@ -29,7 +29,7 @@ const RULES = {
 };
 
 /** At a zone, a check gives the stretch from one distance to another, and a flight gives the depth. @param {Omit<Violation, "leg">} violation */
-export function describeViolation({ rule, amount, radar, zone, from, to }) {
+function describeViolation({ rule, amount, radar, zone, from, to }) {
   if (zone != null) {
     const extent =
       from != null && to != null ? ` for ${distance(to - from)}` : amount ? `, by ${distance(amount)}` : "";
@@ -52,9 +52,41 @@ export function verdict({ valid, violations, violation_count: total = violations
     file?.notes?.length > 0 &&
       notice(
         "info",
-        file.notes.map((/** @type {string} */ note) => h("p", {}, note)),
+        file.notes.map((/** @type {string} */ note) => h("p", {}, prose(note))),
       ),
   ];
+}
+
+/**
+ * Numbers violations on the map, and returns their list.
+ * @template {Omit<Violation, "leg">} Item
+ * @param {Viewer} viewer @param {Item[]} violations @param {(item: Item) => string} where @param {(item: Item) => unknown} goThere
+ */
+export function markViolations(viewer, violations, where, goThere) {
+  viewer.markers.show(
+    "faults",
+    violations.map((violation, index) => ({
+      key: `fault/${index}`,
+      at: violation.position,
+      class: "fault",
+      text: `${index + 1}`,
+      title: describeViolation(violation),
+    })),
+  );
+  const items = violations.map((violation, index) =>
+    h(
+      "li",
+      {},
+      h(
+        "button",
+        { type: "button", onclick: () => goThere(violation) },
+        h("span", { class: "marker fault" }, index + 1),
+        h("span", { class: "grow" }, describeViolation(violation)),
+        h("span", { class: "muted" }, where(violation)),
+      ),
+    ),
+  );
+  return h("ol", { class: "violations" }, items);
 }
 
 /** @param {Viewer} viewer @param {Json} result of a check */
@@ -64,39 +96,17 @@ export function violationList(viewer, { violations, routes: [{ waypoints }], fil
   const legOf = (/** @type {number} */ leg) => waypoints.slice(leg, leg + 2);
   const legs = new Set(/** @type {Violation[]} */ (violations).map(({ leg }) => leg));
   viewer.overlay.draw("faults", [{ class: "faulty", lines: [...legs].map(legOf) }]);
-  viewer.markers.show(
-    "faults",
-    listed.map((violation, index) => ({
-      key: `fault/${index}`,
-      at: violation.position,
-      class: "fault",
-      text: `${index + 1}`,
-      title: describeViolation(violation),
-    })),
-  );
-  const items = listed.map((violation, index) => {
-    const goThere = () => {
-      viewer.cutAt(violation.position.z);
-      viewer.frame([...legOf(violation.leg), violation.position]);
-    };
-    const item = file?.leg_items?.[violation.leg];
-    return h(
-      "li",
-      {},
-      h(
-        "button",
-        { type: "button", onclick: goThere },
-        h("span", { class: "marker fault" }, index + 1),
-        h("span", { class: "grow" }, describeViolation(violation)),
-        h("span", { class: "muted" }, item == null ? `Leg ${violation.leg + 1}` : `To item ${item}`),
-      ),
-    );
-  });
+  const where = (/** @type {Violation} */ { leg }) =>
+    file?.leg_items?.[leg] == null ? `Leg ${leg + 1}` : `To item ${file.leg_items[leg]}`;
+  const goThere = (/** @type {Violation} */ { leg, position }) => {
+    viewer.cutAt(position.z);
+    viewer.frame([...legOf(leg), position]);
+  };
   return (
-    items.length > 0 &&
+    listed.length > 0 &&
     section(
-      violations.length > items.length ? `The first ${items.length} violations` : "Violations",
-      h("ol", { class: "violations" }, items),
+      violations.length > listed.length ? `The first ${listed.length} violations` : "Violations",
+      markViolations(viewer, listed, where, goThere),
     )
   );
 }

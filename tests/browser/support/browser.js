@@ -19,15 +19,15 @@ function findChromium() {
   throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its program.");
 }
 
-export const launchBrowser = () =>
+export const launchBrowser = (flags = []) =>
   chromium.launch({
     executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic", "--enable-unsafe-swiftshader"],
+    args: ["--disable-gpu", "--disable-quic", "--enable-unsafe-swiftshader", ...flags],
   });
 
 /**
  * A tab of its own on a daemon. `page.faults` collects console errors and requests to other hosts. Chromium itself
- * logs each answer of 400 or more, so a test names those that it causes in `page.refusals`.
+ * logs each answer of 400 or more, so a test names those that it causes in `page.refusals`, with 0 for no answer.
  */
 export async function openPage(browser, daemon, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1000, height: 640 }, baseURL: daemon.url, ...options });
@@ -35,8 +35,8 @@ export async function openPage(browser, daemon, options = {}) {
   Object.assign(page, { faults: [], refusals: [] });
   page.on("pageerror", (error) => page.faults.push(error.stack));
   page.on("console", (message) => {
-    const status = Number(message.text().match(/^Failed to load resource: .* status of (\d+)/)?.[1]);
-    if (message.type() === "error" && !page.refusals.includes(status))
+    const [failed, status = 0] = message.text().match(/^Failed to load resource: (?:.* status of (\d+))?/) ?? [];
+    if (message.type() === "error" && !(failed && page.refusals.includes(Number(status))))
       page.faults.push(`${message.text()} (${message.location().url})`);
   });
   page.on("request", (request) => {
@@ -70,6 +70,12 @@ export const dropFile = (page, name, content) =>
     },
     [name, [...Buffer.from(content)]],
   );
+
+/** Presses a button that asks for a file, and gives it one. */
+export async function chooseFile(page, button, name, content) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, button)]);
+  await chooser.setFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
+}
 
 /** A named group of fields or buttons. */
 export const card = (page, name) => page.getByRole("group", { name, exact: true });

@@ -6,15 +6,15 @@ import { launchBrowser, openPage } from "./browser.js";
 
 /**
  * Returns a `test` whose body gets {daemon, page}, and which fails on a console error or a request to another host.
- * `prepare` gets the suite's context, and gives the daemon's options.
+ * `prepare` gets the suite's context, and gives the daemon's options. `flags` are Chromium's.
  */
-export function browserTests(title, prepare = () => ({})) {
+export function browserTests(title, prepare = () => ({}), flags = []) {
   const steps = [];
   test(title, async (suite) => {
     const daemon = await startDaemon(await prepare(suite));
     let browser;
     try {
-      browser = await launchBrowser();
+      browser = await launchBrowser(flags);
       // A quarter of the pixels, since WebGL is drawn in software.
       const page = await openPage(browser, daemon, { deviceScaleFactor: 0.5 });
       for (const { name, body } of steps)
