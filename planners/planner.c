@@ -8,7 +8,7 @@ static const struct planner *const planners[] = {&search_planner, &qlearning_pla
 void planners_prepare(const struct world *world)
 {
     for (size_t i = 0; i < COUNT(planners); i++)
-        if (planners[i] && planners[i]->world == world->kind && planners[i]->prepare)
+        if (planners[i]->world == world->kind && planners[i]->prepare)
             planners[i]->prepare(world);
 }
 

@@ -26,9 +26,8 @@ static bool choose_planner(struct opened_mission *opened, const json_t *request,
     const char *name = json_get_text(request, "planner");
     enum world_kind kind = opened->plan.world->kind;
     for (size_t i = 0; i < COUNT(planners); i++) {
-        const struct planner *planner = planners[i] ? planners[i]->planner : NULL;
-        if (planner && planner->world == kind &&
-            (strcmp(name, "auto") == 0 || strcmp(name, planner->name) == 0)) {
+        const struct planner *planner = planners[i]->planner;
+        if (planner->world == kind && (strcmp(name, "auto") == 0 || strcmp(name, planner->name) == 0)) {
             opened->binding = planners[i];
             opened->plan.planner = planner;
             return true;

@@ -16,7 +16,7 @@ static const struct training_options *const tasks[] = {&dqn_training_options, &f
 const struct training_options *training_options_named(const char *task)
 {
     for (size_t i = 0; task && i < COUNT(tasks); i++)
-        if (tasks[i] && strcmp(tasks[i]->task->name, task) == 0)
+        if (strcmp(tasks[i]->task->name, task) == 0)
             return tasks[i];
     return NULL;
 }

@@ -38,14 +38,13 @@ void course_set_grid(struct course *course, struct grid *grid)
 {
     course_close(course);
     size_t count = volume(grid->size), index = 0;
-    course->grid = grid;
-    course->legal = NEW(uint32_t, count);
-    course->distances = NEW(uint32_t, count);
-    course->reached = NEW(uint32_t, count);
+    uint32_t *legal = NEW(uint32_t, count);
     for (struct cell cell = {0}; cell.z < grid->size.z; cell.z++)
         for (cell.y = 0; cell.y < grid->size.y; cell.y++)
             for (cell.x = 0; cell.x < grid->size.x; cell.x++)
-                course->legal[index++] = grid_legal_moves(grid, cell);
+                legal[index++] = grid_legal_moves(grid, cell);
+    *course = (struct course){
+        .grid = grid, .legal = legal, .distances = NEW(uint32_t, count), .reached = NEW(uint32_t, count)};
 }
 
 struct bucket {
