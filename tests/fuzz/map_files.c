@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (is_raster(&source))
         return 0;
     const char *query = "";
-    if (is_ply(&source) || is_pcd(&source) ||
+    if (is_ply(&source) || is_pcd(&source) || is_las(&source) ||
         (!is_movingai(&source) && !is_octomap(&source) && is_xyz(&source)))
         query = size % 2 ? "unknown=free" : "unknown=free&resolution=1,1,2&up=y&unit=m";
     struct fault fault;
