@@ -35,7 +35,8 @@ struct store {
     bool closing;
     struct writes unsynced; /* committed, but not yet on the disk; the writer's own */
     double sync_due_s;
-    int64_t waiting_at_most, waiting_counted_us; /* the queue's length; the writer's own */
+    int64_t waiting_at_most, waiting_counted_us, added_in_group; /* the queue's length; the writer's own */
+    _Atomic double full_until_s;
 
     void (*hear)(void *listener, const struct news *news);
     void *listener;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "models/base/memory.h"
+#include "models/base/watch.h"
 #include "storage/internal.h"
 
 enum { RECOUNT_US = 1000000, MOST_WAITING_ADVICE = 1000 };
@@ -36,19 +37,32 @@ static int64_t count_with_status(struct sql *db, const char *status)
     return sql_scalar(db);
 }
 
-/* Counting is slow, so it is done only when the queue might be full, or others might have filled it. */
+static bool refuse_as_full(const struct store *store, struct fault *fault)
+{
+    return fault_set(fault, FAULT_QUEUE_FULL,
+                     "The queue holds its limit of %" PRId64
+                     " waiting jobs. Try again later, or raise --queue.",
+                     store->settings.queue_limit);
+}
+
+/* Counting is slow, so it is done only when the queue might be full, or others might have filled it. A full
+ * queue is believed for a microsecond per job, or refusing a flood would keep the writer from recording ends.
+ */
 static void check_room(struct sql *db, struct store *store, int64_t now_us)
 {
     int64_t limit = store->settings.queue_limit;
-    if (store->waiting_at_most >= limit || llabs(now_us - store->waiting_counted_us) > RECOUNT_US) {
+    bool may_be_full = store->waiting_at_most >= limit;
+    if (clock_seconds() >= store->full_until_s &&
+        (may_be_full || llabs(now_us - store->waiting_counted_us) > RECOUNT_US)) {
         store->waiting_at_most = count_with_status(db, "accepted");
         store->waiting_counted_us = now_us;
+        /* The count includes this group's other jobs, which a refusal sends back to be tried again. */
+        if (store->waiting_at_most - store->added_in_group >= limit)
+            store->full_until_s = clock_seconds() + 1e-6 * (double)limit;
     }
-    if (store->waiting_at_most++ >= limit)
-        sql_refuse(db, FAULT_QUEUE_FULL,
-                   "The queue holds its limit of %" PRId64
-                   " waiting jobs. Try again later, or raise --queue.",
-                   limit);
+    store->added_in_group++;
+    if (!db->failed && store->waiting_at_most++ >= limit)
+        db->failed = !refuse_as_full(store, &db->fault);
 }
 
 static void add_job(struct sql *db, struct store *store, void *argument)
@@ -85,6 +99,8 @@ static void add_job(struct sql *db, struct store *store, void *argument)
 
 bool store_add_job(struct store *store, struct new_job *job, struct fault *fault)
 {
+    if (clock_seconds() < store->full_until_s)
+        return refuse_as_full(store, fault);
     /* A retry would acknowledge the job as soon as it could be seen. */
     return job->is_awaited && !job->retry_key ? store_write_patiently(store, add_job, job, fault)
                                               : store_write(store, add_job, job, fault);

@@ -62,6 +62,7 @@ static void conclude(struct write *write, const struct fault *fault)
 
 static void commit_group(struct store *store, struct sql *db, struct write *const *group, size_t count)
 {
+    store->added_in_group = 0;
     db->defers_sync = store->path;
     for (size_t i = 0; i < count; i++)
         db->defers_sync &= group[i]->is_patient;
@@ -70,6 +71,7 @@ static void commit_group(struct store *store, struct sql *db, struct write *cons
     /* A commit whose answer was lost may have happened, so it must not be repeated. */
     bool retry = !together && count > 1 && fault.code != FAULT_UNAVAILABLE;
     for (size_t i = 0; i < count; i++) {
+        store->added_in_group = 0;
         bool succeeded = retry ? transact(store, db, &group[i], 1, &fault) : together;
         if (!succeeded || !db->defers_sync) {
             conclude(group[i], succeeded ? NULL : &fault);
