@@ -9,7 +9,7 @@
 #include "planners/planner.h"
 #include "service/service.h"
 
-enum { KEY_SIZE = ID_SIZE + 8, MAPS_BUILT_AT_ONCE = 2 };
+enum { KEY_SIZE = ID_SIZE + 8, MAPS_BUILT_AT_ONCE = 2, CHUNKS_OF_A_SMALL_MAP = 3 };
 
 static const struct api *api_of(const struct job_context *context)
 {
@@ -26,27 +26,32 @@ struct map_source {
     const struct api *api;
     const char *id;
     struct watch watch;
+    struct budget *turns; /* optional: a large map waits for one of these */
+    struct budget_claim turn;
     struct world **built; /* optional: is taken in place of the stored map */
 };
 
 static bool read_chunk(void *argument, size_t number, struct bytes *chunk, struct fault *fault)
 {
-    const struct map_source *source = argument;
+    struct map_source *source = argument;
+    if (source->turns && number == CHUNKS_OF_A_SMALL_MAP)
+        budget_take(source->turns, &source->turn, 1, &source->watch);
     return watch_check(&source->watch, fault) &&
            store_read_chunk(source->api->store, SHELF_MAPS, source->id, number, chunk, fault);
 }
 
 static void *load_map(const void *argument, size_t *bytes, struct fault *fault)
 {
-    const struct map_source *source = argument;
-    struct world *world = source->built ? *source->built : map_decode(read_chunk, (void *)source, fault);
-    if (!world)
-        return NULL;
-    if (source->built)
-        *source->built = NULL;
-    world_share_cache(world, source->api->context.cache);
-    planners_prepare(world);
-    *bytes = world_bytes(world);
+    struct map_source source = *(const struct map_source *)argument;
+    struct world *world = source.built ? *source.built : map_decode(read_chunk, &source, fault);
+    if (source.built)
+        *source.built = NULL;
+    if (world) {
+        world_share_cache(world, source.api->context.cache);
+        planners_prepare(world);
+        *bytes = world_bytes(world);
+    }
+    budget_give_back(source.turns, &source.turn);
     return world;
 }
 
@@ -65,9 +70,13 @@ static const struct world *hold_map(const struct map_source *source, struct faul
 
 static const struct world *open_map(const struct job_context *context, const char *id, struct fault *fault)
 {
-    struct watch watch = {context->job_id ? context->watch.cancelled : NULL};
+    struct map_source source = {api_of(context), id};
+    if (context->job_id)
+        source.watch.cancelled = context->watch.cancelled;
+    else /* no job has been promised its memory */
+        source.turns = ((const struct service *)context->owner)->load_turns;
     if (strlen(id) < ID_SIZE)
-        return hold_map(&(struct map_source){api_of(context), id, watch}, fault);
+        return hold_map(&source, fault);
     fault_fill(fault, FAULT_NOT_FOUND, "", "There is no map with so long an id. GET /v1/maps lists them.");
     return NULL;
 }
@@ -165,6 +174,7 @@ void resources_provide(struct service *service)
                                         .owner = service,
                                         .watch.cancelled = &service->is_stopping};
     api->budget = budget_new(api->memory_budget);
+    service->load_turns = budget_new(MAPS_BUILT_AT_ONCE);
     sem_init(&service->map_turns, 0, MAPS_BUILT_AT_ONCE);
     api->map_turns = &service->map_turns;
     api->adopt_map = adopt_map;

@@ -145,5 +145,6 @@ void service_close(struct service *service)
     free(service->pinned_maps.items);
     cache_free(api->context.cache);
     budget_free(api->budget);
+    budget_free(service->load_turns);
     free(api->links);
 }

@@ -14,6 +14,7 @@ struct service {
     uv_signal_t signals[2];
     uv_work_t joining;
     sem_t map_turns;
+    struct budget *load_turns; /* counts maps, not bytes */
     struct runner *runner;
     struct {
         const struct world **items;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { startDaemon } from "./support/daemon.js";
 import { assertProblem, longMission, metric, rawRequest, read, smallMission } from "./support/jobs.js";
@@ -109,6 +109,23 @@ test("cached maps and large bodies get only the memory that jobs leave", async (
   await daemon.call("POST", `/v1/jobs/${job.id}/cancel`);
   assert.equal((await daemon.run(large)).status, "successful");
   assert.equal((await daemon.call("GET", `/v1/maps/${map.id}/data`)).status, 200);
+  await daemon.stop();
+});
+
+test("a burst of requests does not load all their large maps at once", async (context) => {
+  const options = { args: ["--workers", "0", "--memory", "64"] };
+  const first = await startDaemon(options);
+  const kilobytes = ({ child }, name) => readFileSync(`/proc/${child.pid}/status`, "utf8").match(`${name}:\\s*(\\d+)`)[1];
+  if (kilobytes(first, "VmSize") > 1e9) {
+    await first.stop();
+    return context.skip("a sanitizer keeps freed memory");
+  }
+  const maps = [];
+  while (maps.length < 8) maps.push(await first.addMap({ kind: "voxels", size: [640, 640, 640] }));
+  await first.stop();
+  const daemon = await startDaemon({ ...options, data: first.data });
+  await Promise.all(maps.map(({ id }) => daemon.call("POST", "/v1/jobs", smallMission({ map: id }))));
+  assert.ok(kilobytes(daemon, "VmHWM") < 230_000, kilobytes(daemon, "VmHWM"));
   await daemon.stop();
 });
 
