@@ -67,7 +67,7 @@ static const struct row table[] = {
      "error, info (also jobs, changes and refusals) or debug (also every request).", "info"},
     {"read-only", NULL, FLAG, AT(read_only), FOR_TOKEN, "The new token cannot change anything."},
     {"map", "FILE", TEXT, AT(map), FOR_RUN, "The map to use, in place of the request's own."},
-    {"model", "FILE", TEXT, AT(model), FOR_RUN, "A trained network, which the request may name as \"file\"."},
+    {"model", "FILE", TEXT, AT(model), FOR_RUN, "The trained network to use, in place of the request's own."},
 };
 
 static void swap_characters(char *text, char from, char to)

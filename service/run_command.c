@@ -38,6 +38,14 @@ static bool read_file(const char *path, size_t most_bytes, struct bytes *out, st
             fault_set(fault, FAULT_TOO_LARGE, "%s is larger than %zu MB.", path, most_bytes >> 20));
 }
 
+/* Takes the value over. Options that are no object are left for the schema to refuse. */
+static void set_option(json_t *request, const char *name, json_t *value)
+{
+    if (!json_object_get(request, "options"))
+        json_object_set_new(request, "options", json_object());
+    json_object_set_new(json_object_get(request, "options"), name, value);
+}
+
 static bool add_map_file(const struct api *api, const struct options *options, json_t *request,
                          struct fault *fault)
 {
@@ -50,7 +58,10 @@ static bool add_map_file(const struct api *api, const struct options *options, j
                               : NULL;
     json_t *added = world ? api_add_map(api, FILE_ID, filename, world, fault) : NULL;
     json_decref(added);
-    json_object_set_new(request, "map", json_string(FILE_ID));
+    if (json_text_is(request, "kind", "training"))
+        set_option(request, "maps", json_pack("[s]", FILE_ID));
+    else
+        json_object_set_new(request, "map", json_string(FILE_ID));
     return added;
 }
 
@@ -70,7 +81,7 @@ static bool provide_map(const struct api *api, const struct options *options, js
                     "`sortie run` has no stored maps. Give the map's file with --map, or an inline map.");
 }
 
-static bool provide_model(const struct api *api, const char *path, struct fault *fault)
+static bool provide_model(const struct api *api, const char *path, json_t *request, struct fault *fault)
 {
     struct bytes file = {0};
     json_t *added = read_file(path, MOST_MODEL_BYTES, &file, fault)
@@ -78,6 +89,12 @@ static bool provide_model(const struct api *api, const char *path, struct fault 
                         : NULL;
     json_decref(added);
     bytes_clear(&file);
+    /* A controller's model is a member of the request; a planner's or a learner's is an option. */
+    if (json_text_is(request, "kind", "landing") ||
+        (json_text_is(request, "kind", "flight") && !json_object_get(request, "planner")))
+        json_object_set_new(request, "model", json_string(FILE_ID));
+    else
+        set_option(request, "model", json_string(FILE_ID));
     return added;
 }
 
@@ -98,8 +115,11 @@ static bool submit(struct errand *errand, const struct options *options, struct 
                      (!json_object_size(options->export_query) || wants_model(options) ||
                       schema_check_query("exportRoute", options->export_query, fault)) &&
                      provide_map(api, options, submission.request, fault) &&
-                     (!options->model || provide_model(api, options->model, fault)) &&
+                     (!options->model || provide_model(api, options->model, submission.request, fault)) &&
                      api_submit(api, &submission, fault);
+    if (!submitted && submission.request && !json_object_get(submission.request, "map") &&
+        strcmp(fault->pointer, "/map") == 0)
+        fault_fill(fault, fault->code, "/map", "%s Give its file with --map FILE.", fault->detail);
     json_decref(submission.request);
     return submitted;
 }

@@ -75,6 +75,17 @@ test("run reads a map file with its options, and exports the route", () => {
   assert.match(sortie(["run", path, "--map", map, "--format", "gpx"]).stderr, /Earth|anchor/);
 });
 
+test("run uses the model and the map that it is given, or says why not", () => {
+  const dqn = ["--model", "models/trained/dqn.safetensors"];
+  assert.equal(JSON.parse(run(smallMission({ planner: "dqn" }), ...dqn).stdout).result.stats.model, "file");
+  assert.equal(JSON.parse(run(smallMission(), ...dqn).stdout).pointer, "/options/model");
+  const landing = run({ kind: "landing", controller: "learned", trials: 1 }, "--model", "models/trained/landing.safetensors");
+  assert.equal(JSON.parse(landing.stdout).request.model, "file");
+  const terrain = fileWith("flat.json", JSON.stringify(longMission(1).map));
+  assert.match(JSON.parse(run({ kind: "training", task: "dqn" }, "--map", terrain).stdout).pointer, /^\/options\/maps/);
+  assert.match(run(smallMission({ map: undefined })).stderr, /--map FILE/);
+});
+
 test("run shows a progress bar on a terminal", () => {
   const path = fileWith("mission.json", JSON.stringify(longMission(0.4)));
   const { status, stdout } = spawnSync("script", ["-qec", `"${binary}" run "${path}" >/dev/null`, "/dev/null"]);
