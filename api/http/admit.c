@@ -101,6 +101,8 @@ static void read_headers(struct exchange *exchange)
                              strncasecmp(type + length - 4, "json", 4) == 0;
     }
     call->accepts_gzip = encodings && strstr(encodings, "gzip") && !strstr(encodings, "gzip;q=0");
+    call->is_proxied =
+        header(exchange, "Forwarded") || header(exchange, "X-Forwarded-For") || header(exchange, "X-Real-IP");
     call->retry_key = header(exchange, "Idempotency-Key");
     call->known_etag = header(exchange, "If-None-Match");
     if (call->operation->following == FOLLOW_TO_END)

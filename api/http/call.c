@@ -29,6 +29,10 @@ static bool authorize(struct call *call, struct fault *fault)
                          call->bearer ? "The token is unknown or revoked. `sortie token add NAME` makes one."
                                       : "Send the header Authorization: Bearer TOKEN. "
                                         "`sortie token add NAME` makes a token.");
+    if (access == ACCESS_OPEN && call->is_proxied && !operation->is_public)
+        return fault_set(fault, FAULT_FORBIDDEN,
+                         "The request came through a proxy, and the store has no token. `sortie token add "
+                         "NAME` makes one.");
     bool writes = strcmp(operation->method, "GET") != 0 && operation->workload != WORK_VIEW;
     return !writes || !call->token.read_only ||
            fault_set(fault, FAULT_FORBIDDEN,

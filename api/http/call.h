@@ -17,7 +17,7 @@ struct call {
     json_t *query;
     char *bearer;
     const char *retry_key, *known_etag; /* or NULL */
-    bool body_is_json, body_is_form, accepts_gzip;
+    bool body_is_json, body_is_form, accepts_gzip, is_proxied;
     int wait_s; /* for the end of the job */
     struct body body;
     bool authorized;

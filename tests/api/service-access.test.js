@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { chmodSync, readFileSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
-import { sortie, startDaemon, storeOptions, temporaryFolder } from "./support/daemon.js";
+import { binary, sortie, startDaemon, storeOptions, temporaryFolder } from "./support/daemon.js";
 import { assertProblem, rawRequest, room, smallMission, submit } from "./support/jobs.js";
 
 const token = (data, ...words) => sortie(["token", ...words, ...storeOptions(data)]);
@@ -60,6 +61,20 @@ test("a token goes into the folder that was named, and a new store is announced 
   const daemon = await startDaemon({ store: ["--data", data], env });
   assert.equal(sortie(["backup", join(data, "copy.db"), "--data", data], { env }).status, 0);
   for (const name of readdirSync(data)) assert.equal(statSync(join(data, name)).mode & 0o077, 0, name);
+  await daemon.stop();
+});
+
+test("a proxy gets nothing without a token, and its example adds one, once", async () => {
+  const data = temporaryFolder();
+  const daemon = await startDaemon({ store: ["--data", data] });
+  const forwarded = (more) => daemon.call("GET", "/v1/jobs", undefined, { "X-Forwarded-For": "192.0.2.1", ...more });
+  assertProblem(await forwarded(), 403, "forbidden");
+  const env = { SORTIE_DATA: data, PATH: `${dirname(resolve(binary))}:${process.env.PATH}` };
+  const example = () => spawnSync("deploy/tls-proxy", ["a.example", "a.pem", "a.key"], { env, encoding: "utf8" });
+  const [first, second] = [example(), example()];
+  assert.match(first.stdout, /ssl_certificate \/.*a\.pem;/);
+  assert.deepEqual([second.stdout, second.stderr], [first.stdout, ""]);
+  assert.equal((await forwarded(bearer(first.stderr.match(/sortie_\w+/)[0]))).status, 200);
   await daemon.stop();
 });
 
