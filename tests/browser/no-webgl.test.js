@@ -75,6 +75,13 @@ test("zones from a file are drawn at once, and a file with none says so", async 
     mission.request.zones.map((zone) => zone.ceiling.agl),
     [250, 200],
   );
+
+  await page.getByRole("link", { name: "Edit a copy" }).click();
+  const many = { type: "FeatureCollection", features: Array(19).fill(triangle(8.008)) };
+  await chooseFile(page, "Zones from a file", "county.geojson", JSON.stringify(many));
+  await page.getByText("Added 19 zones").waitFor();
+  assert.deepEqual([await zonesDrawn(page), await page.locator(".markers .handle").count()], [21, 0]);
+  await page.goBack();
 });
 
 test("an answer that comes after the user has left opens nothing", async ({ page }) => {

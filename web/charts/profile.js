@@ -95,10 +95,12 @@ export function profileChart(viewer, { limits = {}, radars = [] }, signal) {
     element: chart.element,
     async show(route) {
       wanted = route.id;
+      chart.element.classList.add("outdated");
       const profile = await get(`${pathOf("routes", route.id)}/profile`, signal);
       if (wanted !== route.id) return;
       shown = profile;
       draw();
+      chart.element.classList.remove("outdated");
       chart.element.dataset.route = route.id;
     },
   };

@@ -10,6 +10,8 @@ import { termOf } from "../map/zones.js";
 
 /** @import {Viewer} from "../map/viewer.js" */
 
+const MOST_SHAPED_ZONES = 20;
+
 /** @type {Record<string, Json>} */
 export const PRESETS = {
   multirotor: {
@@ -91,6 +93,11 @@ export class Draft extends Form {
         delete zone.properties?.[name];
         delete zone.geometry?.[name];
       }
+  }
+
+  /** Many zones, as from a file, get no handles and no fields for corners: those would hide the map and slow each edit. */
+  get hasFewZones() {
+    return this.values.zones.length <= MOST_SHAPED_ZONES;
   }
 
   /** A change from the map or a button. @param {string} pointer @param {unknown} value */

@@ -170,7 +170,7 @@ function outlineFields(draft, zone, pointer) {
   const corners = new Set(rings.flat().map(String)).size;
   const [ring] = rings;
   const isSimple = zone.type === "Polygon" && rings.length === 1 && String(ring[0]) === String(ring.at(-1));
-  if (!isSimple || corners > 20) return h("p", { class: "help" }, count(corners, "corner"));
+  if (!isSimple || corners > 20 || !draft.hasFewZones) return h("p", { class: "help" }, count(corners, "corner"));
   const axes = isGeographic(draft.surface, zone) ? { Latitude: 1, Longitude: 0 } : { x: 0, y: 1 };
   const rows = ring
     .slice(0, -1)

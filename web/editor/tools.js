@@ -183,9 +183,11 @@ export class MapTools {
     viewer.overlay.draw("routes", [
       { class: "intent", lines: [values.return ? [...points, ...points.slice(0, 1)] : points] },
     ]);
+    /** @type {Json[]} */
+    const shaped = draft.hasFewZones ? values.zones : [];
     viewer.markers.show(
       "zones",
-      values.zones.flatMap((/** @type {Json} */ zone, /** @type {number} */ index) => this.#zoneHandles(zone, index)),
+      shaped.flatMap((zone, index) => this.#zoneHandles(zone, index)),
     );
   }
 
