@@ -12,7 +12,7 @@ import { deleteButton, progressBar, renameButton } from "./frame.js";
 
 /** @import {Visit} from "../lib/router.js" */
 
-const VOXEL_EXTENSIONS = ["3dmap", "bt", "ply", "pcd", "xyz", "txt", "csv"];
+const VOXEL_EXTENSIONS = ["3dmap", "bt", "ply", "pcd", "las", "laz", "xyz", "txt", "csv"];
 
 /** @param {Form} form */
 const terrainOptions = (form) => [
@@ -41,10 +41,12 @@ const voxelOptions = (form) => [
   row(
     form.choice("/up", "Up is", { "": "z", y: "y", x: "x", "-z": "−z", "-y": "−y", "-x": "−x" }),
     form.choice("/unit", "Points are in", {
-      "": "Metres",
+      "": "Not stated",
+      m: "Metres",
       cm: "Centimetres",
       mm: "Millimetres",
       ft: "Feet",
+      "us-ft": "US survey feet",
       in: "Inches",
     }),
   ),
