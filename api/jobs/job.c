@@ -13,7 +13,7 @@ static const struct job_kind *const kinds[] = {&mission_job, &check_job,   &trai
 const struct job_kind *job_kind_named(const char *name)
 {
     for (size_t i = 0; name && i < COUNT(kinds); i++)
-        if (kinds[i] && strcmp(kinds[i]->name, name) == 0)
+        if (strcmp(kinds[i]->name, name) == 0)
             return kinds[i];
     return NULL;
 }
@@ -27,8 +27,7 @@ static bool find_kind(const json_t *request, const struct job_kind **kind, struc
         return true;
     struct bytes names = {0};
     for (size_t i = 0; i < COUNT(kinds); i++)
-        if (kinds[i])
-            bytes_printf(&names, "%s%s", i ? ", " : "", kinds[i]->name);
+        bytes_printf(&names, "%s%s", i ? ", " : "", kinds[i]->name);
     fault_fill(fault, FAULT_INVALID_REQUEST, "/kind", "kind must be one of %s.", names.data);
     bytes_clear(&names);
     return false;
