@@ -8,6 +8,7 @@
 
 enum { BASE_SHIFT = 2, BASE_PATCHES = 1 << BASE_SHIFT, MOST_LEVELS = 32 };
 #define FINEST_RADIUS_M 0.005
+#define GRAZE_M 1e-3
 
 struct bounds {
     float top_m, steepest; /* steepest is INFINITY with a void */
@@ -168,9 +169,16 @@ struct visit {
     block_visitor *visitor;
     void *context;
     double reach_m, from, to;
-    struct vec2 first;  /* in the grid */
-    struct affine cell; /* from an offset in the grid to metres along and across the piece */
+    struct vec2 first, last; /* in the grid */
+    struct affine cell;      /* from an offset in the grid to metres along and across the piece */
     double length_m, cell_radius_m;
+};
+
+struct square {
+    struct ground_block block; /* first, since it is what a visitor is shown */
+    const struct visit *visit;
+    struct vec2 corner;
+    double size;
 };
 
 /* Sets where the piece may reach a square of the grid; false if nowhere. */
@@ -216,25 +224,26 @@ static double top_of_part(const struct terrain *terrain, struct vec2 corner, dou
 static void visit_square(const struct visit *visit, int level, struct vec2 corner, double size)
 {
     const struct terrain *terrain = visit->terrain;
-    struct ground_block block;
+    struct square square = {.visit = visit, .corner = corner, .size = size};
+    struct ground_block *block = &square.block;
     if (corner.x >= terrain->layout.columns - 1 || corner.y >= terrain->layout.rows - 1 ||
-        !reach_square(visit, corner, size, &block))
+        !reach_square(visit, corner, size, block))
         return;
     if (size <= 1) {
-        block.top_m = top_of_part(terrain, corner, size);
-        block.is_void = block.has_void = isnan(block.top_m);
-        if (block.is_void)
-            block.top_m = -INFINITY;
+        block->top_m = top_of_part(terrain, corner, size);
+        block->is_void = block->has_void = isnan(block->top_m);
+        if (block->is_void)
+            block->top_m = -INFINITY;
     } else {
         int column = (int)(corner.x / size), row = (int)(corner.y / size);
         struct bounds bounds =
             level < 0 ? bounds_of_patches(terrain, (int)corner.x, (int)corner.y, (int)size)
                       : bounds_of_blocks(&terrain->pyramid->levels[level], column, row, column, row);
-        block.top_m = bounds.top_m;
-        block.has_void = isinf(bounds.steepest);
-        block.is_void = isinf(bounds.top_m);
+        block->top_m = bounds.top_m;
+        block->has_void = isinf(bounds.steepest);
+        block->is_void = isinf(bounds.top_m);
     }
-    if (!visit->visitor(visit->context, &block))
+    if (!visit->visitor(visit->context, block))
         return;
     for (int j = 0; j < 2; j++)
         for (int i = 0; i < 2; i++)
@@ -242,8 +251,9 @@ static void visit_square(const struct visit *visit, int level, struct vec2 corne
                          size / 2);
 }
 
-static void visit_piece(struct visit *visit, struct vec2 last)
+static void visit_piece(struct visit *visit)
 {
+    struct vec2 last = visit->last;
     struct affine cell = terrain_cell_at(visit->terrain, vec2_lerp(visit->first, last, 0.5));
     struct vec2 along = affine_apply(&cell, vec2_sub(last, visit->first));
     visit->length_m = vec2_length(along);
@@ -267,9 +277,9 @@ void terrain_visit_beside(const struct terrain *terrain, struct vec2 a, struct v
     for (int i = 1; i <= pieces; i++) {
         piece.from = piece.to;
         piece.to = (double)i / pieces;
-        struct vec2 last = terrain_leg_place(terrain, a, b, piece.to);
-        visit_piece(&piece, last);
-        piece.first = last;
+        piece.last = terrain_leg_place(terrain, a, b, piece.to);
+        visit_piece(&piece);
+        piece.first = piece.last;
     }
 }
 
@@ -278,12 +288,45 @@ struct side_search {
     struct side_hit hit;
 };
 
+/* Bounds a part of a patch by a tilted plane. By level tops alone, a leg that runs just clear of an even
+ * slope would be followed centimetre by centimetre. */
+static bool clears_slope(const struct side_search *search, const struct square *square)
+{
+    const struct visit *visit = square->visit;
+    double half = square->size / 2;
+    struct vec2 centre = {square->corner.x + half, square->corner.y + half};
+    /* Heights on the far edges would be read from the next patch, which may be a void. */
+    double middle_m = terrain_ground_in_grid(visit->terrain, centre),
+           corner_m = terrain_ground_in_grid(visit->terrain, square->corner);
+    struct vec2 rise = {
+        (middle_m - terrain_ground_in_grid(visit->terrain, (struct vec2){square->corner.x, centre.y})) / half,
+        (middle_m - terrain_ground_in_grid(visit->terrain, (struct vec2){centre.x, square->corner.y})) /
+            half};
+    double twist_m = fabs(corner_m - (middle_m - (rise.x + rise.y) * half));
+    const struct affine *cell = &visit->cell;
+    double slope = vec2_distance(vec2_scale(cell->per_y, rise.x), vec2_scale(cell->per_x, rise.y)) /
+                   fabs(vec2_cross(cell->per_x, cell->per_y));
+    double top_m = middle_m + twist_m + slope * visit->reach_m;
+    for (int end = 0; end < 2; end++) {
+        double at = end ? square->block.to : square->block.from;
+        struct vec2 place =
+            vec2_lerp(visit->first, visit->last, (at - visit->from) / (visit->to - visit->from));
+        if (top_m + vec2_dot(rise, vec2_sub(place, centre)) + GRAZE_M >=
+            search->first_z + search->rise_m * at)
+            return false;
+    }
+    return true;
+}
+
 static bool seek_side_hit(void *context, const struct ground_block *block)
 {
     struct side_search *search = context;
     double lowest_at = search->rise_m < 0 ? block->to : block->from;
     if (search->hit.found ||
         (!block->has_void && block->top_m < search->first_z + search->rise_m * lowest_at))
+        return false;
+    const struct square *square = (const struct square *)block;
+    if (!block->has_void && square->size <= 1 && clears_slope(search, square))
         return false;
     if (block->radius_m > FINEST_RADIUS_M)
         return true;

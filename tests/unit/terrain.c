@@ -105,6 +105,19 @@ static double sampled_rise_m(const struct world *world, struct vec3 a, struct ve
     return most_m;
 }
 
+TEST(the_margin_along_an_even_slope_is_exact_however_long_the_leg)
+{
+    struct land land = land_flat(2, 2, 100000, 0);
+    land.heights[1] = land.heights[3] = 50000;
+    struct world *world = world_of_land(land);
+    for (int clear = 0; clear < 2; clear++) {
+        double agl_m = clear ? 50.002 : 49.999;
+        struct vec3 a = above_ground(world, 10000, 1000, agl_m), b = above_ground(world, 90000, 90000, agl_m);
+        assert_int_equal(terrain_side_hit(world->terrain, a, b, 100).found, !clear);
+    }
+    world_free(world);
+}
+
 TEST(the_margin_agrees_with_samples_beside_the_leg)
 {
     struct rng rng = rng_seeded(3, 0);
@@ -297,6 +310,7 @@ int main(void)
         cmocka_unit_test(heights_stand_at_cell_centres_and_the_map_ends_there),
         cmocka_unit_test(maps_without_ground_are_refused),
         cmocka_unit_test(leg_heights_agree_with_dense_samples),
+        cmocka_unit_test(the_margin_along_an_even_slope_is_exact_however_long_the_leg),
         cmocka_unit_test(the_margin_agrees_with_samples_beside_the_leg),
         cmocka_unit_test(a_radar_sees_what_sampled_lines_of_sight_see),
         cmocka_unit_test(exposure_is_the_integral_within_range_and_elevation),
