@@ -1,6 +1,7 @@
 #include "models/world/radar.h"
 
 enum { EDGE_BISECTIONS = 3, SAMPLES_PER_CHECK = 256 };
+#define FINEST_STEP_M 0.01
 
 bool radar_reaches(const struct radar *radar, struct vec3 a, struct vec3 b, double *from, double *to)
 {
@@ -68,7 +69,8 @@ static double exposure_between(struct tracking *tracking, struct vec3 a, struct 
         if (samples % SAMPLES_PER_CHECK == 0 && watch_cancelled(tracking->watch))
             break;
         /* Close to a small radar, the intensity changes faster than the ground. */
-        double step_m = clamp(vec3_distance(before, tracking->radar->antenna) / 24, cell_m / 256, cell_m / 2);
+        double step_m =
+            clamp(vec3_distance(before, tracking->radar->antenna) / 24, FINEST_STEP_M, cell_m / 2);
         double next_m = lesser(flown_m + step_m, length_m);
         struct vec3 point = vec3_lerp(a, b, next_m / length_m);
         double intensity = track(tracking, point), mean = (intensity + earlier) / 2;

@@ -208,6 +208,16 @@ TEST(exposure_is_the_integral_within_range_and_elevation)
     world_free(world);
 }
 
+TEST(exposure_to_a_small_radar_does_not_depend_on_the_size_of_the_cells)
+{
+    struct world *world = world_of_land(land_flat(2, 2, 100000, 0));
+    struct radar radar = {{50000, 50000, 10}, 50, 8000, -90};
+    double whole = pow(50, 4) * M_PI / 2 / pow(60, 3);
+    assert_near(exposure_of(world, &radar, (struct vec3){45000, 50060, 10}, (struct vec3){55000, 50060, 10}),
+                whole, 0.01 * whole);
+    world_free(world);
+}
+
 TEST(the_earth_hides_what_is_beyond_the_radio_horizon)
 {
     struct world *world = world_of_land(land_flat(200, 3, 500, 0));
@@ -314,6 +324,7 @@ int main(void)
         cmocka_unit_test(the_margin_agrees_with_samples_beside_the_leg),
         cmocka_unit_test(a_radar_sees_what_sampled_lines_of_sight_see),
         cmocka_unit_test(exposure_is_the_integral_within_range_and_elevation),
+        cmocka_unit_test(exposure_to_a_small_radar_does_not_depend_on_the_size_of_the_cells),
         cmocka_unit_test(the_earth_hides_what_is_beyond_the_radio_horizon),
         cmocka_unit_test(legs_follow_the_geodesic_on_a_map_in_degrees),
         cmocka_unit_test(routes_have_true_lengths_in_web_mercator_and_across_the_antimeridian),
