@@ -83,7 +83,8 @@ static void cast_ray(struct viewshed *viewshed, int ray)
         double middle = ((span.first_m + span.last_m) / 2 - viewshed->antenna.z) * per_m + bulge -
                         viewshed->drop_per_m2 * middle_m;
         horizon = greater(middle, horizon);
-        bound = greater(greater(middle + bulge, horizon), bound);
+        double earth_bulge = viewshed->drop_per_m2 * (to_m - from_m) * (to_m - from_m) / 4 * per_m;
+        bound = greater(greater(middle + bulge + earth_bulge, horizon), bound);
         bounds[viewshed_ring(viewshed, from_m)] = (float)bound;
         horizons[viewshed_ring(viewshed, to_m + 1 / viewshed->rings_per_m)] = (float)horizon;
     }

@@ -218,6 +218,16 @@ TEST(exposure_to_a_small_radar_does_not_depend_on_the_size_of_the_cells)
     world_free(world);
 }
 
+TEST(the_radio_horizon_may_lie_within_one_cell)
+{
+    struct world *world = world_of_land(land_flat(2, 2, 100000, 0));
+    struct radar radar = {{0, 500, 10}, 20000, 90000, -90, true};
+    double horizon_m = sqrt(2 * 6371000.0 * 4 / 3) * (sqrt(10) + sqrt(50));
+    assert_true(exposure_of(world, &radar, (struct vec3){horizon_m + 100, 500, 50},
+                            (struct vec3){horizon_m + 3000, 500, 50}) == 0);
+    world_free(world);
+}
+
 TEST(the_earth_hides_what_is_beyond_the_radio_horizon)
 {
     struct world *world = world_of_land(land_flat(200, 3, 500, 0));
@@ -325,6 +335,7 @@ int main(void)
         cmocka_unit_test(a_radar_sees_what_sampled_lines_of_sight_see),
         cmocka_unit_test(exposure_is_the_integral_within_range_and_elevation),
         cmocka_unit_test(exposure_to_a_small_radar_does_not_depend_on_the_size_of_the_cells),
+        cmocka_unit_test(the_radio_horizon_may_lie_within_one_cell),
         cmocka_unit_test(the_earth_hides_what_is_beyond_the_radio_horizon),
         cmocka_unit_test(legs_follow_the_geodesic_on_a_map_in_degrees),
         cmocka_unit_test(routes_have_true_lengths_in_web_mercator_and_across_the_antimeridian),
