@@ -184,6 +184,11 @@ static void add_anchor(struct nodes *anchors, struct node node)
             *last = node;
             return;
         }
+        /* From one low point to another over it, the take-off is the landing. */
+        if (node.kind == NODE_LOW_STOP && last->kind == NODE_OVERHEAD && last[-1].kind == NODE_LOW_STOP) {
+            *last = node;
+            return;
+        }
     }
     PUSH(anchors, node);
 }

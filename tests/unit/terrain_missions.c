@@ -216,7 +216,8 @@ TEST(a_low_start_and_goal_get_vertical_legs)
 
 TEST(stops_in_one_place_need_no_more_than_a_vertical_leg)
 {
-    static const double heights[][3] = {{0, 0, 0}, {60, 60, 0}, {0, 60, 60}, {100, 5, 95}, {40, 100, 60}};
+    static const double heights[][3] = {{0, 0, 0},     {60, 60, 0}, {0, 60, 60}, {100, 5, 95},
+                                        {40, 100, 60}, {0, 20, 20}, {20, 0, 20}};
     for (size_t i = 0; i < COUNT(heights); i++) {
         struct scene scene = crossing(plain(), heights[i][0]);
         scene.mission.stops[1] = (struct vec3){100, 500, heights[i][1]};
