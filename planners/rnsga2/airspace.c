@@ -63,7 +63,8 @@ struct airspace airspace_of(const struct world *world, const struct mission *mis
                                 .max_turn_rad = turn_rad,
                                 .turn_cosine = cos(turn_rad),
                                 .turn_sine = sin(turn_rad),
-                                .cell_m = lesser(terrain->cell_m.x, terrain->cell_m.y)};
+                                .cell_m = lesser(terrain->cell_m.x, terrain->cell_m.y),
+                                .is_straight = mission->straight || turn_rad == 0};
     for (size_t i = 0; i < mission->zone_count; i++)
         if (mission->zones[i].keep_in)
             keep_within(&airspace, &mission->zones[i]);

@@ -46,6 +46,7 @@ struct airspace {
     double climb, descent; /* metres per metre; large when lifted */
     double max_turn_rad, turn_cosine, turn_sine;
     double cell_m, direct_m; /* the shorter side of a cell, and the straight lines between the anchors */
+    bool is_straight;        /* the ground track is given, by `straight` or by a vehicle that may not turn */
     bool is_exacting;        /* it also leaves room where the ground is so steep that ROOM_M is too little */
     bool sides_are_safe;     /* no ground on the map is steep enough for the margin to matter */
 };

@@ -177,7 +177,7 @@ static bool turn_to(const struct airspace *airspace, struct heading *heading, st
     *heading = next;
     return !has_heading(last) ||
            airspace_allows_turn(airspace, last.along, next.along,
-                                !airspace->mission->straight && !(last.is_given && next.is_given));
+                                !airspace->is_straight && !(last.is_given && next.is_given));
 }
 
 static bool turns_are_allowed(const struct editor *editor, size_t left, size_t right)

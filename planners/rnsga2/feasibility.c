@@ -128,7 +128,7 @@ static bool passes_without(const struct airspace *airspace, unsigned lifted, con
             lift_limit(&mission, limit);
     struct airspace eased = airspace_of(airspace->world, &mission);
     copy_anchors(&eased, airspace);
-    struct guide *guide = mission.straight ? NULL : guide_new(&eased, DIAGNOSIS_GUIDE_POINTS, watch);
+    struct guide *guide = eased.is_straight ? NULL : guide_new(&eased, DIAGNOSIS_GUIDE_POINTS, watch);
     struct guidance *guidance = guide ? guide_solve(guide, (struct prices){0}, NULL) : NULL;
     struct trace trace =
         trace_route(&eased, guidance, (struct trace_effort){FIRST_DEPTH + 1, LEGS_TO_DIAGNOSE}, watch);

@@ -70,7 +70,7 @@ static struct vec2 random_direction(const struct move *move)
     struct vec2 along = vec2_sub(place_of(move, move->end), place_of(move, move->first - 1));
     along = vec2_scale(along, 1 / greater(vec2_length(along), 1e-9));
     double ahead = rng_uniform(move->rng, -1, 1), aside = rng_uniform(move->rng, -1, 1);
-    if (move->editor->airspace->mission->straight)
+    if (move->editor->airspace->is_straight)
         aside = 0;
     else if (rng_chance(move->rng, 0.4))
         ahead = 0;

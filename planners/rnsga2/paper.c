@@ -16,7 +16,7 @@ static struct node random_node(const struct nursery *nursery, const struct node 
     const struct airspace *airspace = &nursery->airspace;
     struct vec2 from = vec3_xy(stage[0].at), along = vec2_sub(vec3_xy(stage[1].at), from);
     double ahead = (number + rng_unit(rng)) / nursery->settings->waypoints;
-    double aside = airspace->mission->straight ? 0 : rng_uniform(rng, -0.25, 0.25);
+    double aside = airspace->is_straight ? 0 : rng_uniform(rng, -0.25, 0.25);
     struct vec2 place = {
         clamp(from.x + ahead * along.x - aside * along.y, airspace->world->low.x, airspace->world->high.x),
         clamp(from.y + ahead * along.y + aside * along.x, airspace->world->low.y, airspace->world->high.y)};

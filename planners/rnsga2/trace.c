@@ -110,7 +110,7 @@ static double cell_size_m(const struct tracer *tracer, int level)
 {
     /* Where legs can get no shorter, more depth tells places apart more finely. */
     int unused = level + 1 == tracer->levels && tracer->depth > level ? tracer->depth - level : 0;
-    return tracer->lengths_m[level] / (tracer->airspace->mission->straight ? 8 : 1.5) / (1 + unused / 3.0);
+    return tracer->lengths_m[level] / (tracer->airspace->is_straight ? 8 : 1.5) / (1 + unused / 3.0);
 }
 
 static struct visited *visit(struct tracer *tracer, const struct label *label)
@@ -211,7 +211,7 @@ static bool has_heading(const struct label *label)
 
 static int fan_size(const struct tracer *tracer, const struct label *label)
 {
-    if (tracer->airspace->mission->straight)
+    if (tracer->airspace->is_straight)
         return STRAIGHT_BRANCHES;
     if (tracer->sectors == 1)
         return 2 * tracer->fan_side;
@@ -226,7 +226,7 @@ static struct vec2 branch_end(const struct tracer *tracer, const struct label *l
     int blade = branch - BRANCH_FIRST_OF_FAN;
     if (branch == BRANCH_ANCHOR)
         return end;
-    if (tracer->airspace->mission->straight) {
+    if (tracer->airspace->is_straight) {
         length_m = lesser(length_m * (1 + (blade >= 0) * (blade + 1) / 5.0), vec2_distance(label->at, end));
     } else if (branch == BRANCH_AIM) {
         struct vec2 aim =
@@ -295,7 +295,7 @@ static bool has_allowed_shape(const struct tracer *tracer, const struct label *f
            tracer->labels.items[before->parent].at.y == from->at.y)
         before = &tracer->labels.items[before->parent];
     before = &tracer->labels.items[before->parent];
-    bool is_given = airspace->mission->straight || (before->is_anchor && from->is_anchor && to->is_anchor);
+    bool is_given = airspace->is_straight || (before->is_anchor && from->is_anchor && to->is_anchor);
     return airspace_allows_turn(airspace, vec2_sub(from->at, before->at), along, !is_given);
 }
 

@@ -49,7 +49,7 @@ static struct prices seed_prices(const struct airspace *airspace, size_t number,
 
 static size_t seed_count(const struct nursery *nursery)
 {
-    if (nursery->airspace.mission->straight)
+    if (nursery->airspace.is_straight)
         return ROUGH_SEEDS;
     return ROUGH_SEEDS + (size_t)(2.2 * sqrt(nursery->settings->evolution.generations));
 }
@@ -74,7 +74,7 @@ static struct prices answer_overrun(const struct airspace *airspace, struct pric
 static bool prepare(struct nursery *nursery, struct fault *fault)
 {
     const struct airspace *airspace = &nursery->airspace;
-    if (!airspace->mission->straight &&
+    if (!airspace->is_straight &&
         !(nursery->rough_guide = guide_new(airspace, ROUGH_POINTS, &nursery->watch)))
         return watch_check(&nursery->watch, fault);
     struct guidance *guidance =

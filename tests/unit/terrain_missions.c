@@ -200,6 +200,15 @@ TEST(a_slope_too_steep_is_climbed_in_zigzags)
     scene_close(&scene);
 }
 
+TEST(a_vehicle_that_may_not_turn_follows_the_ground_in_a_straight_line)
+{
+    struct scene scene = crossing(land_of_mountains(100, 100, 30, 1), 60);
+    scene.mission.stops[1] = above_ground(scene.world, 2700, 2345, 60);
+    scene.mission.vehicle.max_turn_deg = 0;
+    assert_true(plan(&scene)->waypoints.count > 2);
+    scene_close(&scene);
+}
+
 TEST(a_low_start_and_goal_get_vertical_legs)
 {
     struct land land = land_flat(401, 201, 1, 0);
@@ -487,6 +496,7 @@ int main(void)
         cmocka_unit_test(a_cliff_is_climbed_where_the_margin_and_the_ceiling_leave_a_way),
         cmocka_unit_test(limits_that_cannot_all_hold_are_named_with_the_place),
         cmocka_unit_test(a_slope_too_steep_is_climbed_in_zigzags),
+        cmocka_unit_test(a_vehicle_that_may_not_turn_follows_the_ground_in_a_straight_line),
         cmocka_unit_test(a_low_start_and_goal_get_vertical_legs),
         cmocka_unit_test(stops_in_one_place_need_no_more_than_a_vertical_leg),
         cmocka_unit_test(a_blocked_stop_says_why_and_offers_the_nearest_free_point),
