@@ -68,7 +68,9 @@ struct airspace airspace_of(const struct world *world, const struct mission *mis
     for (size_t i = 0; i < mission->zone_count; i++)
         if (mission->zones[i].keep_in)
             keep_within(&airspace, &mission->zones[i]);
-    airspace.band_room_m = clamp((airspace.ceiling_agl_m - airspace.floor_agl_m) / 4, 0, ROOM_M);
+    double lowest_z = greater(world->low.z + airspace.floor_agl_m, airspace.floor_z);
+    double band_m = lesser(airspace.ceiling_agl_m - airspace.floor_agl_m, airspace.ceiling_z - lowest_z);
+    airspace.band_room_m = clamp(band_m / 4, 0, ROOM_M);
     airspace.sides_are_safe = terrain_steepest(terrain) * (limits->margin_m + ROOM_M) < airspace.floor_agl_m;
     return airspace;
 }

@@ -209,6 +209,14 @@ TEST(a_vehicle_that_may_not_turn_follows_the_ground_in_a_straight_line)
     scene_close(&scene);
 }
 
+TEST(max_amsl_may_meet_min_agl_over_level_ground)
+{
+    struct scene scene = crossing(plain(), 0);
+    scene.mission.limits.max_amsl_m = 30;
+    assert_near(plan(&scene)->length_m, 860, 1e-6);
+    scene_close(&scene);
+}
+
 TEST(a_low_start_and_goal_get_vertical_legs)
 {
     struct land land = land_flat(401, 201, 1, 0);
@@ -497,6 +505,7 @@ int main(void)
         cmocka_unit_test(limits_that_cannot_all_hold_are_named_with_the_place),
         cmocka_unit_test(a_slope_too_steep_is_climbed_in_zigzags),
         cmocka_unit_test(a_vehicle_that_may_not_turn_follows_the_ground_in_a_straight_line),
+        cmocka_unit_test(max_amsl_may_meet_min_agl_over_level_ground),
         cmocka_unit_test(a_low_start_and_goal_get_vertical_legs),
         cmocka_unit_test(stops_in_one_place_need_no_more_than_a_vertical_leg),
         cmocka_unit_test(a_blocked_stop_says_why_and_offers_the_nearest_free_point),
