@@ -7,6 +7,7 @@
 enum { ARC_SIDES = 8, MOST_TANGENTS = 64 };
 #define BULGE_TOLERANCE_M 0.4
 #define SIDE_TOLERANCE_M 0.5
+#define CRAMPED_EASING 0.01 /* metres of tolerance per metre from the ends */
 #define NO_FLOOR_Z (-1e6)
 
 /* The tangents of a parabola enclose it, and meet midway between the points where they touch. */
@@ -143,7 +144,11 @@ static bool clear_block(void *context, const struct ground_block *block)
 {
     struct opening *leg = context;
     struct hull *floor = &leg->corridor->floor;
-    bool is_finest = block->radius_m <= leg->finest_m;
+    /* A cramped end needs exact answers, but along a whole leg beside an even slope they would take seconds.
+     */
+    double from_end_m = lesser(block->from, 1 - block->to) * leg->corridor->run_m;
+    double loose_m = leg->room_m > 0 ? INFINITY : CRAMPED_EASING * from_end_m;
+    bool is_finest = block->radius_m <= lesser(leg->finest_m, greater(loose_m, 0.02));
     *leg->work += 6;
     if (leg->is_blocked || block->has_void) {
         leg->is_blocked |= is_finest;
@@ -152,7 +157,7 @@ static bool clear_block(void *context, const struct ground_block *block)
     double top_m = block->top_m + 1e-3;
     double excess_m =
         top_m + leg->airspace->band_room_m - lesser(hull_at(floor, block->from), hull_at(floor, block->to));
-    if (excess_m > (leg->room_m > 0 ? SIDE_TOLERANCE_M : 0) && !is_finest)
+    if (excess_m > lesser(loose_m, SIDE_TOLERANCE_M) && !is_finest)
         return true;
     if (excess_m > 0)
         raise_between(leg, floor, block->from, block->to, top_m);
@@ -167,7 +172,7 @@ static bool clear_sides(struct opening *leg)
     if (leg->is_exempt || airspace->sides_are_safe ||
         terrain_steepest_near(terrain, leg->from, leg->to, reach_m) * reach_m < airspace->floor_agl_m)
         return true;
-    leg->finest_m = leg->room_m > 0 ? greater(reach_m / 16, 0.1) : 0.02;
+    leg->finest_m = greater(reach_m / 16, 0.1);
     terrain_visit_beside(terrain, leg->from, leg->to, reach_m, clear_block, leg);
     return !leg->is_blocked;
 }

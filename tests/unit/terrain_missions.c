@@ -217,6 +217,18 @@ TEST(max_amsl_may_meet_min_agl_over_level_ground)
     scene_close(&scene);
 }
 
+TEST(a_start_that_only_just_keeps_the_margin_from_an_even_slope_is_left)
+{
+    struct land land = land_flat(2, 2, 1000, 0);
+    land.heights[1] = land.heights[3] = 500;
+    struct scene scene = crossing(land, 5.03);
+    scene.mission.limits.min_agl_m = 0;
+    scene.mission.stops[1].z += 20;
+    scene.settings.evolution.generations = 0;
+    assert_between(plan(&scene)->length_m, 900, 950);
+    scene_close(&scene);
+}
+
 TEST(a_low_start_and_goal_get_vertical_legs)
 {
     struct land land = land_flat(401, 201, 1, 0);
@@ -506,6 +518,7 @@ int main(void)
         cmocka_unit_test(a_slope_too_steep_is_climbed_in_zigzags),
         cmocka_unit_test(a_vehicle_that_may_not_turn_follows_the_ground_in_a_straight_line),
         cmocka_unit_test(max_amsl_may_meet_min_agl_over_level_ground),
+        cmocka_unit_test(a_start_that_only_just_keeps_the_margin_from_an_even_slope_is_left),
         cmocka_unit_test(a_low_start_and_goal_get_vertical_legs),
         cmocka_unit_test(stops_in_one_place_need_no_more_than_a_vertical_leg),
         cmocka_unit_test(a_blocked_stop_says_why_and_offers_the_nearest_free_point),
