@@ -68,9 +68,12 @@ static bool fit_node(struct inspection *inspection, struct node *node)
 
 static bool is_low(const struct inspection *inspection, struct vec3 point)
 {
-    double below_m = inspection->airspace->mission->limits.min_agl_m - agl_of(inspection->airspace, point);
+    double agl_m = agl_of(inspection->airspace, point),
+           below_m = inspection->airspace->mission->limits.min_agl_m - agl_m;
+    /* Even where min_agl allows it, no leg but a vertical one leaves a point that all but touches the ground.
+     */
     return inspection->may_be_low &&
-           (below_m > HEIGHT_SLACK_M / 2 ||
+           (below_m > HEIGHT_SLACK_M / 2 || agl_m < ROOM_M / 2 ||
             (below_m > -HEIGHT_SLACK_M && hovering_violation(inspection, point).rule));
 }
 

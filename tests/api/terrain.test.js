@@ -101,3 +101,8 @@ test("voids in the Pyrenees are flown around, by a short route", needsRealData, 
   const route = await recommended({ map: id, time_limit: 600, ...ends });
   assert.ok(route.length <= 27750 && route.waypoints.length <= 60);
 });
+
+test("a start that all but touches a slope takes off, also where min_agl is 0", async () => {
+  const job = await daemon.run(crossing({ start: { x: 200, y: 1385, agl: 0.005 }, limits: { min_agl: 0, margin: 0 } }));
+  assert.equal(job.status, "successful", JSON.stringify(job.error));
+});
