@@ -32,10 +32,10 @@ FUZZERS := $(call programs,tests/fuzz/*.c)
 BENCHMARKS := $(call programs,tests/bench/*.c)
 STUDIES := $(call programs,tests/bench/reproduce/*.c)
 
-.PHONY: all install deb clean test test-unit test-api test-postgres test-browser fuzzers bench reproduce format tidy lint-flags
+.PHONY: all install deb clean test test-unit test-api test-postgres test-browser fuzzers bench reproduce format tidy
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: $(BUILD)/sortie $(BUILD)/libsortie.a $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
+all: $(BUILD)/sortie $(BUILD)/libsortie.a $(BUILD)/sortie-raster
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -59,7 +59,7 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund --no-update-notifier
 
 # Files inside the binary, as NAME=PATH. The page's own list is in web/files.mk.
--include web/files.mk
+include web/files.mk
 under = $(foreach file,$(call find,$(1),$(2)),$(file:$(1)/%=%)=$(file))
 FILES_migrations := $(call under,migrations,*.sql)
 FILES_openapi := $(call under,api/openapi,*.json)
@@ -106,7 +106,7 @@ fuzzers: $(FUZZERS)
 test: test-unit test-api test-postgres test-browser
 
 test-unit: $(UNIT_TESTS:%=%.run)
-%.run: % $(if $(RASTER_SOURCES),$(BUILD)/sortie-raster)
+%.run: % $(BUILD)/sortie-raster
 	@$<
 
 test-api: all node_modules/.package-lock.json
@@ -136,8 +136,5 @@ format:
 
 tidy:
 	clang-tidy --quiet $(FILES) -- $(LANGUAGE) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang mode=shallow
-
-lint-flags:
-	@echo $(LANGUAGE)
 
 -include $(call find,$(BUILD)/obj,*.d)
