@@ -88,6 +88,13 @@ test("a map that is in use is not deleted, and the page says why", async ({ page
   await press(page, "Cancel");
 });
 
+test("an answer that is cut short is shown as a lost connection", async ({ page }) => {
+  await page.route("**/v1/jobs/cut-short", (route) => route.fulfill({ contentType: "application/json", body: '{"id' }));
+  await page.evaluate(() => (location.hash = "#/jobs/cut-short"));
+  await page.getByRole("button", { name: "Try again" }).waitFor();
+  assert.doesNotMatch(await page.locator("main").innerText(), /JSON/);
+});
+
 test("the API's reference loads, under a policy that allows only the daemon's own scripts", async ({ page }) => {
   const policy = (await page.goto("/docs")).headers()["content-security-policy"];
   await page.getByText("Submit a job").waitFor();

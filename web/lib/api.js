@@ -82,6 +82,15 @@ export function withQuery(path, query) {
 export const pathOf = (collection, id) => `v1/${collection}/${encodeURIComponent(id)}`;
 
 /**
+ * Awaits an answer or its body. The connection can be lost during either.
+ * @template T @param {Promise<T>} transfer @param {AbortSignal} [signal]
+ */
+export const arrival = (transfer, signal) =>
+  transfer.catch(() => {
+    throw signal?.aborted ? signal.reason : unreachable();
+  });
+
+/**
  * @param {string} method @param {string} path
  * @param {{body?: Json, signal?: AbortSignal, headers?: Record<string, string>}} [options]
  * @returns {Promise<Response>} one that succeeded
@@ -89,16 +98,14 @@ export const pathOf = (collection, id) => `v1/${collection}/${encodeURIComponent
 export async function send(method, path, options = {}) {
   const { body, signal } = options;
   const headers = { ...authorization(), ...(body && { "Content-Type": "application/json" }), ...options.headers };
-  const response = await fetch(path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(() => {
-    throw signal?.aborted ? signal.reason : unreachable();
-  });
+  const response = await arrival(fetch(path, { method, headers, signal, body: body && JSON.stringify(body) }), signal);
   if (response.ok) return response;
   if (response.status === 401 && (await askForToken())) return send(method, path, options);
-  throw refusal(await response.text(), response.status);
+  throw refusal(await arrival(response.text(), signal), response.status);
 }
 
 /** @param {string} path @param {AbortSignal} [signal] @returns {Promise<any>} */
-export const get = async (path, signal) => (await send("GET", path, { signal })).json();
+export const get = async (path, signal) => arrival((await send("GET", path, { signal })).json(), signal);
 
 /** Every page of a list. @param {string} collection @param {AbortSignal} [signal] @returns {Promise<any[]>} */
 export async function getAll(collection, signal) {
@@ -113,7 +120,7 @@ export async function getAll(collection, signal) {
 }
 
 /** @param {Json} request @returns {Promise<Job>} */
-export const submitJob = async (request) => (await send("POST", "v1/jobs", { body: request })).json();
+export const submitJob = async (request) => arrival((await send("POST", "v1/jobs", { body: request })).json());
 
 /** @param {{status: string}} job */
 export const hasEnded = (job) => job.status !== "accepted" && job.status !== "running";
@@ -184,7 +191,7 @@ export async function download(path, title) {
   const response = await send("GET", path);
   const extension = response.headers.get("Content-Disposition")?.match(/(\.\w+)"/)?.[1] ?? "";
   const name = title.replace(/[^\p{L}\p{M}\p{N} ,()-]+/gu, "_").slice(-60) + extension;
-  const href = URL.createObjectURL(new Blob([await response.blob()], { type: "application/octet-stream" }));
+  const href = URL.createObjectURL(new Blob([await arrival(response.blob())], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
   return { name, notes: response.headers.get("Sortie-Note")?.split(/(?<=\.), /) ?? [] };

@@ -1,5 +1,5 @@
 // Radar coverage with its terrain shadows, draped over the map.
-import { pathOf, send } from "../lib/api.js";
+import { arrival, pathOf, send } from "../lib/api.js";
 import { debounce, fill, h } from "../lib/dom.js";
 import { Terrain } from "./terrain.js";
 
@@ -81,9 +81,8 @@ export function radarCoverage(viewer, agl, signal) {
           agl: height.valueAsNumber || 0,
           size: wanted.length > 12 ? 160 : 320,
         };
-        const answer = await (
-          await send("POST", `${pathOf("maps", surface.map.id)}/coverage`, { body, signal: own })
-        ).json();
+        const response = await send("POST", `${pathOf("maps", surface.map.id)}/coverage`, { body, signal: own });
+        const answer = await arrival(response.json(), own);
         grids.push(...answer.radars.filter((/** @type {RadarCoverage} */ grid) => grid.size[0] > 0));
       }
       fill(failure);

@@ -1,5 +1,5 @@
 // Reads GET /v1/maps/{id}/data: a length, a JSON header, then arrays.
-import { pathOf, send, withQuery } from "../lib/api.js";
+import { arrival, pathOf, send, withQuery } from "../lib/api.js";
 
 /** West, south, east and north, in the map's frame. @typedef {[number, number, number, number]} Area */
 /**
@@ -15,7 +15,7 @@ import { pathOf, send, withQuery } from "../lib/api.js";
 /** @param {StoredMap} map @param {number} maxCells @param {Area | null} area @param {AbortSignal} signal @returns {Promise<Geometry>} */
 export async function fetchGeometry(map, maxCells, area, signal) {
   const path = withQuery(`${pathOf("maps", map.id)}/data`, { max_cells: maxCells, window: area?.join(",") });
-  const bytes = await (await send("GET", path, { signal })).arrayBuffer();
+  const bytes = await arrival((await send("GET", path, { signal })).arrayBuffer(), signal);
   const headerBytes = new DataView(bytes).getUint32(0, true);
   const header = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, headerBytes)));
   return { ...header, arrays: bytes.slice(4 + headerBytes) };
