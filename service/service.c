@@ -19,12 +19,23 @@ struct store *open_store(const struct options *options, bool exclusive, bool mus
                       fault);
 }
 
+/* Not uv_resident_set_memory(): it closes its file by a raw system call, which ThreadSanitizer does not see,
+ * and the next use of that descriptor is then reported as a race. */
+static double resident_bytes(void)
+{
+    double pages = 0;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file)
+        return 0;
+    bool read = fscanf(file, "%*f %lf", &pages) == 1;
+    fclose(file);
+    return read ? pages * (double)sysconf(_SC_PAGESIZE) : 0;
+}
+
 static void add_metrics(const struct api *api, struct bytes *out)
 {
     const struct service *service = api->context.owner;
-    size_t resident_bytes = 0;
-    uv_resident_set_memory(&resident_bytes);
-    gauge_print("process_resident_memory_bytes", "Memory in use.", (double)resident_bytes, out);
+    gauge_print("process_resident_memory_bytes", "Memory in use.", resident_bytes(), out);
     gauge_print("sortie_cache_bytes", "Maps, and what was prepared from them.",
                 (double)cache_bytes(api->context.cache), out);
     runner_print_metrics(service->runner, out);
