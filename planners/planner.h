@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "models/base/figures.h"
-#include "models/world/verify.h"
+#include "models/route/verify.h"
 
 struct planner;
 struct grid_query;

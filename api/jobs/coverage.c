@@ -3,7 +3,7 @@
 #include "api/formats/schema.h"
 #include "api/jobs/mission_json.h"
 #include "api/jobs/views.h"
-#include "models/world/radar.h"
+#include "models/world/airspace/viewshed.h"
 
 #define MOST_SAMPLES 4194304.0 /* of all grids together */
 

@@ -1,7 +1,7 @@
 #include "api/jobs/demo.h"
 
 #include "models/base/rng.h"
-#include "models/world/mountains.h"
+#include "models/world/terrain/mountains.h"
 
 /* The building, in voxels of 0.25 m: three storeys of rooms on both sides of a corridor. */
 enum { LENGTH = 128, WIDTH = 80, STOREY = 12, STOREYS = 3, ROOM = 32, CORRIDOR_FROM = 34, CORRIDOR_TO = 45 };

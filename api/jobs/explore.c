@@ -6,7 +6,7 @@
 #include "api/jobs/flight_json.h"
 #include "api/jobs/mission_json.h"
 #include "api/jobs/planner_options.h"
-#include "planners/explore/explore.h"
+#include "planners/simulation/explore/explore.h"
 
 enum { SIGHTING_JSON_BYTES = 400 };
 

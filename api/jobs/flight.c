@@ -7,7 +7,7 @@
 #include "api/jobs/flight_json.h"
 #include "api/jobs/mission_json.h"
 #include "models/base/memory.h"
-#include "planners/flight/follow.h"
+#include "planners/simulation/follow.h"
 
 struct opened_flight {
     struct stored_route source; /* also holds given waypoints and their map, if any */

@@ -1,8 +1,8 @@
 /* Why an aircraft strayed from its setpoint, in words, for the detail of a flight that did not arrive. */
 #pragma once
 
-#include "planners/flight/pilot.h"
-#include "planners/flight/track.h"
+#include "planners/simulation/pilot.h"
+#include "planners/simulation/track.h"
 
 struct flight_cause {
     char words[256]; /* sentences, each after a space; empty if it kept to its setpoint */

@@ -3,7 +3,7 @@
 #include "api/formats/fields.h"
 #include "api/formats/json.h"
 #include "api/jobs/model_store.h"
-#include "planners/flight/landing.h"
+#include "planners/simulation/landing.h"
 
 #define QUADROTOR_FIELD(name, member)                                                                        \
     {                                                                                                        \

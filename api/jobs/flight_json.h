@@ -3,9 +3,9 @@
 #pragma once
 
 #include "api/jobs/job.h"
-#include "models/world/mission.h"
-#include "planners/flight/pilot.h"
-#include "planners/flight/track.h"
+#include "models/route/mission.h"
+#include "planners/simulation/pilot.h"
+#include "planners/simulation/track.h"
 
 /* The member of that name, which is added as an empty object if it is missing. */
 json_t *flight_member_object(json_t *parent, const char *name);

@@ -5,8 +5,8 @@
 #include "api/jobs/model_store.h"
 #include "api/jobs/training_options.h"
 #include "models/base/memory.h"
-#include "planners/flight/follow_task.h"
-#include "planners/flight/landing_task.h"
+#include "planners/simulation/follow_task.h"
+#include "planners/simulation/landing_task.h"
 
 #define LEARNER_FIELD(member, type)                                                                          \
     {                                                                                                        \

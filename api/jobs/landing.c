@@ -4,7 +4,7 @@
 #include "api/jobs/flight_json.h"
 #include "api/jobs/model_store.h"
 #include "models/base/memory.h"
-#include "planners/flight/lander.h"
+#include "planners/simulation/lander.h"
 
 struct opened_landing {
     struct landing_trials trials;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/jobs/job.h"
-#include "models/world/verify.h"
+#include "models/route/verify.h"
 
 /* Reads a Position that must be on the map and not over a void. Pointers in faults are relative to it. */
 bool position_from_json(const struct world *world, const json_t *position, struct vec3 *out,

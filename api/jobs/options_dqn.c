@@ -4,7 +4,7 @@
 #include "api/jobs/model_store.h"
 #include "api/jobs/planner_options.h"
 #include "models/base/memory.h"
-#include "planners/dqn/dqn.h"
+#include "planners/voxel/dqn/dqn.h"
 
 struct policy_source {
     const struct job_context *context;

@@ -2,7 +2,7 @@
 #include "api/formats/json.h"
 #include "api/jobs/planner_options.h"
 #include "models/base/memory.h"
-#include "planners/qlearning/qlearning.h"
+#include "planners/voxel/qlearning/qlearning.h"
 
 #define AT(member) offsetof(struct qlearning_settings, member)
 

@@ -2,7 +2,7 @@
 #include "api/formats/json.h"
 #include "api/jobs/planner_options.h"
 #include "models/base/memory.h"
-#include "planners/rnsga2/rnsga2.h"
+#include "planners/terrain/rnsga2.h"
 
 #define AT(member) offsetof(struct rnsga2_settings, member)
 

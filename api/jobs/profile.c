@@ -4,7 +4,7 @@
 #include "api/jobs/mission_json.h"
 #include "api/jobs/views.h"
 #include "models/base/memory.h"
-#include "models/world/radar.h"
+#include "models/world/airspace/viewshed.h"
 
 struct profile {
     struct path points;

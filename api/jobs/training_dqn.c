@@ -6,7 +6,7 @@
 #include "api/jobs/model_store.h"
 #include "api/jobs/training_options.h"
 #include "models/base/memory.h"
-#include "planners/dqn/train.h"
+#include "planners/voxel/dqn/train.h"
 
 enum { MOST_HIDDEN_LAYERS = 4, WIDEST_HIDDEN_LAYER = 512 }; /* as for the option hidden */
 

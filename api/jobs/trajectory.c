@@ -1,6 +1,6 @@
 /* GET /v1/routes/{id}/trajectory. A reply holds a bounded number of samples. A longer flight is sampled more
  * thinly, and its parts can be asked for at the full rate. */
-#include "planners/trajectory/trajectory.h"
+#include "models/route/trajectory/trajectory.h"
 #include "api/formats/json.h"
 #include "api/jobs/mission_json.h"
 #include "api/jobs/views.h"

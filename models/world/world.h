@@ -2,9 +2,13 @@
 #pragma once
 
 #include "models/base/cache.h"
-#include "models/world/frame.h"
-#include "models/world/terrain.h"
-#include "models/world/voxels.h"
+#include "models/world/earth/frame.h"
+#include "models/world/terrain/terrain.h"
+#include "models/world/voxels/voxels.h"
+
+/* What rounding may cost, in metres, degrees or seconds, before a limit counts as broken. Planners aim at
+ * the limits themselves. */
+#define VERIFY_SLACK 5e-7
 
 enum world_kind { WORLD_VOXELS, WORLD_TERRAIN };
 

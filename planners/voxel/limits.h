@@ -1,7 +1,7 @@
 /* The limits on a route's shape and size: meeting them, and saying which could not be met. */
 #pragma once
 
-#include "models/world/verify.h"
+#include "models/route/verify.h"
 #include "planners/voxel/scene.h"
 
 /* Changes a clear path through the stops, if need be, so that it keeps the mission's limits. It stays clear,

@@ -2,9 +2,9 @@
 #include "planners/voxel/pipeline.h"
 
 #include "models/base/memory.h"
-#include "planners/search/search.h"
 #include "planners/voxel/diagnose.h"
 #include "planners/voxel/limits.h"
+#include "planners/voxel/search/search.h"
 #include "planners/voxel/shorten.h"
 
 #define LEARNER_TIME_SHARE 0.75 /* of the time limit; the rest is kept for the fallback */
@@ -370,3 +370,10 @@ void voxel_prepare(const struct world *world)
     struct fault cannot_happen;
     world_release(world, scene_hold_grid(&scene, false, &cannot_happen));
 }
+
+const struct planner search_planner = {.name = "search",
+                                       .world = WORLD_VOXELS,
+                                       .plan = voxel_plan,
+                                       .prepare = voxel_prepare,
+                                       .working_bytes = voxel_working_bytes,
+                                       .find_cells = search_find_cells};

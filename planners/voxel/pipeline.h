@@ -11,7 +11,7 @@
 #pragma once
 
 #include "planners/planner.h"
-#include "planners/voxel/grid.h"
+#include "planners/voxel/grid/grid.h"
 
 bool voxel_plan(const struct plan_request *request, struct plan_result *result, struct fault *fault);
 size_t voxel_working_bytes(const struct plan_request *request);

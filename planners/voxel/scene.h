@@ -3,8 +3,8 @@
 #pragma once
 
 #include "models/base/bytes.h"
-#include "models/world/route.h"
-#include "planners/voxel/grid.h"
+#include "models/route/route.h"
+#include "planners/voxel/grid/grid.h"
 
 struct scene {
     const struct world *world;

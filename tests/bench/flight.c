@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "planners/flight/follow_task.h"
-#include "planners/flight/lander.h"
+#include "planners/simulation/follow_task.h"
+#include "planners/simulation/lander.h"
 #include "tests/support/bench.h"
 #include "tests/support/flying.h"
 #include "tests/support/sb3.h"

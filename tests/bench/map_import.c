@@ -6,7 +6,7 @@
 #include "models/base/memory.h"
 #include "models/base/rng.h"
 #include "models/base/watch.h"
-#include "models/world/mountains.h"
+#include "models/world/terrain/mountains.h"
 #include "tests/support/bench.h"
 #include "tests/support/map_samples.h"
 

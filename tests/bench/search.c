@@ -8,7 +8,7 @@
 
 #include "api/formats/map.h"
 #include "models/base/memory.h"
-#include "models/world/generate.h"
+#include "models/world/voxels/generate.h"
 #include "planners/voxel/pipeline.h"
 #include "planners/voxel/scene.h"
 #include "tests/support/astar.h"

@@ -3,7 +3,7 @@
 
 #include "models/base/memory.h"
 #include "models/base/rng.h"
-#include "planners/trajectory/trajectory.h"
+#include "models/route/trajectory/trajectory.h"
 #include "tests/support/bench.h"
 
 /* A random walk through a lattice of pillars, by the lanes between them. */

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "models/world/voxels.h"
+#include "models/world/voxels/voxels.h"
 
 struct astar;
 

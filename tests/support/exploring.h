@@ -1,8 +1,8 @@
 /* What the tests and studies of flights on unknown maps share. */
 #pragma once
 
-#include "models/world/generate.h"
-#include "planners/explore/explore.h"
+#include "models/world/voxels/generate.h"
+#include "planners/simulation/explore/explore.h"
 
 /* Exact search, calm air, and the default vehicle and sensor. It has no world, start or goal yet. */
 struct explore_plan explore_defaults(void);

@@ -1,8 +1,8 @@
 /* What the tests and benchmarks of flight share. */
 #pragma once
 
-#include "models/world/generate.h"
-#include "planners/flight/follow.h"
+#include "models/world/voxels/generate.h"
+#include "planners/simulation/follow.h"
 
 /* The model inside the binary. The caller clears it. */
 struct model shipped_model(const char *task);

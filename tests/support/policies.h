@@ -1,7 +1,7 @@
 /* Policies of the dqn planner for tests and studies. Close their networks when done. */
 #pragma once
 
-#include "planners/dqn/train.h"
+#include "planners/voxel/dqn/train.h"
 
 struct policy shipped_policy(void);
 struct policy greedy_policy(void); /* no learning: toward the goal, avoiding visited cells */

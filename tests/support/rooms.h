@@ -1,7 +1,7 @@
 /* Rooms of the size and with the query of the Q-learning paper. */
 #pragma once
 
-#include "planners/voxel/grid.h"
+#include "planners/voxel/grid/grid.h"
 
 static const struct cell room_size = {90, 60, 50}, room_start = {6, 54, 0}, room_goal = {78, 30, 18};
 

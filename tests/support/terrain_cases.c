@@ -7,7 +7,7 @@
 #include "api/formats/map.h"
 #include "api/jobs/mission_json.h"
 #include "models/base/memory.h"
-#include "planners/rnsga2/hypervolume.h"
+#include "planners/nsga2/hypervolume.h"
 #include "tests/support/bench.h"
 
 /* Single quotes stand for double ones. */

@@ -1,7 +1,7 @@
 #include "tests/support/terrains.h"
 
 #include "models/base/memory.h"
-#include "models/world/mountains.h"
+#include "models/world/terrain/mountains.h"
 
 struct land land_flat(int columns, int rows, double cell_m, float height_m)
 {

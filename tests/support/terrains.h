@@ -2,7 +2,7 @@
 #pragma once
 
 #include "planners/planner.h"
-#include "planners/rnsga2/rnsga2.h"
+#include "planners/terrain/rnsga2.h"
 
 /* Heights to draw on. The first centre is at (0, 0), and rows run north. */
 struct land {

@@ -1,7 +1,7 @@
 /* DDPG on a task whose answer is known, and the training loop of the flight tasks. */
 #include "models/base/memory.h"
-#include "planners/flight/follow_task.h"
-#include "planners/flight/landing_task.h"
+#include "planners/simulation/follow_task.h"
+#include "planners/simulation/landing_task.h"
 #include "tests/support/testing.h"
 
 enum { BATCH = 32 };

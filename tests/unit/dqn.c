@@ -1,7 +1,7 @@
 #include "models/base/memory.h"
-#include "planners/dqn/sight.h"
 #include "planners/planner.h"
-#include "planners/search/search.h"
+#include "planners/voxel/dqn/sight.h"
+#include "planners/voxel/search/search.h"
 #include "tests/support/policies.h"
 #include "tests/support/testing.h"
 

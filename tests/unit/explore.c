@@ -1,5 +1,5 @@
 #include "models/base/memory.h"
-#include "planners/explore/navigator.h"
+#include "planners/simulation/explore/navigator.h"
 #include "tests/support/exploring.h"
 #include "tests/support/policies.h"
 #include "tests/support/testing.h"

@@ -1,7 +1,7 @@
 /* Guidance, collisions and the record of a flight, and both controllers on their task. */
 #include "models/base/memory.h"
-#include "planners/flight/collision.h"
-#include "planners/flight/follow_task.h"
+#include "planners/simulation/collision.h"
+#include "planners/simulation/follow_task.h"
 #include "tests/support/flying.h"
 #include "tests/support/testing.h"
 

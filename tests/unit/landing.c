@@ -1,6 +1,6 @@
 /* The landing trial, and the three controllers on it. */
 #include "models/base/memory.h"
-#include "planners/flight/lander.h"
+#include "planners/simulation/lander.h"
 #include "tests/support/flying.h"
 #include "tests/support/testing.h"
 

@@ -5,7 +5,7 @@
 #include "api/formats/json.h"
 #include "models/base/memory.h"
 #include "models/base/rng.h"
-#include "models/world/mountains.h"
+#include "models/world/terrain/mountains.h"
 #include "tests/support/map_assertions.h"
 
 static struct world *random_voxels(struct cell size, uint64_t seed)

@@ -1,7 +1,7 @@
 /* The evolutionary core on standard problems whose fronts are known, with the usual real-coded operators. */
 #include "models/base/memory.h"
-#include "planners/rnsga2/evolution.h"
-#include "planners/rnsga2/hypervolume.h"
+#include "planners/nsga2/evolution.h"
+#include "planners/nsga2/hypervolume.h"
 #include "tests/support/testing.h"
 
 struct benchmark {
@@ -25,9 +25,9 @@ static struct vec3 dtlz2(const double *x, size_t count)
     return (struct vec3){radius * cos(up) * cos(round), radius * cos(up) * sin(round), radius * sin(up)};
 }
 
-static struct member create(void *context, size_t number, struct rng *rng, int hand)
+static struct member create(void *context, size_t number, struct rng *rng, int thread_index)
 {
-    (void)number, (void)hand;
+    (void)number, (void)thread_index;
     const struct benchmark *benchmark = context;
     double *x = NEW(double, benchmark->variables);
     for (size_t i = 0; i < benchmark->variables; i++)
@@ -37,9 +37,9 @@ static struct member create(void *context, size_t number, struct rng *rng, int h
 
 /* Simulated binary crossover with index 15, and polynomial mutation with index 20. */
 static struct member breed(void *context, const struct member *mother, const struct member *father,
-                           struct rng *rng, int hand)
+                           struct rng *rng, int thread_index)
 {
-    (void)hand;
+    (void)thread_index;
     const struct benchmark *benchmark = context;
     double *x = memory_copy(mother->genes, benchmark->variables, sizeof *x);
     for (size_t i = 0; i < benchmark->variables; i++) {

@@ -2,8 +2,8 @@
 #include <geodesic.h>
 
 #include "models/base/memory.h"
-#include "models/world/radar.h"
-#include "models/world/terrain_pyramid.h"
+#include "models/world/airspace/viewshed.h"
+#include "models/world/terrain/pyramid.h"
 #include "tests/support/terrains.h"
 #include "tests/support/testing.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "models/base/memory.h"
-#include "planners/rnsga2/hypervolume.h"
+#include "planners/nsga2/hypervolume.h"
 #include "tests/support/terrains.h"
 #include "tests/support/testing.h"
 

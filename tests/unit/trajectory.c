@@ -1,9 +1,9 @@
-#include "planners/trajectory/trajectory.h"
+#include "models/route/trajectory/trajectory.h"
 #include "models/base/memory.h"
-#include "models/world/generate.h"
-#include "models/world/mountains.h"
+#include "models/route/trajectory/snap.h"
+#include "models/world/terrain/mountains.h"
+#include "models/world/voxels/generate.h"
 #include "planners/planner.h"
-#include "planners/trajectory/snap.h"
 #include "tests/support/testing.h"
 
 static const struct watch never;

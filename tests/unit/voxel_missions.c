@@ -2,10 +2,10 @@
 #include "tests/support/testing.h"
 
 #include "models/base/memory.h"
-#include "models/world/generate.h"
-#include "planners/search/search.h"
+#include "models/world/voxels/generate.h"
 #include "planners/voxel/marks.h"
 #include "planners/voxel/pipeline.h"
+#include "planners/voxel/search/search.h"
 
 static struct vec3 free_point(struct rng *rng, const struct world *world, double radius_m)
 {

@@ -2,8 +2,8 @@
 #include "tests/support/testing.h"
 
 #include "models/base/memory.h"
-#include "models/world/generate.h"
-#include "planners/search/search.h"
+#include "models/world/voxels/generate.h"
+#include "planners/voxel/search/search.h"
 #include "tests/support/astar.h"
 
 #define EACH_CELL(name, size) for (struct cell name = {0}; (name).z < (size).z; next_cell(&(name), size))

@@ -2,7 +2,7 @@
 
 #include "models/base/memory.h"
 #include "models/base/rng.h"
-#include "models/world/verify.h"
+#include "models/route/verify.h"
 
 enum { SAMPLES = 400 };
 

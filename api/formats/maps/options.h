@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "models/world/frame.h"
+#include "models/world/earth/frame.h"
 
 /* Refuses any option that is not among the words of allowed. what is the kind of file, as in "a raster". */
 bool options_apply(const json_t *options, const char *allowed, const char *what, struct fault *fault);

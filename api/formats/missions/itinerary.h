@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "models/base/bytes.h"
-#include "models/world/frame.h"
+#include "models/world/earth/frame.h"
 
 enum { ITINERARY_ITEMS_MAX = 65535 };
 

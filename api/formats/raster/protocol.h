@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "models/world/terrain.h"
+#include "models/world/terrain/terrain.h"
 
 #define RASTER_MAX_CELLS 200000000
 #define RASTER_MAX_SIDE 1000000

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "planners/flight/follow_task.h"
-#include "planners/flight/landing_task.h"
+#include "planners/simulation/follow_task.h"
+#include "planners/simulation/landing_task.h"
 #include "tests/support/bench.h"
 
 enum { SEEDS = 3, FIRST_SEED = 301, FOLLOW_STEPS = 300000, ROUTES = 500, TRIALS = 3000 };

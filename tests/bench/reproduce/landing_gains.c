@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "models/base/rng.h"
-#include "planners/flight/lander.h"
+#include "planners/simulation/lander.h"
 #include "tests/support/bench.h"
 
 enum { GENERATIONS = 14, CANDIDATES = 32, ELITE = 8, SEARCH_TRIALS = 500, TEST_TRIALS = 10000 };

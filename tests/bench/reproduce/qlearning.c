@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "planners/qlearning/qlearning.h"
-#include "planners/search/search.h"
+#include "planners/voxel/qlearning/qlearning.h"
+#include "planners/voxel/search/search.h"
 #include "tests/support/bench.h"
 #include "tests/support/rooms.h"
 

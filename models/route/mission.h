@@ -1,0 +1,45 @@
+/* What a user asks for, in the map's frame. A limit that is lifted is INFINITY. */
+#pragma once
+
+#include "models/vehicle/performance.h"
+#include "models/world/airspace/radar.h"
+#include "models/world/airspace/zone.h"
+
+struct limits {
+    double min_agl_m, max_agl_m, max_amsl_m, margin_m; /* terrain only */
+    double max_length_m, max_duration_s;
+    size_t max_waypoints; /* SIZE_MAX when lifted */
+};
+
+struct mission {
+    /* The start, each via point, the goal, and the start again if the mission returns. Each is a waypoint of
+     * the route, in this order. There are none when given waypoints are checked. */
+    struct vec3 *stops;
+    size_t stop_count;
+    bool returns, straight;
+    struct vehicle vehicle;
+    struct limits limits;
+    struct radar *radars;
+    size_t radar_count;
+    struct zone *zones;
+    size_t zone_count;
+};
+
+/* The default vehicle and limits, and nothing else. */
+struct mission mission_defaults(enum world_kind kind);
+void mission_clear(struct mission *mission);
+
+/* Fails with start_blocked, via_blocked or goal_blocked, pointing at that stop. The reason completes a
+ * sentence that begins with the stop's name, as in "is inside an obstacle." */
+__attribute__((format(printf, 4, 5))) bool mission_stop_blocked(const struct mission *mission, size_t stop,
+                                                                struct fault *fault, const char *reason, ...);
+
+struct zone_margin {
+    double sideways_m, vertical_m;
+};
+
+/* What is kept from zones: the margin on terrain, and the vehicle's radius on voxels. */
+struct zone_margin mission_zone_margin(const struct mission *mission, const struct world *world);
+/* Whether the leg respects every zone by that much. */
+bool mission_zones_clear(const struct mission *mission, const struct world *world, struct vec3 a,
+                         struct vec3 b);

@@ -1,0 +1,275 @@
+/* Bends are shaped first. A pass each way then lowers their speeds to what the straight stretches between
+ * them can reach. Last, crowded bends are replaced by longer ones where that saves time. */
+#include "models/route/trajectory/trajectory.h"
+
+#include "models/base/memory.h"
+#include "models/route/trajectory/bend.h"
+
+#define SAME_POINT_M 1e-7
+/* The greatest acceleration and jerk in a least-snap change of speed by 1 m/s in 1 s. */
+#define RAMP_ACCELERATION 1.875
+#define RAMP_JERK 5.7736
+#define GENTLE_RAMP_S 1.0
+#define SHORTEST_CRUISE_S 0.05
+#define WORTHWHILE_GAIN 1.05
+
+enum { BISECTIONS = 32, LONGEST_RUN = 256 /* which keeps the work linear */ };
+
+struct bends {
+    struct bend *items;
+    size_t count, capacity;
+};
+
+struct builder {
+    const struct trajectory_plan *plan;
+    struct path points; /* the waypoints without repeats */
+    size_t *sources;    /* the first waypoint that each stands for, and then their count */
+    struct legs legs;
+    struct bends bends; /* the two ends are stops */
+    struct trajectory *out;
+};
+
+static void drop_repeats(struct builder *builder)
+{
+    const struct path *given = builder->plan->waypoints;
+    struct path *points = &builder->points;
+    builder->sources = NEW(size_t, given->count + 1);
+    for (size_t i = 0; i < given->count; i++)
+        if (i == 0 || vec3_distance(given->items[i], points->items[points->count - 1]) > SAME_POINT_M) {
+            builder->sources[points->count] = i;
+            PUSH(points, given->items[i]);
+        }
+    builder->sources[points->count] = given->count;
+}
+
+static bool must_stop(const struct builder *builder, size_t point)
+{
+    const struct trajectory_plan *plan = builder->plan;
+    for (size_t i = builder->sources[point]; plan->must_stop && i < builder->sources[point + 1]; i++)
+        if (plan->must_stop(plan->room.context, i))
+            return true;
+    return point + 1 == builder->points.count;
+}
+
+static bool shape_bends(struct builder *builder, const struct watch *watch, struct fault *fault)
+{
+    builder->legs = (struct legs){builder->points.items, builder->plan->limits, builder->plan->room};
+    PUSH(&builder->bends, (struct bend){0});
+    for (size_t i = 1; i < builder->points.count; i++) {
+        if (!watch_check(watch, fault))
+            return false;
+        PUSH(&builder->bends, must_stop(builder, i) ? (struct bend){i, i} : bend_at(&builder->legs, i));
+    }
+    return true;
+}
+
+static double cruise_mps(const struct rates *limits, struct vec3 direction)
+{
+    return rates_headroom(&(struct rates){1, direction.z, -direction.z, 0}, limits);
+}
+
+/* The length that a change of speed needs. Within the jerk limit that is greatest from a third of the high
+ * speed. Slower starts are given as much, so that slowing one bend never makes room for its neighbour. */
+static double least_ramp_m(const struct rates *limits, double low_mps, double high_mps)
+{
+    double worst_mps = greater(low_mps, high_mps / 3);
+    return greater(RAMP_ACCELERATION * (high_mps - low_mps) / limits->acceleration_mps2 *
+                       (high_mps + low_mps),
+                   sqrt(RAMP_JERK * (high_mps - worst_mps) / limits->jerk_mps3) * (high_mps + worst_mps)) /
+           2;
+}
+
+/* The highest speed, up to most_mps, whose ramps from each of these speeds fit into a length together. */
+static double reachable_mps(const struct rates *limits, const double *from_mps, int count, double length_m,
+                            double most_mps)
+{
+    double reached = greater(from_mps[0], from_mps[count - 1]), tried = most_mps;
+    for (int i = 0; i < BISECTIONS && reached < most_mps; i++, tried = (reached + most_mps) / 2) {
+        double needed_m = 0;
+        for (int k = 0; k < count; k++)
+            needed_m += least_ramp_m(limits, from_mps[k], tried);
+        *(needed_m <= length_m ? &reached : &most_mps) = tried;
+    }
+    return reached;
+}
+
+static void limit_by(const struct builder *builder, struct bend *bend, const struct bend *neighbour)
+{
+    double gap_m = bend < neighbour ? bend_gap_m(builder->points.items, bend, neighbour)
+                                    : bend_gap_m(builder->points.items, neighbour, bend);
+    bend->speed_mps = lesser(bend->speed_mps, reachable_mps(&builder->plan->limits, &neighbour->speed_mps, 1,
+                                                            gap_m, bend->speed_mps));
+}
+
+static void choose_speeds(struct builder *builder)
+{
+    struct bend *bends = builder->bends.items;
+    bends[0].speed_mps = lesser(builder->plan->entry_speed_mps,
+                                cruise_mps(&builder->plan->limits, leg_direction(builder->points.items)));
+    for (size_t i = builder->bends.count - 1; i-- > 0;)
+        limit_by(builder, &bends[i], &bends[i + 1]);
+    for (size_t i = 1; i < builder->bends.count; i++)
+        limit_by(builder, &bends[i], &bends[i - 1]);
+}
+
+/* Takes over the run's bends. A run that cannot become one is tried in halves. */
+static void unite_run(const struct legs *legs, struct bend *run, size_t count, struct bends *united)
+{
+    struct bend whole;
+    if (count == 1) {
+        PUSH(united, *run);
+    } else if (bend_over(legs, run, count, &whole)) {
+        PUSH(united, whole);
+        for (size_t i = 0; i < count; i++)
+            free(run[i].pieces);
+    } else {
+        unite_run(legs, run, count / 2, united);
+        unite_run(legs, run + count / 2, count - count / 2, united);
+    }
+}
+
+static bool crowds_next(const struct legs *legs, const struct bend *bend)
+{
+    return bend[0].piece_count && bend[1].piece_count &&
+           bend_gap_m(legs->points, bend, bend + 1) < 2 * (bend[0].after_m + bend[1].before_m);
+}
+
+static void unite_bends(struct builder *builder, const struct watch *watch)
+{
+    struct bends single = builder->bends;
+    builder->bends = (struct bends){0};
+    for (size_t first = 0, count; first < single.count; first += count) {
+        size_t most = watch_stopped(watch) ? 1 : LONGEST_RUN;
+        for (count = 1; count < most && first + count < single.count; count++)
+            if (!crowds_next(&builder->legs, &single.items[first + count - 1]))
+                break;
+        unite_run(&builder->legs, &single.items[first], count, &builder->bends);
+    }
+    free(single.items);
+}
+
+/* Moves *at to the end of the run. */
+static void add_run(struct trajectory *out, struct vec3 *at, struct vec3 direction, double length_m,
+                    double from_mps, double to_mps)
+{
+    if (length_m <= 0)
+        return;
+    struct kinematics from = {.velocity = vec3_scale(direction, from_mps)};
+    struct kinematics to = {vec3_scale(direction, length_m), vec3_scale(direction, to_mps)};
+    struct piece piece = piece_between(&from, &to, 2 * length_m / (from_mps + to_mps));
+    piece.origin = *at;
+    trajectory_append(out, piece);
+    *at = vec3_add(*at, to.position);
+}
+
+/* A small change of speed takes longer than it must, where the leg has length to spare. */
+static double ramp_m(double least_m, double spare_m, double low_mps, double high_mps)
+{
+    return clamp(GENTLE_RAMP_S * (low_mps + high_mps) / 2, least_m, least_m + spare_m / 2);
+}
+
+static void add_straight(struct builder *builder, const struct bend *bend, const struct bend *next)
+{
+    const struct vec3 *leg = &builder->points.items[bend->last];
+    struct vec3 direction = leg_direction(leg), at = vec3_add(*leg, vec3_scale(direction, bend->after_m));
+    const struct rates *limits = &builder->plan->limits;
+    double length_m = bend_gap_m(builder->points.items, bend, next), in = bend->speed_mps,
+           out = next->speed_mps;
+    double cruise = cruise_mps(limits, direction),
+           peak = reachable_mps(limits, (double[]){in, out}, 2, length_m, cruise);
+    if (peak < lesser(cruise, WORTHWHILE_GAIN * greater(in, out))) {
+        add_run(builder->out, &at, direction, length_m, in, out);
+        return;
+    }
+    double up_m = least_ramp_m(limits, in, peak), down_m = least_ramp_m(limits, out, peak);
+    double spare_m = greater(length_m - up_m - down_m, 0);
+    up_m = ramp_m(up_m, spare_m, in, peak);
+    down_m = ramp_m(down_m, spare_m, out, peak);
+    double cruise_m = length_m - up_m - down_m;
+    if (cruise_m < SHORTEST_CRUISE_S * peak) {
+        up_m += cruise_m / 2;
+        down_m += cruise_m / 2;
+        cruise_m = 0;
+    }
+    add_run(builder->out, &at, direction, up_m, in, peak);
+    add_run(builder->out, &at, direction, cruise_m, peak, peak);
+    add_run(builder->out, &at, direction, down_m, peak, out);
+}
+
+static void note_passage(struct builder *builder, size_t point, bool at_rest)
+{
+    for (size_t i = builder->sources[point]; i < builder->sources[point + 1]; i++)
+        builder->out->passages[i] = (struct passage){builder->out->duration_s, at_rest};
+}
+
+static void add_bend(struct builder *builder, const struct bend *bend)
+{
+    size_t count = bend->piece_count;
+    if (!count)
+        note_passage(builder, bend->first, bend->speed_mps == 0);
+    for (size_t i = 0; i < count; i++) {
+        struct piece piece = bend->pieces[i];
+        piece.duration_s /= bend->speed_mps;
+        trajectory_append(builder->out, piece);
+        if (i + 1 < count)
+            note_passage(builder, bend->first + i, false);
+    }
+}
+
+bool trajectory_through(const struct trajectory_plan *plan, const struct watch *watch,
+                        struct trajectory *trajectory, struct fault *fault)
+{
+    struct builder builder = {.plan = plan, .out = trajectory};
+    trajectory->passages = NEW(struct passage, plan->waypoints->count);
+    drop_repeats(&builder);
+    bool shaped = shape_bends(&builder, watch, fault);
+    if (shaped && builder.points.count > 1) {
+        choose_speeds(&builder);
+        unite_bends(&builder, watch);
+        choose_speeds(&builder);
+        shaped = watch_check(watch, fault);
+    }
+    for (size_t i = 0; shaped && i < builder.bends.count; i++) {
+        if (i > 0)
+            add_straight(&builder, &builder.bends.items[i - 1], &builder.bends.items[i]);
+        add_bend(&builder, &builder.bends.items[i]);
+    }
+    if (!trajectory->count) /* it stays where it is, which takes no time */
+        PUSH(trajectory, (struct piece){.duration_s = 1, .origin = plan->waypoints->items[0]});
+    for (size_t i = 0; i < builder.bends.count; i++)
+        free(builder.bends.items[i].pieces);
+    free(builder.points.items);
+    free(builder.sources);
+    free(builder.bends.items);
+    return shaped;
+}
+
+void trajectory_append(struct trajectory *trajectory, struct piece piece)
+{
+    piece.start_s = trajectory->duration_s;
+    trajectory->duration_s += piece.duration_s;
+    PUSH(trajectory, piece);
+}
+
+void trajectory_clear(struct trajectory *trajectory)
+{
+    free(trajectory->items);
+    free(trajectory->passages);
+    *trajectory = (struct trajectory){0};
+}
+
+size_t trajectory_piece_at(const struct trajectory *trajectory, double time_s)
+{
+    size_t begun = 0, not_begun = trajectory->count;
+    while (not_begun - begun > 1) {
+        size_t middle = (begun + not_begun) / 2;
+        *(trajectory->items[middle].start_s <= time_s ? &begun : &not_begun) = middle;
+    }
+    return begun;
+}
+
+struct kinematics trajectory_at(const struct trajectory *trajectory, double time_s)
+{
+    const struct piece *piece = &trajectory->items[trajectory_piece_at(trajectory, time_s)];
+    return piece_at(piece, time_s - piece->start_s);
+}

@@ -1,0 +1,221 @@
+/* Neighbouring edges of a ring lie close together, so halving their list gives a good tree with no sorting.
+ * GEOS judges validity only: planners ask about millions of legs, from many threads. */
+#include "models/world/airspace/outline.h"
+
+#define GEOS_USE_ONLY_R_API
+#include <geos_c.h>
+
+#include "models/base/memory.h"
+
+struct box {
+    struct vec2 low, high;
+};
+
+struct edge {
+    struct vec2 from, to;
+};
+
+/* Node n has the children 2n and 2n + 1; edge e is node count + e. */
+struct outline {
+    struct edge *edges;
+    struct box *boxes;
+    size_t count;
+};
+
+static const struct span nowhere = {1, 0}, whole_leg = {0, 1};
+
+static GEOSGeometry *geos_ring(GEOSContextHandle_t geos, const struct ring *ring)
+{
+    GEOSCoordSequence *corners = GEOSCoordSeq_create_r(geos, ring->count + 1, 2);
+    for (size_t i = 0; i <= ring->count; i++)
+        GEOSCoordSeq_setXY_r(geos, corners, i, ring->corners[i % ring->count].x,
+                             ring->corners[i % ring->count].y);
+    return GEOSGeom_createLinearRing_r(geos, corners);
+}
+
+static bool check_rings(const struct ring *rings, size_t ring_count, struct fault *fault)
+{
+    for (size_t i = 0; i < ring_count; i++)
+        if (rings[i].count < 3)
+            return fault_set(fault, FAULT_INVALID_REQUEST,
+                             "Each ring of a zone needs at least three corners.");
+    GEOSContextHandle_t geos = GEOS_init_r();
+    GEOSGeometry **parts = NEW(GEOSGeometry *, ring_count), **holes = NEW(GEOSGeometry *, ring_count);
+    unsigned part_count = 0;
+    for (size_t i = 0; i < ring_count;) {
+        GEOSGeometry *shell = geos_ring(geos, &rings[i++]);
+        unsigned hole_count = 0;
+        while (i < ring_count && rings[i].is_hole)
+            holes[hole_count++] = geos_ring(geos, &rings[i++]);
+        parts[part_count++] = GEOSGeom_createPolygon_r(geos, shell, holes, hole_count);
+    }
+    /* Parts that share an edge are let through, since GeoJSON cuts polygons so at the antimeridian. */
+    bool valid = true;
+    for (unsigned i = 0; i < part_count; i++) {
+        if (valid && GEOSisValid_r(geos, parts[i]) != 1) {
+            char *reason = GEOSisValidReason_r(geos, parts[i]);
+            valid = fault_set(fault, FAULT_INVALID_REQUEST,
+                              "The zone is not a valid polygon: %s, in the map's x and y.",
+                              reason ? reason : "unreadable");
+            GEOSFree_r(geos, reason);
+        }
+        GEOSGeom_destroy_r(geos, parts[i]);
+    }
+    free(parts);
+    free(holes);
+    GEOS_finish_r(geos);
+    return valid;
+}
+
+static struct box box_around(struct box a, struct box b)
+{
+    return (struct box){{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y)},
+                        {greater(a.high.x, b.high.x), greater(a.high.y, b.high.y)}};
+}
+
+/* Shells run anticlockwise and holes clockwise, so a winding number counts the parts that cover a point. */
+static void add_ring(struct outline *outline, const struct ring *ring)
+{
+    double area = 0;
+    for (size_t i = 1; i + 1 < ring->count; i++)
+        area += vec2_cross(vec2_sub(ring->corners[i], ring->corners[0]),
+                           vec2_sub(ring->corners[i + 1], ring->corners[0]));
+    bool as_given = (area > 0) != ring->is_hole;
+    for (size_t i = 0; i < ring->count; i++) {
+        struct vec2 a = ring->corners[i], b = ring->corners[(i + 1) % ring->count];
+        outline->edges[outline->count++] = as_given ? (struct edge){a, b} : (struct edge){b, a};
+    }
+}
+
+struct outline *outline_new(const struct ring *rings, size_t ring_count, struct fault *fault)
+{
+    if (!check_rings(rings, ring_count, fault))
+        return NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < ring_count; i++)
+        count += rings[i].count;
+    struct outline *outline = NEW(struct outline, 1);
+    *outline = (struct outline){NEW(struct edge, count), NEW(struct box, 2 * count), 0};
+    for (size_t i = 0; i < ring_count; i++)
+        add_ring(outline, &rings[i]);
+    for (size_t i = 0; i < count; i++) {
+        struct edge edge = outline->edges[i];
+        outline->boxes[count + i] =
+            box_around((struct box){edge.from, edge.from}, (struct box){edge.to, edge.to});
+    }
+    for (size_t node = count; node-- > 1;)
+        outline->boxes[node] = box_around(outline->boxes[2 * node], outline->boxes[2 * node + 1]);
+    return outline;
+}
+
+void outline_free(struct outline *outline)
+{
+    if (!outline)
+        return;
+    free(outline->edges);
+    free(outline->boxes);
+    free(outline);
+}
+
+static int winding(const struct outline *outline, size_t node, struct vec2 point)
+{
+    const struct box *box = &outline->boxes[node];
+    if (point.y < box->low.y || point.y >= box->high.y || point.x > box->high.x)
+        return 0;
+    if (node < outline->count)
+        return winding(outline, 2 * node, point) + winding(outline, 2 * node + 1, point);
+    struct edge edge = outline->edges[node - outline->count];
+    double side = vec2_cross(vec2_sub(edge.to, edge.from), vec2_sub(point, edge.from));
+    return edge.to.y > edge.from.y ? side > 0 : -(side < 0);
+}
+
+bool outline_encloses(const struct outline *outline, struct vec2 point)
+{
+    return winding(outline, 1, point) > 0;
+}
+
+static double box_distance(const struct box *box, struct vec2 point)
+{
+    return vec2_distance(point, (struct vec2){clamp(point.x, box->low.x, box->high.x),
+                                              clamp(point.y, box->low.y, box->high.y)});
+}
+
+static double nearest(const struct outline *outline, size_t node, struct vec2 point, double best_m)
+{
+    if (box_distance(&outline->boxes[node], point) >= best_m)
+        return best_m;
+    if (node < outline->count) {
+        size_t first = 2 * node + (box_distance(&outline->boxes[2 * node + 1], point) <
+                                   box_distance(&outline->boxes[2 * node], point));
+        return nearest(outline, first ^ 1, point, nearest(outline, first, point, best_m));
+    }
+    struct edge edge = outline->edges[node - outline->count];
+    return lesser(best_m, segment_distance((struct vec3){edge.from.x, edge.from.y, 0},
+                                           (struct vec3){edge.to.x, edge.to.y, 0},
+                                           (struct vec3){point.x, point.y, 0}));
+}
+
+double outline_distance(const struct outline *outline, struct vec2 point)
+{
+    return nearest(outline, 1, point, INFINITY);
+}
+
+struct span span_between(struct span span, double at_start, double at_end, double low, double high)
+{
+    if (at_start == at_end)
+        return at_start >= low && at_start <= high ? span : nowhere;
+    double at_low = (low - at_start) / (at_end - at_start), at_high = (high - at_start) / (at_end - at_start);
+    bool rising = at_end > at_start;
+    return (struct span){greater(span.from, rising ? at_low : at_high),
+                         lesser(span.to, rising ? at_high : at_low)};
+}
+
+struct span span_in_circle(struct vec2 a, struct vec2 b, struct vec2 centre, double radius_m)
+{
+    struct vec2 along = vec2_sub(b, a), to_centre = vec2_sub(centre, a);
+    double length_m = vec2_length(along);
+    if (length_m == 0)
+        return vec2_length(to_centre) <= radius_m ? whole_leg : nowhere;
+    double aside_m = vec2_cross(along, to_centre) / length_m, ahead_m = vec2_dot(along, to_centre) / length_m;
+    if (fabs(aside_m) > radius_m)
+        return nowhere;
+    double half_chord_m = sqrt(radius_m * radius_m - aside_m * aside_m);
+    return span_between(whole_leg, 0, length_m, ahead_m - half_chord_m, ahead_m + half_chord_m);
+}
+
+static void keep_span(struct spans *spans, struct span span)
+{
+    if (span.from <= span.to)
+        PUSH(spans, span);
+}
+
+static void near_node(const struct outline *outline, size_t node, struct vec2 a, struct vec2 b,
+                      double reach_m, struct spans *near)
+{
+    const struct box *box = &outline->boxes[node];
+    struct span span = span_between(whole_leg, a.x, b.x, box->low.x - reach_m, box->high.x + reach_m);
+    span = span_between(span, a.y, b.y, box->low.y - reach_m, box->high.y + reach_m);
+    if (span.from > span.to)
+        return;
+    if (node < outline->count) {
+        near_node(outline, 2 * node, a, b, reach_m, near);
+        near_node(outline, 2 * node + 1, a, b, reach_m, near);
+        return;
+    }
+    /* A disc at its first corner and a strip along it; the next edge brings the other disc. */
+    struct edge edge = outline->edges[node - outline->count];
+    keep_span(near, span_in_circle(a, b, edge.from, reach_m));
+    double length_m = vec2_distance(edge.from, edge.to);
+    if (length_m == 0)
+        return;
+    struct vec2 along = vec2_scale(vec2_sub(edge.to, edge.from), 1 / length_m);
+    struct vec2 first = vec2_sub(a, edge.from), last = vec2_sub(b, edge.from);
+    span = span_between(whole_leg, vec2_dot(along, first), vec2_dot(along, last), 0, length_m);
+    keep_span(near, span_between(span, vec2_cross(along, first), vec2_cross(along, last), -reach_m, reach_m));
+}
+
+void outline_near(const struct outline *outline, struct vec2 a, struct vec2 b, double reach_m,
+                  struct spans *near)
+{
+    near_node(outline, 1, a, b, reach_m, near);
+}

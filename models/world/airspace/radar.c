@@ -1,0 +1,106 @@
+#include "models/world/airspace/radar.h"
+
+#include "models/world/airspace/viewshed.h"
+
+enum { EDGE_BISECTIONS = 3, SAMPLES_PER_CHECK = 256 };
+#define FINEST_STEP_M 0.01
+
+bool radar_reaches(const struct radar *radar, struct vec3 a, struct vec3 b, double *from, double *to)
+{
+    struct vec3 along = vec3_sub(b, a), offset = vec3_sub(radar->antenna, a);
+    double squared = vec3_dot(along, along), toward = vec3_dot(offset, along);
+    double room = toward * toward -
+                  squared * (vec3_dot(offset, offset) - radar->outer_radius_m * radar->outer_radius_m);
+    if (!(room > 0))
+        return false;
+    double half = sqrt(room), per_squared = 1 / squared;
+    *from = greater((toward - half) * per_squared, 0);
+    *to = lesser((toward + half) * per_squared, 1);
+    return *from < *to;
+}
+
+/* least_sine is that of min_elevation. */
+static double intensity_at(const struct radar *radar, const struct viewshed *viewshed, double least_sine,
+                           struct vec3 point, double *hint_m)
+{
+    struct vec3 offset = vec3_sub(point, radar->antenna);
+    double distance_m = vec3_length(offset);
+    double rise_m = offset.z - viewshed->drop_per_m2 * (offset.x * offset.x + offset.y * offset.y);
+    if (distance_m > radar->outer_radius_m * (1 + 1e-9) || rise_m < least_sine * distance_m - 1e-9 ||
+        viewshed_hides(viewshed, point, hint_m))
+        return 0;
+    double ratio = distance_m > radar->inner_radius_m ? radar->inner_radius_m / distance_m : 1;
+    return ratio * ratio * ratio * ratio;
+}
+
+double radar_intensity(const struct radar *radar, const struct viewshed *viewshed, struct vec3 point,
+                       double *hint_m)
+{
+    return intensity_at(radar, viewshed, sin(radians(radar->min_elevation_deg)), point, hint_m);
+}
+
+struct tracking {
+    const struct radar *radar;
+    const struct viewshed *viewshed;
+    const struct watch *watch;
+    double least_sine, hint_m;
+};
+
+static double track(struct tracking *tracking, struct vec3 point)
+{
+    return intensity_at(tracking->radar, tracking->viewshed, tracking->least_sine, point, &tracking->hint_m);
+}
+
+/* The mean intensity over a step that crosses a shadow's edge. */
+static double mean_across_edge(struct tracking *tracking, struct vec3 seen, struct vec3 hidden,
+                               double intensity)
+{
+    double share = 0.5, step = 0.25;
+    for (int i = 0; i < EDGE_BISECTIONS; i++, step /= 2)
+        share += track(tracking, vec3_lerp(seen, hidden, share)) > 0 ? step : -step;
+    return share * intensity;
+}
+
+static double exposure_between(struct tracking *tracking, struct vec3 a, struct vec3 b)
+{
+    const struct terrain *terrain = tracking->viewshed->terrain;
+    double length_m = vec3_distance(a, b), cell_m = lesser(terrain->cell_m.x, terrain->cell_m.y);
+    struct vec3 before = a;
+    double earlier = track(tracking, a), sum = 0, flown_m = 0;
+    for (size_t samples = 1; flown_m < length_m; samples++) {
+        if (samples % SAMPLES_PER_CHECK == 0 && watch_cancelled(tracking->watch))
+            break;
+        /* Close to a small radar, the intensity changes faster than the ground. */
+        double step_m =
+            clamp(vec3_distance(before, tracking->radar->antenna) / 24, FINEST_STEP_M, cell_m / 2);
+        double next_m = lesser(flown_m + step_m, length_m);
+        struct vec3 point = vec3_lerp(a, b, next_m / length_m);
+        double intensity = track(tracking, point), mean = (intensity + earlier) / 2;
+        if ((intensity > 0) != (earlier > 0))
+            mean = intensity > 0 ? mean_across_edge(tracking, point, before, intensity)
+                                 : mean_across_edge(tracking, before, point, earlier);
+        sum += mean * (next_m - flown_m);
+        flown_m = next_m;
+        before = point;
+        earlier = intensity;
+    }
+    return sum;
+}
+
+bool radar_add_exposure(const struct world *world, const struct radar *radar, const struct vec3 *points,
+                        size_t count, const struct watch *watch, double *legs, struct fault *fault)
+{
+    struct watch cancel_only = {.cancelled = watch->cancelled};
+    struct tracking tracking = {radar, NULL, watch, sin(radians(radar->min_elevation_deg))};
+    for (size_t leg = 0; leg + 1 < count && !watch_cancelled(watch); leg++) {
+        struct vec3 a = points[leg], b = points[leg + 1];
+        double from, to;
+        if (!radar_reaches(radar, a, b, &from, &to))
+            continue;
+        if (!tracking.viewshed && !(tracking.viewshed = viewshed_hold(world, radar, &cancel_only, fault)))
+            return false;
+        legs[leg] += exposure_between(&tracking, vec3_lerp(a, b, from), vec3_lerp(a, b, to));
+    }
+    world_release(world, tracking.viewshed);
+    return watch_check(&cancel_only, fault);
+}

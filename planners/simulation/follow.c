@@ -1,0 +1,96 @@
+#include "planners/simulation/follow.h"
+
+#include "planners/simulation/collision.h"
+
+/* Leaves room for tracking error within the radius at which a waypoint counts as reached. */
+static const double widest_cut_m = 0.15;
+
+struct vehicle vehicle_in_empty_space(void)
+{
+    struct vehicle vehicle = mission_defaults(WORLD_VOXELS).vehicle;
+    vehicle.speed_mps = 4;
+    vehicle.climb_rate_mps = vehicle.descent_rate_mps = 3;
+    return vehicle;
+}
+
+void flight_plan_guide(const struct flight_plan *plan, struct guidance *guidance)
+{
+    const struct quadrotor *quadrotor = &plan->conditions.quadrotor;
+    double cut_m = widest_cut_m;
+    /* A voxel route may pass a corner at just its radius. Most of what the body leaves is kept for gusts. */
+    if (plan->world && plan->world->kind == WORLD_VOXELS)
+        cut_m = clamp((plan->vehicle.radius_m - quadrotor->body_radius_m) / 5, 0.005, widest_cut_m);
+    guidance_init(guidance, plan->waypoints, &plan->vehicle, quadrotor, cut_m);
+}
+
+bool flight_plan_check(const struct flight_plan *plan, struct fault *fault)
+{
+    struct guidance guidance;
+    flight_plan_guide(plan, &guidance);
+    guidance_close(&guidance);
+    if (guidance.planned_s <= FLIGHT_MAX_PLANNED_S)
+        return true;
+    return fault_set(fault, FAULT_TOO_LARGE,
+                     "This flight would take %.4g hours, and the limit is %g. Shorten the route or raise the "
+                     "vehicle's speed.",
+                     guidance.planned_s / 3600, FLIGHT_MAX_PLANNED_S / 3600);
+}
+
+static size_t count_passed(const struct path *waypoints, size_t passed, struct vec3 from, struct vec3 to)
+{
+    while (passed < waypoints->count &&
+           segment_distance(from, to, waypoints->items[passed]) <= ARRIVAL_RADIUS_M)
+        passed++;
+    return passed;
+}
+
+/* Whether the leg being flown, which is error_m away, is the take-off or the landing. */
+static bool may_be_low(const struct flight_plan *plan, struct vec3 at, double error_m)
+{
+    const struct vec3 *first = plan->waypoints->items, *last = first + plan->waypoints->count - 1;
+    return (plan->takes_off && segment_distance(first[0], first[1], at) <= error_m + widest_cut_m) ||
+           (plan->lands && segment_distance(last[-1], last[0], at) <= error_m + widest_cut_m);
+}
+
+bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const struct watch *watch,
+                   struct flight_log *log, size_t *passed, struct fault *fault)
+{
+    const struct path *waypoints = plan->waypoints;
+    struct vec3 from = waypoints->items[0];
+    struct collider collider = collider_for(plan->world, plan->conditions.quadrotor.body_radius_m, waypoints);
+    struct guidance guidance;
+    flight_plan_guide(plan, &guidance);
+    struct aircraft aircraft;
+    aircraft_start(&aircraft, &plan->conditions, from, 0, rng_seeded(plan->seed, 0));
+    double limit_s = greater(15, 2 * guidance.planned_s + 5);
+    struct breach_judge judge = breach_judge_for(plan->world, plan->mission, &log->breaches);
+    bool going = true;
+
+    for (*passed = 0;;) {
+        struct vec3 to = aircraft.state.position;
+        double error_m = guidance_distance_m(&guidance, to);
+        flight_log_add(log, &aircraft, error_m);
+        breach_judge_step(&judge, &(struct flown_step){from, to, log->duration_s, log->length_m,
+                                                       may_be_low(plan, to, error_m)});
+        *passed = count_passed(waypoints, *passed, from, to);
+        bool arrived = guidance_ends_within(&guidance, to, ARRIVAL_RADIUS_M);
+        log->outcome = collider_hits(&collider, from, to) ? FLIGHT_COLLIDED
+                       : arrived                          ? FLIGHT_ARRIVED
+                                                          : FLIGHT_TIMED_OUT;
+        if (log->outcome != FLIGHT_TIMED_OUT || log->duration_s >= limit_s)
+            break;
+        if (aircraft.steps % 16 == 0) {
+            watch_progress(watch, lesser(log->duration_s / guidance.planned_s, 1));
+            if (!(going = watch_check(watch, fault)))
+                break;
+        }
+        double command_radps[ROTOR_COUNT];
+        guidance_advance(&guidance, aircraft.estimate.position);
+        pilot_command(pilot, &aircraft.estimate, &guidance.setpoint, command_radps);
+        aircraft_step(&aircraft, command_radps);
+        from = to;
+    }
+    breach_judge_close(&judge);
+    guidance_close(&guidance);
+    return going;
+}

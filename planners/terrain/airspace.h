@@ -1,0 +1,93 @@
+/* A mission as the planner sees it: its limits as slopes and heights, and the points that every route passes.
+ */
+#pragma once
+
+#include "models/route/verify.h"
+#include "models/world/airspace/viewshed.h"
+
+/* Kept from every limit, so that a route is still right after a mission file has rounded it to 1e-7 degrees
+ * and 1 cm. It narrows toward a given point that has less. */
+#define ROOM_M 0.06
+#define SHIFT_M 0.02 /* how far rounding may move a waypoint */
+#define STEEPEST 1e5 /* stands for a slope, or a change of height, that has no limit */
+
+/* What a leg adds to a route. */
+struct costs {
+    double length_m, exposure, area_m2, duration_s; /* the area is between the leg and the ground */
+};
+
+enum node_kind {
+    NODE_FREE,
+    NODE_OVERHEAD, /* the top of a take-off or landing: only its height is free */
+    NODE_STOP,
+    NODE_LOW_STOP, /* the foot of a take-off or landing */
+};
+
+struct node {
+    struct vec3 at;
+    float room_m; /* in height */
+    unsigned char kind;
+    bool has_no_side_room;
+    struct costs leg; /* to the next node */
+};
+
+struct nodes {
+    struct node *items;
+    size_t count, capacity;
+};
+
+struct airspace {
+    const struct world *world;
+    const struct mission *mission;
+    const struct viewshed *const *viewsheds; /* one for each radar; NULL to leave exposure out */
+    struct nodes anchors; /* the nodes that are not free; a stage leads from one to the next */
+    double floor_agl_m, ceiling_agl_m, floor_z, ceiling_z; /* with keep-in zones; ceiling_z is finite */
+    double band_room_m, edge_room_m;
+    double climb, descent; /* metres per metre; large when lifted */
+    double max_turn_rad, turn_cosine, turn_sine;
+    double cell_m, direct_m; /* the shorter side of a cell, and the straight lines between the anchors */
+    bool is_straight;        /* the ground track is given, by `straight` or by a vehicle that may not turn */
+    bool allows_for_steep_ground; /* it also leaves room where the ground is so steep that ROOM_M is too
+                                     little */
+    bool sides_are_safe;          /* no ground on the map is steep enough for the margin to matter */
+};
+
+/* Without anchors. The mission must outlive it. */
+struct airspace airspace_of(const struct world *world, const struct mission *mission);
+void airspace_clear(struct airspace *airspace);
+
+/* Sets the anchors, or says which stop is blocked and where the nearest free point is. */
+bool airspace_place_stops(struct airspace *airspace, const struct watch *watch, struct fault *fault);
+
+static inline struct node free_node(const struct airspace *airspace, struct vec2 place, double z)
+{
+    return (struct node){{place.x, place.y, z}, (float)airspace->band_room_m, NODE_FREE};
+}
+
+static inline bool node_is_fixed(const struct node *node)
+{
+    return node->kind >= NODE_STOP;
+}
+
+bool airspace_allows_turn(const struct airspace *airspace, struct vec2 before, struct vec2 after,
+                          bool with_room);
+
+/* An estimate from the viewsheds. work grows by the number of samples. */
+double airspace_exposure(const struct airspace *airspace, struct vec3 a, struct vec3 b, size_t *work);
+/* The same estimate per metre, at two heights over one place. */
+struct vec2 airspace_intensities(const struct airspace *airspace, struct vec2 place, struct vec2 heights);
+
+/* By what share a route passes max_length, max_duration and max_waypoints. */
+struct overrun {
+    double length, duration, waypoints;
+};
+struct overrun airspace_overrun(const struct airspace *airspace, const struct costs *total, size_t waypoints);
+
+static inline double overrun_sum(struct overrun overrun)
+{
+    return overrun.length + overrun.duration + overrun.waypoints;
+}
+
+/* What the verifier finds in a stretch of a route, apart from the stops and the limits on the whole. The
+ * caller frees the list. */
+struct violations airspace_judge(const struct airspace *airspace, struct vec3 *points, size_t count);

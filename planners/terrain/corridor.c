@@ -1,0 +1,330 @@
+#include "planners/terrain/corridor.h"
+
+#include "models/base/memory.h"
+#include "models/world/terrain/pyramid.h"
+#include "models/world/terrain/walk.h"
+
+enum { ARC_SIDES = 8, MOST_TANGENTS = 64 };
+#define BULGE_TOLERANCE_M 0.4
+#define SIDE_TOLERANCE_M 0.5
+#define NO_ROOM_EASING 0.01 /* metres of tolerance per metre from the ends */
+#define NO_FLOOR_Z (-1e6)
+
+/* The tangents of a parabola enclose it, and meet midway between the points where they touch. */
+static void add_tangents(struct hull *hull, const struct ground_span *span, double sign)
+{
+    int pieces = (int)lesser(1 + sqrt(sign * span->bulge_m / BULGE_TOLERANCE_M), MOST_TANGENTS);
+    hull_reserve(hull, (size_t)pieces + 1);
+    for (int i = 0; i < pieces; i++) {
+        double share = (i + 0.5) / pieces;
+        double z = parabola_at(span->first_m, span->last_m, span->bulge_m, share) +
+                   span->bulge_m / (pieces * pieces);
+        hull->items[hull->count++] = (struct vec2){span->from + share * (span->to - span->from), sign * z};
+    }
+}
+
+/* Adds points over sign times the ground. */
+static inline void add_span(struct hull *hull, const struct ground_span *span, double sign)
+{
+    double bulge_m = sign * span->bulge_m;
+    hull_reserve(hull, 2);
+    if (bulge_m > BULGE_TOLERANCE_M) {
+        add_tangents(hull, span, sign);
+    } else {
+        hull->items[hull->count] = (struct vec2){(span->from + span->to) / 2,
+                                                 sign * (span->first_m + span->last_m) / 2 + 2 * bulge_m};
+        hull->count += bulge_m > 0;
+    }
+    hull->items[hull->count++] = (struct vec2){span->to, sign * span->last_m};
+}
+
+/* A leg whose corridor is being opened. */
+struct opening {
+    struct corridor *corridor;
+    const struct airspace *airspace;
+    const struct node *a, *b;
+    struct vec2 from, to;
+    double room_m, finest_m;
+    bool is_exempt, is_blocked;
+    size_t *work;
+};
+
+static double room_at(const struct opening *leg, double x)
+{
+    return leg->a->room_m + x * (leg->b->room_m - leg->a->room_m);
+}
+
+static void lift(const struct opening *leg, struct hull *hull, double by_m)
+{
+    hull_tighten(hull);
+    for (struct vec2 *point = hull->items; point < hull->items + hull->count; point++)
+        point->y += by_m + room_at(leg, point->x);
+}
+
+static bool follow_ground(const struct opening *leg)
+{
+    const struct airspace *airspace = leg->airspace;
+    struct corridor *corridor = leg->corridor;
+    struct hull *floor = &corridor->floor, *ceiling = &corridor->ceiling;
+    bool has_ceiling = isfinite(airspace->ceiling_agl_m);
+    struct ground_walk walk;
+    struct ground_span span;
+    ground_walk_start(&walk, airspace->world->terrain, leg->from, leg->to, 0, 1);
+    hull_set_level(floor, 0, 0);
+    hull_set_level(ceiling, 0, 0);
+    floor->count = ceiling->count = 1;
+    double mean_m = 0;
+    size_t spans = 0;
+    for (; ground_walk_next(&walk, &span); spans++) {
+        if (isnan(span.first_m))
+            return false;
+        if (spans == 0)
+            ceiling->items[0].y = -(floor->items[0].y = span.first_m);
+        mean_m += ground_span_mean(&span) * (span.to - span.from);
+        add_span(floor, &span, 1);
+        if (has_ceiling)
+            add_span(ceiling, &span, -1);
+    }
+    *leg->work += spans + (has_ceiling ? spans / 2 : 0) + 4 * (size_t)walk.pieces;
+    corridor->mean_ground_m = mean_m;
+    lift(leg, floor, airspace->floor_agl_m);
+    if (has_ceiling)
+        lift(leg, ceiling, -airspace->ceiling_agl_m);
+    return true;
+}
+
+/* Rounding moves a leg sideways, which by a wall changes the ground under it by metres. Three shifted legs
+ * enclose wherever it may come to lie. */
+static void follow_shifted_ground(const struct opening *leg)
+{
+    static const struct vec2 shifts[] = {
+        {0, SHIFT_M}, {0.87 * SHIFT_M, -SHIFT_M / 2}, {-0.87 * SHIFT_M, -SHIFT_M / 2}};
+    const struct airspace *airspace = leg->airspace;
+    if (!airspace->allows_for_steep_ground ||
+        terrain_steepest_near(airspace->world->terrain, leg->from, leg->to, SHIFT_M) * SHIFT_M < ROOM_M)
+        return;
+    struct corridor other = {0};
+    for (size_t i = 0; i < COUNT(shifts); i++) {
+        struct opening shifted = *leg;
+        shifted.corridor = &other;
+        shifted.from = vec2_add(leg->from, vec2_scale(shifts[i], leg->a->kind == NODE_FREE));
+        shifted.to = vec2_add(leg->to, vec2_scale(shifts[i], leg->b->kind == NODE_FREE));
+        if (!follow_ground(&shifted))
+            continue;
+        for (size_t j = 0; j < other.floor.count; j++)
+            hull_raise(&leg->corridor->floor, other.floor.items[j].x, other.floor.items[j].y);
+        for (size_t j = 0; isfinite(airspace->ceiling_agl_m) && j < other.ceiling.count; j++)
+            hull_raise(&leg->corridor->ceiling, other.ceiling.items[j].x, other.ceiling.items[j].y);
+    }
+    corridor_clear(&other);
+}
+
+static void raise_between(const struct opening *leg, struct hull *hull, double from, double to, double y)
+{
+    hull_raise(hull, from, y + room_at(leg, from));
+    hull_raise(hull, to, y + room_at(leg, to));
+}
+
+static void keep_between_levels(const struct opening *leg)
+{
+    const struct airspace *airspace = leg->airspace;
+    struct corridor *corridor = leg->corridor;
+    if (isfinite(airspace->ceiling_agl_m))
+        raise_between(leg, &corridor->ceiling, 0, 1, -airspace->ceiling_z);
+    else
+        hull_set_level(&corridor->ceiling, leg->a->room_m - airspace->ceiling_z,
+                       leg->b->room_m - airspace->ceiling_z);
+    if (isfinite(airspace->floor_z))
+        raise_between(leg, &corridor->floor, 0, 1, airspace->floor_z);
+    if (leg->is_exempt)
+        hull_set_level(&corridor->floor, NO_FLOOR_Z, NO_FLOOR_Z);
+}
+
+static bool clear_block(void *context, const struct ground_block *block)
+{
+    struct opening *leg = context;
+    struct hull *floor = &leg->corridor->floor;
+    /* An end with no room needs exact answers, but along a whole leg beside an even slope they would take
+     * seconds.
+     */
+    double from_end_m = lesser(block->from, 1 - block->to) * leg->corridor->run_m;
+    double loose_m = leg->room_m > 0 ? INFINITY : NO_ROOM_EASING * from_end_m;
+    bool is_finest = block->radius_m <= lesser(leg->finest_m, greater(loose_m, 0.02));
+    *leg->work += 6;
+    if (leg->is_blocked || block->has_void) {
+        leg->is_blocked |= is_finest;
+        return !leg->is_blocked;
+    }
+    double top_m = block->top_m + 1e-3;
+    double excess_m =
+        top_m + leg->airspace->band_room_m - lesser(hull_at(floor, block->from), hull_at(floor, block->to));
+    if (excess_m > lesser(loose_m, SIDE_TOLERANCE_M) && !is_finest)
+        return true;
+    if (excess_m > 0)
+        raise_between(leg, floor, block->from, block->to, top_m);
+    return false;
+}
+
+static bool clear_sides(struct opening *leg)
+{
+    const struct airspace *airspace = leg->airspace;
+    const struct terrain *terrain = airspace->world->terrain;
+    double reach_m = airspace->mission->limits.margin_m + leg->room_m;
+    if (leg->is_exempt || airspace->sides_are_safe ||
+        terrain_steepest_near(terrain, leg->from, leg->to, reach_m) * reach_m < airspace->floor_agl_m)
+        return true;
+    leg->finest_m = greater(reach_m / 16, 0.1);
+    terrain_visit_beside(terrain, leg->from, leg->to, reach_m, clear_block, leg);
+    return !leg->is_blocked;
+}
+
+/* The hull that something from bottom_z to top_z, at a fraction of the leg, becomes part of. */
+static struct hull *choose_side(const struct opening *leg, double at, double bottom_z, double top_z)
+{
+    struct corridor *corridor = leg->corridor;
+    bool over = top_z<-hull_at(&corridor->ceiling, at), under = bottom_z> hull_at(&corridor->floor, at);
+    if (over && under) {
+        corridor->had_choice = true;
+        over = leg->a->at.z + at * (leg->b->at.z - leg->a->at.z) > (bottom_z + top_z) / 2;
+    }
+    return over ? &corridor->floor : under ? &corridor->ceiling : NULL;
+}
+
+static double zone_level(const struct zone_height *level, double ground_m, double otherwise)
+{
+    return level->reference == HEIGHT_NONE
+               ? otherwise
+               : level->height_m + (level->reference == HEIGHT_AGL ? ground_m : 0);
+}
+
+static void raise_over_level(const struct opening *leg, struct hull *hull, struct zone_breach part,
+                             const struct zone_height *level, double sign)
+{
+    if (level->reference == HEIGHT_Z) {
+        raise_between(leg, hull, part.from, part.to, sign * level->height_m + 1e-3);
+        return;
+    }
+    struct hull ground = {0};
+    struct ground_walk walk;
+    ground_walk_start(&walk, leg->airspace->world->terrain, leg->from, leg->to, greater(part.from - 1e-9, 0),
+                      part.to + 1e-9);
+    for (struct ground_span span; ground_walk_next(&walk, &span); *leg->work += 2) {
+        if (!ground.count)
+            PUSH(&ground, (struct vec2){span.from, sign * span.first_m});
+        add_span(&ground, &span, sign);
+    }
+    hull_tighten(&ground);
+    for (struct vec2 *point = ground.items; point < ground.items + ground.count; point++)
+        hull_raise(hull, point->x, point->y + sign * level->height_m + 1e-3 + room_at(leg, point->x));
+    free(ground.items);
+}
+
+static bool clear_zone(const struct opening *leg, const struct zone *zone)
+{
+    const struct world *world = leg->airspace->world;
+    double margin_m = leg->is_exempt ? 0 : leg->airspace->mission->limits.margin_m + leg->room_m;
+    struct zone column = *zone;
+    column.floor.reference = column.ceiling.reference = HEIGHT_NONE;
+    struct zone_breach part;
+    if (zone_leg_clear(&column, world, leg->a->at, leg->b->at, margin_m, 0, &part))
+        return true;
+    if (zone->keep_in)
+        return false;
+    double middle = (part.from + part.to) / 2;
+    double ground_m = terrain_ground(world->terrain, vec2_lerp(leg->from, leg->to, middle));
+    struct hull *hull = choose_side(leg, middle, zone_level(&zone->floor, ground_m, -INFINITY),
+                                    zone_level(&zone->ceiling, ground_m, INFINITY));
+    bool over = hull == &leg->corridor->floor;
+    if (hull)
+        raise_over_level(leg, hull, part, over ? &zone->ceiling : &zone->floor, over ? 1 : -1);
+    return hull;
+}
+
+/* The leg's vertical plane cuts the sphere in a circle, which is enclosed by tangents. */
+static bool clear_antenna(const struct opening *leg, const struct radar *radar)
+{
+    struct vec2 offset = vec2_sub(vec3_xy(radar->antenna), leg->from), along = vec2_sub(leg->to, leg->from);
+    double run_m = greater(leg->corridor->run_m, 1e-9), radius_m = radar->inner_radius_m + leg->room_m;
+    if (vec2_dot(offset, offset) >= (radius_m + run_m) * (radius_m + run_m))
+        return true;
+    double centre_m = vec2_dot(offset, along) / run_m;
+    double squared = radius_m * radius_m - vec2_dot(offset, offset) + centre_m * centre_m;
+    double circle_m = sqrt(greater(squared, 0));
+    double first_m = greater(centre_m - circle_m, 0) - centre_m,
+           last_m = lesser(centre_m + circle_m, run_m) - centre_m;
+    if (first_m >= last_m)
+        return true;
+    double nearest_m = clamp(0, first_m, last_m), half_m = sqrt(greater(squared - nearest_m * nearest_m, 0));
+    double z = radar->antenna.z;
+    struct hull *hull = choose_side(leg, (centre_m + nearest_m) / run_m, z - half_m, z + half_m);
+    if (!hull)
+        return false;
+    double first = asin(clamp(first_m / circle_m, -1, 1));
+    double step = (asin(clamp(last_m / circle_m, -1, 1)) - first) / ARC_SIDES;
+    for (int i = -1; i <= ARC_SIDES; i++) {
+        double angle = first + step * clamp(i + 0.5, 0, ARC_SIDES);
+        double reach_m = i < 0 || i == ARC_SIDES ? circle_m : circle_m / cos(step / 2);
+        double at = leg->corridor->run_m > 0 ? clamp((centre_m + reach_m * sin(angle)) / run_m, 0, 1) : i > 0;
+        hull_raise(hull, at, (hull == &leg->corridor->floor ? z : -z) + reach_m * cos(angle));
+    }
+    *leg->work += 60;
+    return true;
+}
+
+static bool keeps_from_edge(const struct airspace *airspace, const struct node *node)
+{
+    if (node->kind != NODE_FREE || airspace->edge_room_m == 0)
+        return true;
+    const struct terrain *terrain = airspace->world->terrain;
+    struct vec2 place = terrain_to_grid(terrain, vec3_xy(node->at));
+    double room = airspace->edge_room_m / airspace->cell_m;
+    return place.x > room && place.y > room && place.x < terrain->layout.columns - 1 - room &&
+           place.y < terrain->layout.rows - 1 - room;
+}
+
+static double most_change_m(const struct opening *leg, double slope)
+{
+    if (leg->is_exempt || slope >= STEEPEST)
+        return STEEPEST;
+    bool is_given = leg->a->kind != NODE_FREE && leg->b->kind != NODE_FREE;
+    double most_m = slope * leg->corridor->run_m;
+    return is_given ? most_m : greater(most_m - SHIFT_M * (slope + 1), most_m / 2);
+}
+
+bool corridor_open(struct corridor *corridor, const struct airspace *airspace, const struct node *a,
+                   const struct node *b, size_t *work)
+{
+    const struct mission *mission = airspace->mission;
+    struct opening leg = {corridor,
+                          airspace,
+                          a,
+                          b,
+                          vec3_xy(a->at),
+                          vec3_xy(b->at),
+                          .room_m = a->has_no_side_room || b->has_no_side_room ? 0 : ROOM_M,
+                          .is_exempt = a->kind == NODE_LOW_STOP || b->kind == NODE_LOW_STOP,
+                          .work = work};
+    corridor->run_m = vec2_distance(leg.from, leg.to);
+    corridor->most_rise_m = most_change_m(&leg, airspace->climb);
+    corridor->most_drop_m = most_change_m(&leg, airspace->descent);
+    corridor->had_choice = false;
+    *work += 8 + mission->zone_count;
+    if (!keeps_from_edge(airspace, b) || !follow_ground(&leg))
+        return false;
+    follow_shifted_ground(&leg);
+    keep_between_levels(&leg);
+    for (size_t i = 0; i < mission->zone_count; i++)
+        if (!clear_zone(&leg, &mission->zones[i]))
+            return false;
+    for (size_t i = 0; i < mission->radar_count; i++)
+        if (!clear_antenna(&leg, &mission->radars[i]))
+            return false;
+    return clear_sides(&leg);
+}
+
+void corridor_clear(struct corridor *corridor)
+{
+    free(corridor->floor.items);
+    free(corridor->ceiling.items);
+    *corridor = (struct corridor){0};
+}

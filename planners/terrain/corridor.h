@@ -1,0 +1,54 @@
+/* The heights that a straight leg may take between two places. Ground, margins, zones and radars all become
+ * points that the leg must pass over or under, so that heights can be chosen without another look at the map.
+ */
+#pragma once
+
+#include "planners/terrain/airspace.h"
+#include "planners/terrain/hull.h"
+
+/* Start from {0}; it may be opened again and again. */
+struct corridor {
+    struct hull floor, ceiling; /* the ceiling's heights are negated */
+    double run_m, mean_ground_m, most_rise_m, most_drop_m;
+    bool had_choice; /* something could be passed either over or under */
+};
+
+struct range {
+    double low, high;
+};
+
+/* What rounding may cost in a height. */
+#define HEIGHT_SLACK_M 2e-7
+
+static inline bool range_is_empty(struct range range)
+{
+    return !(range.low <= range.high + HEIGHT_SLACK_M);
+}
+
+static inline struct range range_within(struct range a, struct range b)
+{
+    return (struct range){greater(a.low, b.low), lesser(a.high, b.high)};
+}
+
+/* The heights that a node may have, before its legs are considered. */
+static inline struct range node_range(const struct node *node)
+{
+    return node_is_fixed(node) ? (struct range){node->at.z, node->at.z} : (struct range){-1e6, 1e6};
+}
+
+/* False if no height can help. The nodes' heights only choose between over and under. work grows with the
+ * effort. */
+bool corridor_open(struct corridor *corridor, const struct airspace *airspace, const struct node *a,
+                   const struct node *b, size_t *work);
+void corridor_clear(struct corridor *corridor);
+
+enum direction { FORWARD, BACKWARD };
+
+/* The heights of one end that go with a height of the other. FORWARD gives those of the leg's last end. */
+struct range corridor_across(const struct corridor *corridor, enum direction direction, double z);
+/* The same for any of a range of heights. */
+struct range corridor_reach(const struct corridor *corridor, enum direction direction, struct range from);
+
+/* Without exposure. */
+struct costs corridor_costs(const struct corridor *corridor, const struct airspace *airspace, struct vec3 a,
+                            struct vec3 b);

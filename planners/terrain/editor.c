@@ -1,0 +1,387 @@
+#include "planners/terrain/editor.h"
+
+#include <string.h>
+
+#include "models/base/memory.h"
+
+#define SHORTEST_RUN_M 0.25
+#define SAME_HEIGHT_M 1e-7
+#define LEAST_GAIN_M 1e-4
+/* Flying further at a low height lowers the mean height, but must never pay for more than this share of
+ * itself. */
+#define MOST_DILUTION 0.7
+
+struct trial_node {
+    struct node node;
+    struct draft_node *source; /* whose corridor its leg shares, or NULL */
+    struct corridor *corridor;
+    bool has_costs;
+    double costed_z[2]; /* the heights of its leg's ends that those costs are for */
+    struct range range;
+};
+
+static struct corridor *take_corridor(struct editor *editor)
+{
+    return editor->spare.count ? editor->spare.items[--editor->spare.count] : NEW(struct corridor, 1);
+}
+
+static void give_back(struct editor *editor, struct corridor **corridor)
+{
+    if (*corridor)
+        PUSH(&editor->spare, *corridor);
+    *corridor = NULL;
+}
+
+static struct corridor *open_corridor(struct editor *editor, const struct node *a, const struct node *b)
+{
+    struct corridor *corridor = take_corridor(editor);
+    if (!corridor_open(corridor, editor->airspace, a, b, &editor->work))
+        give_back(editor, &corridor);
+    return corridor;
+}
+
+static void resize_route(struct editor *editor, size_t count)
+{
+    if (count > editor->route.capacity) {
+        editor->route.capacity = 2 * count;
+        editor->route.items = memory_resize(editor->route.items, 2 * count, sizeof *editor->route.items);
+    }
+    editor->route.count = count;
+}
+
+static void begin(struct editor *editor, const struct airspace *airspace, const struct node *nodes,
+                  size_t count)
+{
+    for (size_t i = 0; i < editor->route.count; i++)
+        give_back(editor, &editor->route.items[i].corridor);
+    resize_route(editor, count);
+    for (size_t i = 0; i < count; i++)
+        editor->route.items[i] = (struct draft_node){nodes[i], NULL};
+    editor->airspace = airspace;
+    editor->work = editor->changes = 0;
+}
+
+void editor_set_prices(struct editor *editor, struct prices prices)
+{
+    double mean_m = editor->total.area_m2 / greater(editor->total.length_m, 1e-9);
+    editor->prices = prices;
+    editor->per_metre =
+        1 - lesser(prices.height * mean_m, prices.height * editor->airspace->floor_agl_m + MOST_DILUTION);
+}
+
+void editor_load(struct editor *editor, const struct airspace *airspace, const struct track *track,
+                 struct prices prices)
+{
+    begin(editor, airspace, track->nodes, track->count);
+    editor->total = track->total;
+    editor_set_prices(editor, prices);
+}
+
+bool editor_adopt(struct editor *editor, const struct airspace *airspace, const struct nodes *nodes,
+                  struct prices prices)
+{
+    begin(editor, airspace, nodes->items, nodes->count);
+    editor->total = (struct costs){0};
+    for (struct draft_node *a = editor->route.items; a + 1 < editor->route.items + nodes->count; a++) {
+        if (!(a->corridor = open_corridor(editor, &a->node, &a[1].node)))
+            return false;
+        a->node.leg = corridor_costs(a->corridor, airspace, a->node.at, a[1].node.at);
+        a->node.leg.exposure = airspace_exposure(airspace, a->node.at, a[1].node.at, &editor->work);
+        costs_add(&editor->total, &a->node.leg, 1);
+    }
+    editor_set_prices(editor, prices);
+    return true;
+}
+
+struct track *editor_track(const struct editor *editor)
+{
+    struct track *track = track_new(editor->route.count);
+    track->prices = editor->prices;
+    for (size_t i = 0; i < track->count; i++) {
+        track->nodes[i] = *editor_node(editor, i);
+        if (i > 0)
+            costs_add(&track->total, &track->nodes[i - 1].leg, 1);
+    }
+    return track;
+}
+
+void editor_clear(struct editor *editor)
+{
+    begin(editor, NULL, NULL, 0);
+    for (size_t i = 0; i < editor->spare.count; i++) {
+        corridor_clear(editor->spare.items[i]);
+        free(editor->spare.items[i]);
+    }
+    free(editor->spare.items);
+    free(editor->route.items);
+    free(editor->trial.items);
+    *editor = (struct editor){0};
+}
+
+static bool same_place(const struct node *a, const struct node *b)
+{
+    return a->at.x == b->at.x && a->at.y == b->at.y;
+}
+
+/* The trial runs from the node `left` of the route to the node `right`, which both stay as they are. */
+static void lay_out_trial(struct editor *editor, const struct edit *edit, size_t left, size_t right)
+{
+    size_t before = edit->first - left, count = before + edit->count + right + 1 - edit->end;
+    if (count > editor->trial.capacity) {
+        editor->trial.capacity = 2 * count;
+        editor->trial.items = memory_resize(editor->trial.items, 2 * count, sizeof *editor->trial.items);
+    }
+    editor->trial.count = count;
+    struct trial_node *trial = editor->trial.items;
+    struct draft_node *route = editor->route.items;
+    for (size_t i = count; i-- > 0;) {
+        bool is_new = i >= before && i < before + edit->count;
+        struct draft_node *old = &route[i < before + edit->count ? left + i : right + 1 - (count - i)];
+        trial[i].node = is_new ? edit->nodes[i - before] : old->node;
+        trial[i].corridor = NULL;
+        bool is_kept = i + 1 < count && old < route + right && same_place(&trial[i].node, &old->node) &&
+                       same_place(&trial[i + 1].node, &old[1].node) && (!is_new || count == right + 1 - left);
+        trial[i].source = is_kept ? old : NULL;
+        trial[i].has_costs = is_kept || (is_new && edit->has_costs && i + 1 < before + edit->count);
+        if (trial[i].has_costs) {
+            trial[i].node.leg = is_kept ? old->node.leg : trial[i].node.leg;
+            trial[i].costed_z[0] = is_kept ? old->node.at.z : trial[i].node.at.z;
+            trial[i].costed_z[1] = is_kept ? old[1].node.at.z : trial[i + 1].node.at.z;
+        }
+    }
+}
+
+struct heading {
+    struct vec2 along; /* zero for none */
+    bool is_given;     /* by two stops */
+};
+
+static struct heading heading_of(const struct node *a, const struct node *b)
+{
+    if (same_place(a, b))
+        return (struct heading){0};
+    return (struct heading){vec3_xy(vec3_sub(b->at, a->at)), a->kind != NODE_FREE && b->kind != NODE_FREE};
+}
+
+static bool has_heading(struct heading heading)
+{
+    return heading.along.x != 0 || heading.along.y != 0;
+}
+
+/* A vertical leg keeps the heading. */
+static bool turn_to(const struct airspace *airspace, struct heading *heading, struct heading next)
+{
+    if (!has_heading(next))
+        return true;
+    struct heading last = *heading;
+    *heading = next;
+    return !has_heading(last) ||
+           airspace_allows_turn(airspace, last.along, next.along,
+                                !airspace->is_straight && !(last.is_given && next.is_given));
+}
+
+static bool turns_are_allowed(const struct editor *editor, size_t left, size_t right)
+{
+    const struct airspace *airspace = editor->airspace;
+    if (airspace->max_turn_rad >= M_PI)
+        return true;
+    struct heading heading = {0}, after = {0};
+    for (size_t i = left; i > 0 && !has_heading(heading); i--)
+        heading = heading_of(editor_node(editor, i - 1), editor_node(editor, i));
+    for (size_t i = right; i + 1 < editor->route.count && !has_heading(after); i++)
+        after = heading_of(editor_node(editor, i), editor_node(editor, i + 1));
+    for (const struct trial_node *a = editor->trial.items; a + 1 < editor->trial.items + editor->trial.count;
+         a++)
+        if (!turn_to(airspace, &heading, heading_of(&a->node, &a[1].node)))
+            return false;
+    return turn_to(airspace, &heading, after);
+}
+
+static double shortest_leg_m(const struct airspace *airspace, const struct node *a, const struct node *b)
+{
+    if (a->kind == NODE_LOW_STOP || b->kind == NODE_LOW_STOP)
+        return 0;
+    double least_m = airspace->mission->vehicle.min_leg_m;
+    return a->kind == NODE_FREE || b->kind == NODE_FREE ? least_m + 2 * SHIFT_M : least_m - VERIFY_SLACK / 2;
+}
+
+/* The least that the trial can cost, told without the map; INFINITY if a leg is too short. */
+static double least_price(const struct editor *editor)
+{
+    const struct airspace *airspace = editor->airspace;
+    double steepest = greater(airspace->climb, airspace->descent), stretch = 1 + steepest * steepest,
+           runs_m = 0;
+    for (const struct trial_node *a = editor->trial.items; a + 1 < editor->trial.items + editor->trial.count;
+         a++) {
+        double run_m = vec2_distance(vec3_xy(a->node.at), vec3_xy(a[1].node.at));
+        double least_m = shortest_leg_m(airspace, &a->node, &a[1].node);
+        if ((a->node.kind == NODE_FREE || a[1].node.kind == NODE_FREE) &&
+            (run_m < SHORTEST_RUN_M || run_m * run_m * stretch < least_m * least_m))
+            return INFINITY;
+        runs_m += run_m;
+    }
+    return runs_m * (editor->per_metre + editor->prices.height * airspace->floor_agl_m) +
+           editor->prices.waypoint * (double)(editor->trial.count - 1);
+}
+
+static bool open_trial(struct editor *editor)
+{
+    for (struct trial_node *a = editor->trial.items; a + 1 < editor->trial.items + editor->trial.count; a++) {
+        if (a->source && !a->source->corridor)
+            a->source->corridor = open_corridor(editor, &a->source->node, &a->source[1].node);
+        a->corridor = a->source ? a->source->corridor : open_corridor(editor, &a->node, &a[1].node);
+        if (!a->corridor)
+            return false;
+    }
+    return true;
+}
+
+static void move_height(struct node *node, double wanted_z, struct range range)
+{
+    double z = clamp(wanted_z, range.low, range.high);
+    if (fabs(z - node->at.z) > SAME_HEIGHT_M && !node_is_fixed(node))
+        node->at.z = z;
+}
+
+/* Finds valid heights as near the hints as may be, if there are any at all. */
+static bool fit_heights(struct editor *editor)
+{
+    struct trial_node *trial = editor->trial.items;
+    size_t last = editor->trial.count - 1;
+    trial[last].range = (struct range){trial[last].node.at.z, trial[last].node.at.z};
+    for (size_t i = last - 1; i > 0; i--) {
+        trial[i].range = range_within(corridor_reach(trial[i].corridor, BACKWARD, trial[i + 1].range),
+                                      node_range(&trial[i].node));
+        editor->work += 2 + (trial[i].corridor->floor.count + trial[i].corridor->ceiling.count) / 2;
+        if (range_is_empty(trial[i].range))
+            return false;
+    }
+    for (size_t i = 1; i <= last; i++) {
+        struct range range = range_within(
+            corridor_across(trial[i - 1].corridor, FORWARD, trial[i - 1].node.at.z), trial[i].range);
+        if (range_is_empty(range))
+            return false;
+        if (i < last)
+            move_height(&trial[i].node, trial[i].node.at.z, range);
+    }
+    return true;
+}
+
+/* One step toward the cheapest height between two neighbours: each leg pulls like a string, by its price per
+ * metre, and the price of height pulls down. */
+static void settle(struct editor *editor, struct trial_node *middle, enum settling settling)
+{
+    double z = middle->node.at.z, height_price = editor->prices.height, stiffness = 0, pull = 0;
+    struct range range = {-INFINITY, settling == SETTLE_DOWNWARD ? z : INFINITY};
+    for (int side = -1; side <= 1; side += 2) {
+        const struct corridor *corridor = middle[side < 0 ? -1 : 0].corridor;
+        double other_z = middle[side].node.at.z;
+        double length_m = sqrt(corridor->run_m * corridor->run_m + (z - other_z) * (z - other_z) + 1e-6);
+        double tension =
+            greater(editor->per_metre + height_price * ((z + other_z) / 2 - corridor->mean_ground_m), 0.1);
+        stiffness += tension / length_m;
+        pull += tension / length_m * other_z - height_price * length_m / 2;
+        range = range_within(range, corridor_across(corridor, side < 0 ? FORWARD : BACKWARD, other_z));
+        editor->work += 1 + (corridor->floor.count + corridor->ceiling.count) / 4;
+    }
+    if (range.low < range.high)
+        move_height(&middle->node, pull / stiffness, range);
+}
+
+static void settle_trial(struct editor *editor, const struct edit *edit, size_t first_new)
+{
+    struct trial_node *trial = editor->trial.items;
+    size_t last = editor->trial.count - 1, end_new = first_new + edit->count;
+    if (edit->settling == SETTLE_NEVER)
+        return;
+    for (size_t i = first_new; !edit->settles_last && i < end_new; i++)
+        settle(editor, &trial[i], edit->settling);
+    for (size_t i = first_new - 1; i > 0; i--)
+        settle(editor, &trial[i], edit->settling);
+    for (size_t i = end_new; i < last; i++)
+        settle(editor, &trial[i], edit->settling);
+    for (size_t i = end_new; last > 2 && i-- > first_new;)
+        settle(editor, &trial[i], edit->settling);
+}
+
+/* Exposure is dear to estimate, so it comes last, and only while the trial is still under the bound. */
+static bool price_trial(struct editor *editor, double bound)
+{
+    struct trial_node *end = editor->trial.items + editor->trial.count - 1;
+    double price = 0;
+    for (struct trial_node *a = editor->trial.items; a < end; a++) {
+        a->has_costs = a->has_costs && a->costed_z[0] == a->node.at.z && a->costed_z[1] == a[1].node.at.z;
+        if (!a->has_costs)
+            a->node.leg = corridor_costs(a->corridor, editor->airspace, a->node.at, a[1].node.at);
+        if (a->node.leg.length_m < shortest_leg_m(editor->airspace, &a->node, &a[1].node))
+            return false;
+        price += editor_price(editor, &a->node.leg);
+    }
+    for (struct trial_node *a = editor->trial.items; a < end && price < bound; a++) {
+        if (a->has_costs)
+            continue;
+        a->node.leg.exposure = airspace_exposure(editor->airspace, a->node.at, a[1].node.at, &editor->work);
+        price += editor->prices.exposure * a->node.leg.exposure;
+    }
+    return price < bound;
+}
+
+/* A limit on the whole route that holds must go on holding. */
+static bool update_total(struct editor *editor, size_t left, size_t right)
+{
+    struct costs total = editor->total;
+    for (size_t i = left; i < right; i++)
+        costs_add(&total, &editor_node(editor, i)->leg, -1);
+    for (size_t i = 0; i + 1 < editor->trial.count; i++)
+        costs_add(&total, &editor->trial.items[i].node.leg, 1);
+    size_t count = editor->route.count + editor->trial.count - (right + 1 - left);
+    double overrun = overrun_sum(airspace_overrun(editor->airspace, &total, count));
+    if (overrun > 0 &&
+        overrun_sum(airspace_overrun(editor->airspace, &editor->total, editor->route.count)) == 0)
+        return false;
+    editor->total = total;
+    return true;
+}
+
+static void commit(struct editor *editor, size_t left, size_t right)
+{
+    size_t legs = editor->trial.count - 1, tail = editor->route.count - right;
+    for (size_t i = 0; i < legs; i++)
+        if (editor->trial.items[i].source)
+            editor->trial.items[i].source->corridor = NULL;
+    for (size_t i = left; i < right; i++)
+        give_back(editor, &editor->route.items[i].corridor);
+    if (left + legs != right) {
+        resize_route(editor, left + legs + tail);
+        memmove(editor->route.items + left + legs, editor->route.items + right,
+                tail * sizeof *editor->route.items);
+    }
+    for (size_t i = 0; i < legs; i++)
+        editor->route.items[left + i] =
+            (struct draft_node){editor->trial.items[i].node, editor->trial.items[i].corridor};
+    editor->changes++;
+}
+
+bool editor_try(struct editor *editor, const struct edit *edit)
+{
+    size_t left = edit->first > edit->reach ? edit->first - 1 - edit->reach : 0;
+    size_t right =
+        edit->end + edit->reach < editor->route.count ? edit->end + edit->reach : editor->route.count - 1;
+    double bound = edit->is_forced ? INFINITY : -LEAST_GAIN_M;
+    for (size_t i = left; i < right; i++)
+        bound += editor_price(editor, &editor_node(editor, i)->leg);
+    lay_out_trial(editor, edit, left, right);
+    editor->work += 6 + 2 * editor->trial.count;
+    if (least_price(editor) < bound && turns_are_allowed(editor, left, right) && open_trial(editor) &&
+        fit_heights(editor)) {
+        settle_trial(editor, edit, edit->first - left);
+        if (price_trial(editor, bound) && update_total(editor, left, right)) {
+            commit(editor, left, right);
+            return true;
+        }
+    }
+    for (size_t i = 0; i + 1 < editor->trial.count; i++)
+        if (!editor->trial.items[i].source)
+            give_back(editor, &editor->trial.items[i].corridor);
+    return false;
+}

@@ -1,0 +1,71 @@
+/* Changes a route one stretch at a time. Every rule holds before and after each change, and only the legs
+ * that change are looked at again. Start from {0}; one editor serves one thread, for one route after another.
+ */
+#pragma once
+
+#include "planners/terrain/corridor.h"
+#include "planners/terrain/track.h"
+
+struct draft_node {
+    struct node node;
+    struct corridor *corridor; /* of its leg; NULL until needed */
+};
+
+struct editor {
+    const struct airspace *airspace;
+    struct prices prices;
+    double per_metre; /* the price of length, once the height that it dilutes is taken off */
+    struct costs total;
+    struct {
+        struct draft_node *items;
+        size_t count, capacity;
+    } route;
+    size_t work, changes;
+    struct {
+        struct trial_node *items;
+        size_t count, capacity;
+    } trial;
+    struct {
+        struct corridor **items;
+        size_t count, capacity;
+    } spare;
+};
+
+/* How heights are found once the rules are met. */
+enum settling { SETTLE_NEVER, SETTLE_FREELY, SETTLE_DOWNWARD };
+
+/* Puts nodes in the place of those from `first` up to, but not including, `end`. Their heights are hints. */
+struct edit {
+    size_t first, end;
+    const struct node *nodes;
+    size_t count;
+    size_t reach; /* how many neighbours on each side may change their heights */
+    enum settling settling;
+    bool settles_last; /* the new nodes wait until their neighbours have settled */
+    bool has_costs;    /* the legs between the new nodes come with their costs */
+    bool is_forced;    /* made at any price */
+};
+
+void editor_load(struct editor *editor, const struct airspace *airspace, const struct track *track,
+                 struct prices prices);
+/* For a route that is known to be valid but has no costs yet. */
+bool editor_adopt(struct editor *editor, const struct airspace *airspace, const struct nodes *nodes,
+                  struct prices prices);
+void editor_set_prices(struct editor *editor, struct prices prices);
+struct track *editor_track(const struct editor *editor);
+void editor_clear(struct editor *editor);
+
+/* Makes the edit if the route stays valid and becomes cheaper. */
+bool editor_try(struct editor *editor, const struct edit *edit);
+
+static inline double editor_price(const struct editor *editor, const struct costs *leg)
+{
+    const struct prices *prices = &editor->prices;
+    return editor->per_metre * leg->length_m + prices->exposure * leg->exposure +
+           prices->height * leg->area_m2 + prices->second * leg->duration_s + prices->waypoint;
+}
+
+static inline const struct node *editor_node(const struct editor *editor, size_t index)
+{
+    return &editor->route.items[index].node;
+}

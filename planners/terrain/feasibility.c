@@ -1,0 +1,301 @@
+/* The search runs from both ends, since a pocket is exhausted quickly from within, and again with more effort
+ * or on a finer grid. When it fails, each limit is lifted in turn to learn which of them stand in the way. */
+#include "planners/terrain/feasibility.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "models/base/bytes.h"
+#include "models/base/memory.h"
+
+enum {
+    FIRST_DEPTH = 2,
+    LAST_DEPTH = 8,
+    FIRST_LEGS = 1 << 14,
+    LEGS_AFTER_PROOF = 1 << 17,
+    LEGS_TO_DIAGNOSE = 1 << 15
+};
+enum { DIAGNOSIS_GUIDE_POINTS = 2000 };
+#define SEARCH_SHARE 0.7 /* of the time; the rest is for finding the reason */
+
+static void reverse(struct nodes *nodes)
+{
+    for (size_t i = 0; i < nodes->count / 2; i++) {
+        struct node held = nodes->items[i];
+        nodes->items[i] = nodes->items[nodes->count - 1 - i];
+        nodes->items[nodes->count - 1 - i] = held;
+    }
+}
+
+static void copy_anchors(struct airspace *to, const struct airspace *from)
+{
+    to->anchors = from->anchors;
+    to->anchors.items = memory_copy(from->anchors.items, from->anchors.count, sizeof *from->anchors.items);
+    to->direct_m = from->direct_m;
+    to->edge_room_m = from->edge_room_m;
+}
+
+static struct trace trace_backward(const struct airspace *airspace, struct trace_effort effort,
+                                   const struct watch *watch)
+{
+    struct airspace mirror = *airspace;
+    copy_anchors(&mirror, airspace);
+    reverse(&mirror.anchors);
+    mirror.climb = airspace->descent;
+    mirror.descent = airspace->climb;
+    struct trace trace = trace_route(&mirror, NULL, effort, watch);
+    reverse(&trace.nodes);
+    airspace_clear(&mirror);
+    return trace;
+}
+
+/* TRACE_EXHAUSTED if some grid was searched to its end, from one side or the other. */
+static struct trace search_hard(const struct airspace *airspace, const struct guidance *guidance,
+                                const struct watch *watch)
+{
+    struct trace verdict = {TRACE_GAVE_UP, .furthest = airspace->anchors.items[0].at};
+    struct trace_effort effort = {FIRST_DEPTH, FIRST_LEGS};
+    while (effort.depth <= LAST_DEPTH &&
+           effort.legs <= (verdict.outcome == TRACE_EXHAUSTED ? LEGS_AFTER_PROOF : TRACE_MOST_LEGS)) {
+        struct trace trace = trace_route(airspace, guidance, effort, watch);
+        if (trace.outcome != TRACE_STOPPED &&
+            (verdict.outcome != TRACE_EXHAUSTED || trace.outcome == TRACE_EXHAUSTED)) {
+            verdict.furthest = trace.furthest;
+            verdict.toward = trace.toward;
+        }
+        if (trace.outcome == TRACE_GAVE_UP)
+            trace = trace_backward(airspace, effort, watch);
+        if (trace.outcome == TRACE_FOUND)
+            return trace;
+        if (trace.outcome == TRACE_STOPPED)
+            break;
+        if (trace.outcome == TRACE_EXHAUSTED) {
+            verdict.outcome = TRACE_EXHAUSTED;
+            verdict.finest_m = trace.finest_m;
+            effort = (struct trace_effort){effort.depth + 2, LEGS_AFTER_PROOF};
+        } else {
+            effort.legs *= 4;
+        }
+    }
+    return verdict;
+}
+
+enum limit {
+    MAX_CLIMB,
+    MAX_DESCENT,
+    MAX_TURN,
+    MIN_LEG,
+    MIN_AGL,
+    MAX_AGL,
+    MAX_AMSL,
+    MARGIN,
+    STRAIGHT,
+    ZONES,
+    RADARS,
+    LIMITS
+};
+static const char *const limit_names[LIMITS] = {"max_climb", "max_descent", "max_turn", "min_leg",
+                                                "min_agl",   "max_agl",     "max_amsl", "margin",
+                                                "straight",  "zone",        "radar"};
+
+/* Returns whether the limit was in force. */
+static bool lift_limit(struct mission *mission, enum limit limit)
+{
+    const struct {
+        double *value, lifted;
+    } numbers[] = {{&mission->vehicle.max_climb_deg, 90},   {&mission->vehicle.max_descent_deg, 90},
+                   {&mission->vehicle.max_turn_deg, 180},   {&mission->vehicle.min_leg_m, 0},
+                   {&mission->limits.min_agl_m, 0},         {&mission->limits.max_agl_m, INFINITY},
+                   {&mission->limits.max_amsl_m, INFINITY}, {&mission->limits.margin_m, 0}};
+    struct mission before = *mission;
+    if (limit < STRAIGHT) {
+        double value = *numbers[limit].value, lifted = numbers[limit].lifted;
+        *numbers[limit].value = lifted;
+        return lifted > 0 ? value < lifted : value > 0;
+    }
+    mission->straight &= limit != STRAIGHT;
+    mission->zone_count *= limit != ZONES;
+    mission->radar_count *= limit != RADARS;
+    return mission->straight != before.straight ||
+           mission->zone_count + mission->radar_count < before.zone_count + before.radar_count;
+}
+
+static bool passes_without(const struct airspace *airspace, unsigned lifted, const struct watch *watch)
+{
+    struct mission mission = *airspace->mission;
+    for (int limit = 0; limit < LIMITS; limit++)
+        if (lifted >> limit & 1)
+            lift_limit(&mission, limit);
+    struct airspace eased = airspace_of(airspace->world, &mission);
+    copy_anchors(&eased, airspace);
+    struct guide *guide = eased.is_straight ? NULL : guide_new(&eased, DIAGNOSIS_GUIDE_POINTS, watch);
+    struct guidance *guidance = guide ? guide_solve(guide, (struct prices){0}, NULL) : NULL;
+    struct trace trace =
+        trace_route(&eased, guidance, (struct trace_effort){FIRST_DEPTH + 1, LEGS_TO_DIAGNOSE}, watch);
+    free(trace.nodes.items);
+    guidance_free(guidance);
+    guide_free(guide);
+    airspace_clear(&eased);
+    return trace.outcome == TRACE_FOUND;
+}
+
+struct conflict {
+    unsigned alone;    /* lifting any one of these is enough */
+    unsigned together; /* and so is lifting all of these */
+};
+
+static struct conflict find_conflict(const struct airspace *airspace, const struct watch *watch)
+{
+    unsigned in_force = 0, enough = 0;
+    for (int limit = 0; limit < LIMITS; limit++) {
+        struct mission mission = *airspace->mission;
+        in_force |= (unsigned)lift_limit(&mission, limit) << limit;
+    }
+    if (!passes_without(airspace, in_force, watch))
+        return (struct conflict){0};
+    for (int limit = 0; limit < LIMITS; limit++)
+        if (in_force >> limit & 1 && passes_without(airspace, 1U << limit, watch))
+            enough |= 1U << limit;
+    in_force &= ~enough;
+    if (enough && !passes_without(airspace, in_force, watch))
+        return (struct conflict){enough, 0};
+    for (int limit = 0; limit < LIMITS; limit++)
+        if (in_force >> limit & 1 && passes_without(airspace, in_force & ~(1U << limit), watch))
+            in_force &= ~(1U << limit);
+    return (struct conflict){enough, in_force};
+}
+
+/* Under a ceiling, ground that is steeper than the vehicle may fly is part of the conflict, also where a
+ * zigzag could make up for it. */
+static unsigned slope_limit_ahead(const struct airspace *airspace, const struct trace *verdict)
+{
+    const struct terrain *terrain = airspace->world->terrain;
+    struct vec2 here = vec3_xy(verdict->furthest);
+    double left_m = vec2_distance(here, verdict->toward);
+    double run_m = lesser(airspace->mission->limits.margin_m + 3 * airspace->cell_m, left_m);
+    double slope = (terrain_ground(terrain, vec2_lerp(here, verdict->toward, run_m / left_m)) -
+                    terrain_ground(terrain, here)) /
+                   run_m;
+    return slope > airspace->climb ? 1U << MAX_CLIMB : -slope > airspace->descent ? 1U << MAX_DESCENT : 0;
+}
+
+static void list_limits(unsigned limits, const char *separator, const char *last_separator, struct bytes *out)
+{
+    bytes_add_text(out, "");
+    for (int limit = 0; limit < LIMITS; limit++)
+        if (limits >> limit & 1)
+            bytes_printf(out, "%s%s",
+                         !(limits & ((1U << limit) - 1)) ? ""
+                         : limits >> limit == 1          ? last_separator
+                                                         : separator,
+                         limit_names[limit]);
+}
+
+static bool explain_no_route(const struct airspace *airspace, const struct trace *verdict,
+                             const struct watch *watch, struct fault *fault)
+{
+    struct conflict conflict = find_conflict(airspace, watch);
+    unsigned named = conflict.alone | conflict.together;
+    if (named & 1U << MAX_AGL)
+        named |= slope_limit_ahead(airspace, verdict);
+    bool is_proved = verdict->outcome == TRACE_EXHAUSTED, was_stopped = watch_stopped(watch);
+    if (watch_cancelled(watch) || (!is_proved && !named && was_stopped))
+        return watch_check(watch, fault);
+    struct bytes text = {0}, cause = {0};
+    if (is_proved)
+        bytes_printf(&text, "There is no route on a grid of %.3g m.", verdict->finest_m);
+    else
+        bytes_add_text(&text, "No route was found, though one may exist.");
+    bytes_printf(&text, " The way ends near x %.0f, y %.0f, %.0f m from the start. ", verdict->furthest.x,
+                 verdict->furthest.y,
+                 vec2_distance(vec3_xy(verdict->furthest), vec3_xy(airspace->anchors.items[0].at)));
+    if (named) {
+        bytes_add_text(&text, "The limits in conflict there are ");
+        list_limits(named, ", ", " and ", &text);
+        bytes_add_text(&text, ". A route exists without ");
+        list_limits(conflict.alone, ", ", " or ", &text);
+        bytes_add_text(&text, conflict.alone && conflict.together ? ", and also without " : "");
+        list_limits(conflict.together, ", ", " and ", &text);
+        bytes_printf(&text, "%s. Ease the limits, or move the points.", conflict.together ? " together" : "");
+        list_limits(named, ",", ",", &cause);
+    } else if (airspace->world->terrain->void_count && !was_stopped) {
+        bytes_add_text(&text, "Voids, where the ground is unknown, close it whatever the limits. Use a map "
+                              "that has them filled.");
+        bytes_add_text(&cause, "unknown_space");
+    } else {
+        bytes_add_text(&text, "Ease the limits, or allow more time.");
+    }
+    fault_fill(fault, is_proved ? FAULT_NO_ROUTE : FAULT_NOT_FOUND_IN_TIME, "", "%s", text.data);
+    fault_set_cause(fault, cause.data ? cause.data : "");
+    fault_set_position(fault, verdict->furthest);
+    bytes_clear(&text);
+    bytes_clear(&cause);
+    return false;
+}
+
+bool find_first_route(const struct airspace *airspace, const struct guidance *guidance,
+                      const struct watch *watch, struct nodes *out, struct fault *fault)
+{
+    struct watch shorter = *watch;
+    if (watch->deadline_s > 0)
+        shorter.deadline_s -= (1 - SEARCH_SHARE) * greater(watch->deadline_s - clock_seconds(), 0);
+    struct trace trace = search_hard(airspace, guidance, &shorter);
+    *out = trace.nodes;
+    return trace.outcome == TRACE_FOUND || explain_no_route(airspace, &trace, watch, fault);
+}
+
+static bool total_fails(const char *rule, double most, double least, const char *unit, struct fault *fault)
+{
+    fault_fill(fault, FAULT_NO_ROUTE, "",
+               "There is no route within %s (%g%s): even straight lines between the given points take "
+               "%.6g%s. Raise %s.",
+               rule, most, unit, least, unit, rule);
+    fault_nest(fault, "/limits/%s", rule);
+    fault_set_cause(fault, rule);
+    return false;
+}
+
+bool totals_can_hold(const struct airspace *airspace, struct fault *fault)
+{
+    const struct mission *mission = airspace->mission;
+    const struct limits *limits = &mission->limits;
+    double length_m = 0, duration_s = 0;
+    for (size_t i = 1; i < mission->stop_count; i++) {
+        length_m += vec3_distance(mission->stops[i - 1], mission->stops[i]);
+        duration_s += leg_duration_s(&mission->vehicle, mission->stops[i - 1], mission->stops[i]);
+    }
+    if (length_m > limits->max_length_m + VERIFY_SLACK)
+        return total_fails("max_length", limits->max_length_m, length_m, " m", fault);
+    if (duration_s > limits->max_duration_s + VERIFY_SLACK)
+        return total_fails("max_duration", limits->max_duration_s, duration_s, " s", fault);
+    return airspace->anchors.count <= limits->max_waypoints ||
+           total_fails("max_waypoints", (double)limits->max_waypoints, (double)airspace->anchors.count, "",
+                       fault);
+}
+
+bool explain_best_route(const struct airspace *airspace, const struct track *best, const struct watch *watch,
+                        struct fault *fault)
+{
+    struct route route = track_to_route(best);
+    struct violations found = {0};
+    if (route_verify(airspace->world, airspace->mission, &route, watch, &found, fault)) {
+        struct bytes rules = {0};
+        bytes_add_text(&rules, "");
+        for (size_t i = 0; i < found.count; i++)
+            if (!strstr(rules.data, found.items[i].rule))
+                bytes_printf(&rules, "%s%s", rules.size ? "," : "", found.items[i].rule);
+        fault_fill(fault, FAULT_NOT_FOUND_IN_TIME, "",
+                   "No route that was found keeps %s. The nearest is %.0f m long, takes %.0f s and has %zu "
+                   "waypoints. "
+                   "Ease the limits, or allow more generations and time.",
+                   found.count ? rules.data : "its limits with room for rounding", route.length_m,
+                   route.duration_s, route.waypoints.count);
+        fault_set_cause(fault, rules.data);
+        if (found.count)
+            fault_set_position(fault, found.items[0].position);
+        bytes_clear(&rules);
+    }
+    free(found.items);
+    route_clear(&route);
+    return false;
+}

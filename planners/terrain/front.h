@@ -1,0 +1,25 @@
+/* The best routes of a whole run, and the choice among them that is returned. Start from {0}. */
+#pragma once
+
+#include "planners/planner.h"
+#include "planners/terrain/editor.h"
+
+enum { FRONT_MOST_ROUTES = 100 };
+
+struct front {
+    struct population members; /* feasible, and none as good as another in every objective */
+};
+
+/* Holds the member's track if it belongs. */
+void front_offer(struct front *front, const struct member *member);
+void front_clear(struct front *front);
+
+/* Up to `wanted` members, the recommended one first, then by the volume that each adds. The caller frees the
+ * list. */
+struct population front_choose(const struct front *front, const struct airspace *airspace, size_t wanted);
+
+/* Rids the chosen routes of needless waypoints, verifies them, and keeps a strict Pareto set, from short to
+ * long. Past the deadline it stops once it has one route, and sets *was_cut. editors has one for each thread
+ * of a crew. */
+bool front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
+                   const struct watch *watch, struct plan_result *result, bool *was_cut, struct fault *fault);

@@ -1,0 +1,109 @@
+/* The published form: a fixed number of waypoints, random at first, with one-point crossover and one-point
+ * mutation. Nothing repairs a route, so it is judged by how much it breaks the rules. */
+#include "planners/terrain/recipes.h"
+
+#include <string.h>
+
+#include "models/base/memory.h"
+
+#define HEIGHTS_WITHOUT_CEILING_M 300.0
+
+/* The waypoint with this number in its stage has its own slice of the way, and any offset and height within
+ * reason. */
+static struct node random_node(const struct recipe_context *context, const struct node *stage, int number,
+                               struct rng *rng)
+{
+    const struct airspace *airspace = &context->airspace;
+    struct vec2 from = vec3_xy(stage[0].at), along = vec2_sub(vec3_xy(stage[1].at), from);
+    double ahead = (number + rng_unit(rng)) / context->settings->waypoints;
+    double aside = airspace->is_straight ? 0 : rng_uniform(rng, -0.25, 0.25);
+    struct vec2 place = {
+        clamp(from.x + ahead * along.x - aside * along.y, airspace->world->low.x, airspace->world->high.x),
+        clamp(from.y + ahead * along.y + aside * along.x, airspace->world->low.y, airspace->world->high.y)};
+    double ground_m = terrain_ground(airspace->world->terrain, place);
+    double agl_m =
+        rng_uniform(rng, airspace->floor_agl_m,
+                    lesser(airspace->ceiling_agl_m, airspace->floor_agl_m + HEIGHTS_WITHOUT_CEILING_M));
+    return free_node(airspace, place, isnan(ground_m) ? stage[0].at.z : ground_m + agl_m);
+}
+
+static struct member judge(const struct recipe_context *context, struct track *track)
+{
+    const struct airspace *airspace = &context->airspace;
+    struct route route = track_to_route(track);
+    struct violations found = airspace_judge(airspace, route.waypoints.items, route.waypoints.count);
+    size_t work = 0;
+    track->total = (struct costs){0};
+    for (struct node *node = track->nodes; node + 1 < track->nodes + track->count; node++) {
+        struct leg_heights heights;
+        double length_m = vec3_distance(node->at, node[1].at);
+        bool is_known = terrain_leg_heights(airspace->world->terrain, node->at, node[1].at, &heights);
+        node->leg = (struct costs){length_m, airspace_exposure(airspace, node->at, node[1].at, &work),
+                                   is_known ? length_m * heights.mean_m : 0,
+                                   leg_duration_s(&airspace->mission->vehicle, node->at, node[1].at)};
+        costs_add(&track->total, &node->leg, 1);
+    }
+    struct member member = track_member(airspace, track);
+    for (size_t i = 0; i < found.count; i++)
+        member.violation += 1 + found.items[i].amount;
+    free(found.items);
+    route_clear(&route);
+    return member;
+}
+
+static bool has_waypoints(const struct node *stage)
+{
+    return stage[0].at.x != stage[1].at.x || stage[0].at.y != stage[1].at.y;
+}
+
+static struct member create(void *argument, size_t number, struct rng *rng, int thread_index)
+{
+    (void)thread_index;
+    const struct recipe_context *context = argument;
+    const struct nodes *anchors = &context->airspace.anchors;
+    if (number > 0 && watch_stopped(&context->watch))
+        return (struct member){0};
+    struct track *track = track_new(anchors->count * (size_t)(context->settings->waypoints + 1));
+    track->count = 0;
+    for (size_t stage = 0; stage < anchors->count; stage++) {
+        const struct node *anchor = &anchors->items[stage];
+        track->nodes[track->count++] = *anchor;
+        for (int i = 0;
+             stage + 1 < anchors->count && has_waypoints(anchor) && i < context->settings->waypoints; i++)
+            track->nodes[track->count++] = random_node(context, anchor, i, rng);
+    }
+    return judge(context, track);
+}
+
+static void mutate_one(const struct recipe_context *context, struct track *track, struct rng *rng)
+{
+    size_t index = rng_below(rng, (uint32_t)track->count), stage = 0, stage_start = 0;
+    for (size_t i = 1; i <= index; i++) {
+        if (track->nodes[i].kind != NODE_FREE) {
+            stage++;
+            stage_start = i;
+        }
+    }
+    if (index > stage_start)
+        track->nodes[index] = random_node(context, &context->airspace.anchors.items[stage],
+                                          (int)(index - stage_start - 1), rng);
+}
+
+static struct member breed(void *argument, const struct member *mother, const struct member *father,
+                           struct rng *rng, int thread_index)
+{
+    (void)thread_index;
+    const struct recipe_context *context = argument;
+    if (watch_stopped(&context->watch))
+        return (struct member){0};
+    const struct track *head = mother->genes, *tail = (father ? father : mother)->genes;
+    struct track *track = track_new(head->count);
+    size_t cut = rng_below(rng, (uint32_t)track->count);
+    memcpy(track->nodes, head->nodes, cut * sizeof *track->nodes);
+    memcpy(track->nodes + cut, tail->nodes + cut, (track->count - cut) * sizeof *track->nodes);
+    if (rng_chance(rng, context->settings->mutation))
+        mutate_one(context, track, rng);
+    return judge(context, track);
+}
+
+const struct recipe paper_recipe = {NULL, create, breed, WORTH_CROWDING};

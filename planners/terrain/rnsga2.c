@@ -1,0 +1,226 @@
+/* The terrain planner: from a mission to a verified Pareto set. */
+#include "planners/terrain/rnsga2.h"
+
+#include "models/base/memory.h"
+#include "planners/terrain/feasibility.h"
+#include "planners/terrain/front.h"
+#include "planners/terrain/recipes.h"
+
+#define FRONT_INTERVAL_S 0.25
+#define MOST_DELIVERY_SHARE 0.25 /* of the time limit */
+
+struct planning {
+    struct recipe_context context; /* first, as the context of the recipe's own functions */
+    const struct plan_request *request;
+    const struct viewshed **viewsheds;
+    struct front front;
+    double began_s, shown_s;
+    bool was_cut;
+};
+
+struct rnsga2_settings rnsga2_defaults(enum rnsga2_recipe recipe)
+{
+    return (struct rnsga2_settings){.recipe = recipe,
+                                    .evolution = {.population = 50,
+                                                  .populations = 2,
+                                                  .generations = 100,
+                                                  .crossover = 0.8,
+                                                  .migration = MIGRATION_LEARNED,
+                                                  .migration_interval = 5,
+                                                  .migrants = 5},
+                                    .mutation = recipe == RNSGA2_PAPER ? 0.2 : 1,
+                                    .waypoints = 10};
+}
+
+static void hold_viewshed(void *context, size_t number, int thread_index)
+{
+    (void)thread_index;
+    const struct planning *planning = context;
+    const struct plan_request *request = planning->request;
+    struct fault ignored; /* only the watch fails it */
+    planning->viewsheds[number] =
+        viewshed_hold(request->world, &request->mission->radars[number], request->watch, &ignored);
+}
+
+static bool hold_viewsheds(struct planning *planning, struct fault *fault)
+{
+    const struct plan_request *request = planning->request;
+    size_t count = request->mission->radar_count;
+    if (!count)
+        return true;
+    planning->viewsheds = NEW(const struct viewshed *, count);
+    planning->context.airspace.viewsheds = planning->viewsheds;
+    parallel_for(request->watch, count, hold_viewshed, planning);
+    return watch_check(request->watch, fault);
+}
+
+/* Times the delivery of one route, and ends the search early enough to deliver them all. */
+static void reserve_delivery(struct planning *planning)
+{
+    const struct watch *watch = planning->request->watch;
+    struct plan_result trial = {0};
+    struct fault ignored;
+    bool was_cut;
+    double before_s = clock_seconds();
+    front_deliver(&(struct population){planning->front.members.items, 1}, &planning->context.airspace,
+                  planning->context.editors, watch, &trial, &was_cut, &ignored);
+    double needed_s = FRONT_MOST_ROUTES * (clock_seconds() - before_s);
+    planning->context.watch.deadline_s =
+        watch->deadline_s - lesser(needed_s, MOST_DELIVERY_SHARE * (watch->deadline_s - planning->began_s));
+    plan_result_clear(&trial);
+}
+
+static void show_front(struct planning *planning)
+{
+    struct population chosen =
+        front_choose(&planning->front, &planning->context.airspace, FRONT_MOST_ROUTES / 2);
+    struct routes routes = {0};
+    for (size_t i = 0; i < chosen.count; i++)
+        PUSH(&routes, track_to_route(chosen.items[i].genes));
+    planning->request->on_front(planning->request->listener, &routes);
+    planning->shown_s = clock_seconds();
+    routes_clear(&routes);
+    free(chosen.items);
+}
+
+static bool review(void *context, int generation, const struct population *born)
+{
+    struct planning *planning = context;
+    const struct watch *watch = planning->request->watch;
+    bool was_empty = !planning->front.members.count;
+    for (size_t i = 0; i < born->count; i++)
+        front_offer(&planning->front, &born->items[i]);
+    planning->was_cut = watch_stopped(&planning->context.watch);
+    if (planning->was_cut)
+        return false;
+    double now_s = clock_seconds(),
+           done = (generation + 1.0) / (planning->context.settings->evolution.generations + 2);
+    if (watch->deadline_s > 0)
+        done = greater(done, (now_s - planning->began_s) / (watch->deadline_s - planning->began_s));
+    watch_progress(watch, lesser(done, 1));
+    if (planning->front.members.count && was_empty && watch->deadline_s > 0)
+        reserve_delivery(planning);
+    if (planning->front.members.count && planning->request->on_front &&
+        now_s > planning->shown_s + FRONT_INTERVAL_S)
+        show_front(planning);
+    return true;
+}
+
+static void report(const struct planning *planning, const struct evolution *evolution, struct figures *stats)
+{
+    int populations = planning->context.settings->evolution.populations;
+    figures_set(stats, "generations", evolution->generations);
+    figures_set(stats, "evaluations", (double)evolution->evaluations);
+    figures_set(stats, "cores", evolution->most_threads);
+    figures_set_text(stats, "stopped_by", planning->was_cut ? "time_limit" : "generations");
+    for (int i = 0; i < populations; i++)
+        figures_add(stats, "diversity", nsga2_diversity(&evolution->populations[i]) / populations);
+    for (size_t i = 0; i < evolution->migrants.count; i++)
+        figures_append(stats, "migrants", evolution->migrants.items[i]);
+}
+
+static bool deliver(struct planning *planning, const struct evolution *evolution, struct plan_result *result,
+                    struct fault *fault)
+{
+    const struct airspace *airspace = &planning->context.airspace;
+    const struct watch *watch = planning->request->watch;
+    if (planning->front.members.count) {
+        struct population chosen = front_choose(&planning->front, airspace, FRONT_MOST_ROUTES);
+        bool was_cut, delivered = front_deliver(&chosen, airspace, planning->context.editors, watch, result,
+                                                &was_cut, fault);
+        planning->was_cut |= was_cut;
+        free(chosen.items);
+        return delivered;
+    }
+    const struct member *best = NULL;
+    for (const struct population *population = evolution->populations;
+         population < evolution->populations + 2; population++)
+        if (population->count && (!best || population->items[0].violation < best->violation))
+            best = population->items;
+    return best ? explain_best_route(airspace, best->genes, watch, fault) : watch_check(watch, fault);
+}
+
+static bool evolve_routes(struct planning *planning, struct plan_result *result, struct fault *fault)
+{
+    struct recipe_context *context = &planning->context;
+    const struct watch *watch = planning->request->watch;
+    const struct recipe *recipe = context->settings->recipe == RNSGA2_PAPER ? &paper_recipe : &tuned_recipe;
+    if (!totals_can_hold(&context->airspace, fault) || !hold_viewsheds(planning, fault) ||
+        (recipe->prepare && !recipe->prepare(context, fault)))
+        return false;
+    if (watch->deadline_s > 0)
+        context->watch.deadline_s -= 0.1 * (watch->deadline_s - planning->began_s);
+    struct problem problem = {planning, recipe->worth, recipe->create, recipe->breed, track_release, review};
+    struct evolution evolution;
+    evolve(&problem, &context->settings->evolution, planning->request->seed, watch, &evolution);
+    bool delivered = deliver(planning, &evolution, result, fault);
+    report(planning, &evolution, &result->stats);
+    evolution_clear(&problem, &evolution);
+    return delivered;
+}
+
+static bool goes_nowhere(const struct mission *mission)
+{
+    for (size_t i = 1; i < mission->stop_count; i++)
+        if (vec3_distance(mission->stops[0], mission->stops[i]) > 1e-6)
+            return false;
+    return true;
+}
+
+static bool stay_in_place(const struct plan_request *request, struct plan_result *result, struct fault *fault)
+{
+    struct route route = {0};
+    struct violations found = {0};
+    PUSH(&route.waypoints, request->mission->stops[0]);
+    PUSH(&route.waypoints, request->mission->stops[0]);
+    bool verified = route_verify(request->world, request->mission, &route, request->watch, &found, fault);
+    PUSH(&result->routes, route);
+    free(found.items);
+    return verified;
+}
+
+static void planning_clear(struct planning *planning)
+{
+    struct recipe_context *context = &planning->context;
+    for (size_t i = 0; planning->viewsheds && i < planning->request->mission->radar_count; i++)
+        world_release(planning->request->world, planning->viewsheds[i]);
+    for (int i = 0; i < PARALLEL_MOST_THREADS; i++)
+        editor_clear(&context->editors[i]);
+    front_clear(&planning->front);
+    guide_free(context->rough_guide);
+    guide_free(context->fine_guide);
+    airspace_clear(&context->airspace);
+    free(context->first_route.items);
+
+    free(planning->viewsheds);
+}
+
+static bool plan(const struct plan_request *request, struct plan_result *result, struct fault *fault)
+{
+    struct rnsga2_settings defaults = rnsga2_defaults(RNSGA2_TUNED);
+    struct planning planning = {.context = {.airspace = airspace_of(request->world, request->mission),
+                                            .settings = request->options ? request->options : &defaults,
+                                            .watch = *request->watch,
+                                            .fine_guide_lock = PTHREAD_MUTEX_INITIALIZER},
+                                .request = request,
+                                .began_s = clock_seconds()};
+    bool planned = airspace_place_stops(&planning.context.airspace, request->watch, fault) &&
+                   (goes_nowhere(request->mission) ? stay_in_place(request, result, fault)
+                                                   : evolve_routes(&planning, result, fault));
+    planning_clear(&planning);
+    return planned;
+}
+
+static size_t working_bytes(const struct plan_request *request)
+{
+    const struct rnsga2_settings *settings = request->options;
+    const struct mission *mission = request->mission;
+    size_t routes = 600 + 4 * (size_t)(settings ? settings->evolution.population : 50);
+    size_t bytes = ((size_t)128 << 20) + routes * (1000 + 4 * mission->stop_count) * sizeof(struct node);
+    for (size_t i = 0; i < mission->radar_count; i++)
+        bytes += viewshed_bytes(request->world->terrain, &mission->radars[i]);
+    return bytes;
+}
+
+const struct planner rnsga2_planner = {
+    .name = "rnsga2", .world = WORLD_TERRAIN, .plan = plan, .working_bytes = working_bytes};

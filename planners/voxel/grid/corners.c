@@ -1,0 +1,102 @@
+#include "planners/voxel/grid/corners.h"
+
+#include "models/base/memory.h"
+#include "planners/voxel/grid/grid.h"
+
+static size_t line_word_count(const struct corners *corners, int axis)
+{
+    return (size_t)corners->bricks[(axis + 1) % 3] * corners->bricks[(axis + 2) % 3] *
+           corners->line_words[axis];
+}
+
+static void mark_brick(struct corners *corners, struct cell brick)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        int at = *cell_along(&brick, axis);
+        corners_line(corners, axis, brick)[at / 64] |= 1ULL << at % 64;
+    }
+}
+
+/* Of the 64 cells of one word of the grid. An open cell is a corner if a diagonal neighbour is blocked while
+ * the neighbours across the faces toward it are open. */
+static uint64_t corners_in_word(const struct grid *grid, const uint64_t *word)
+{
+    uint64_t near[3][3][3], any = 0, all = ~0ULL; /* z, y, x */
+    for (int z = 0; z < 3; z++)
+        for (int y = 0; y < 3; y++) {
+            const uint64_t *at =
+                word + (y - 1) * (ptrdiff_t)grid->row_words + (z - 1) * (ptrdiff_t)grid->layer_words;
+            near[z][y][0] = at[0] << 1 | at[-1] >> 63;
+            near[z][y][1] = at[0];
+            near[z][y][2] = at[0] >> 1 | at[1] << 63;
+            any |= near[z][y][0] | near[z][y][2];
+            all &= near[z][y][0] & near[z][y][2];
+        }
+    if (!any || !~all)
+        return 0;
+    uint64_t hidden = 0, buried = ~0ULL;
+#pragma GCC unroll 27
+    for (int place = 0; place < 27; place++) {
+        int x = place % 3, y = place / 3 % 3, z = place / 9;
+        hidden |= near[z][y][x] & ~(near[1][1][x] | near[1][y][1] | near[z][1][1]);
+        if ((x != 1) + (y != 1) + (z != 1) == 1)
+            buried &= near[z][y][x];
+    }
+    return (~*word & hidden) | (*word & ~buried);
+}
+
+bool corners_find(struct corners *corners, const struct grid *grid, const struct watch *watch)
+{
+    struct fault cannot_happen;
+    struct voxel_map *cells = voxel_map_new(grid->size, grid->resolution, grid->first_centre, &cannot_happen);
+    *corners = (struct corners){.cells = cells,
+                                .bricks = {4 * cells->tiles.x, 4 * cells->tiles.y, 4 * cells->tiles.z}};
+    for (int axis = 0; axis < 3; axis++) {
+        corners->line_words[axis] = (corners->bricks[axis] + 63) / 64;
+        corners->lines[axis] = NEW(uint64_t, line_word_count(corners, axis));
+    }
+    uint64_t row[VOXEL_MOST_PER_SIDE / 64 + 1];
+    for (int z = 0; z < grid->size.z; z++)
+        for (int y = 0; y < grid->size.y; y++) {
+            if (y % 256 == 0 && watch_stopped(watch))
+                return false;
+            for (size_t word = 0; word < grid->row_words; word++)
+                row[word] = corners_in_word(grid, grid_words(grid, y, z) + word);
+            voxel_map_add_row(cells, y, z, VOXEL_OCCUPIED, row);
+        }
+    struct cell tile;
+    for (tile.z = 0; tile.z < cells->tiles.z; tile.z++)
+        for (tile.y = 0; tile.y < cells->tiles.y; tile.y++)
+            for (tile.x = 0; tile.x < cells->tiles.x; tile.x++)
+                for (uint64_t left = cells->filled[tile_index(cells, tile)]; left; left &= left - 1)
+                    mark_brick(corners, cube_member(tile, __builtin_ctzll(left)));
+    return true;
+}
+
+void corners_add_box(struct corners *corners, struct cell low, struct cell high)
+{
+    voxel_map_fill(corners->cells, low, high, VOXEL_OCCUPIED);
+    struct cell first = cell_shifted(cell_max(low, (struct cell){0}), 2), brick;
+    struct cell last =
+        cell_shifted(cell_min(high, cell_sub(corners->cells->size, (struct cell){1, 1, 1})), 2);
+    for (brick.z = first.z; brick.z <= last.z; brick.z++)
+        for (brick.y = first.y; brick.y <= last.y; brick.y++)
+            for (brick.x = first.x; brick.x <= last.x; brick.x++)
+                mark_brick(corners, brick);
+}
+
+void corners_clear(struct corners *corners)
+{
+    voxel_map_free(corners->cells);
+    for (int axis = 0; axis < 3; axis++)
+        free(corners->lines[axis]);
+    *corners = (struct corners){0};
+}
+
+size_t corners_bytes(const struct corners *corners)
+{
+    size_t bytes = voxel_map_bytes(corners->cells);
+    for (int axis = 0; axis < 3; axis++)
+        bytes += line_word_count(corners, axis) * sizeof(uint64_t);
+    return bytes;
+}

@@ -1,0 +1,373 @@
+/* The learner knows which moves are legal where it stands, and learns only from moves that it makes. Its
+ * answer is the shortest route that its greedy policy has flown. */
+#include "planners/voxel/qlearning/qlearning.h"
+
+#include "models/base/memory.h"
+#include "models/base/rng.h"
+#include "planners/voxel/qlearning/region.h"
+#include "planners/voxel/qlearning/table.h"
+
+enum {
+    STEADY_EPISODES = 20, /* with the same greedy route: converged */
+    MOST_EPISODE_STEPS = 1 << 17,
+    MOST_STATES = 2000000,
+    STATE_BYTES = sizeof(struct q_row) + 9 * sizeof(struct q_slot),
+    STEPS_BETWEEN_WATCHES = 1 << 14,
+    RECALLS_PER_STEP = 30,
+    RECALLS_PER_STATE = 3,
+    STALE_STEPS_PER_STATE = 30, /* with no new cell and no arrival: the kept cells hold no route */
+};
+
+#define EXPLORATION_DECAY 0.92
+
+struct step {
+    struct q_row *from;
+    int move;
+};
+
+struct learner {
+    const struct grid_query *query;
+    struct qlearning_settings settings;
+    struct rng rng;
+    struct vec3 unit;    /* a voxel's edges, in its shortest one */
+    struct vec3 heading; /* from start to goal, of length 1 */
+    float move_reward[GRID_MOVES];
+    struct q_table table;
+    const struct q_row *goal; /* once it has been reached; its values stay 0 */
+    struct region *region;
+    int widenings, arrivals;
+    struct {
+        struct step *items;
+        size_t count, capacity;
+    } episode;
+    size_t steps, last_discovery; /* over all episodes */
+    size_t recalled;              /* the row that was last replayed */
+    uint32_t walk;
+};
+
+struct qlearning_settings qlearning_defaults(enum qlearning_recipe recipe)
+{
+    bool paper = recipe == QLEARNING_PAPER;
+    return (struct qlearning_settings){
+        .variant = QLEARNING_IMPROVED,
+        .alpha = paper ? 0.1 : 1,
+        .gamma = paper ? 0.96 : 1,
+        .greedy = 0.8,
+        .episodes = 1500,
+        .replay = !paper,
+        .share = !paper,
+        .reach = paper ? 3 : 6,
+        .fading = paper ? 0 : 0.015,
+        .goal_reward = 100,
+        .progress_weight = 10,
+        .length_weight = paper ? 0 : 10,
+        .obstacle_weight = paper ? 40 : 0,
+        .direction_weight = paper ? 1 : 100,
+        .distance_weight = paper ? 1 : 0.3,
+    };
+}
+
+static struct vec3 offset(const struct learner *learner, struct cell from, struct cell to)
+{
+    return (struct vec3){(to.x - from.x) * learner->unit.x, (to.y - from.y) * learner->unit.y,
+                         (to.z - from.z) * learner->unit.z};
+}
+
+/* The length of the shortest grid path to the goal, were nothing in the way. */
+static double open_distance(const struct learner *learner, struct cell cell)
+{
+    return grid_distance_m(learner->query->grid, cell, learner->query->goal) * learner->unit.x /
+           learner->query->grid->resolution.x;
+}
+
+/* What a move is first thought to be worth: its reward, and a guess at the cell where it ends. */
+static float first_value(const struct learner *learner, const struct q_row *row, struct cell cell, int move)
+{
+    const struct qlearning_settings *settings = &learner->settings;
+    if (settings->variant == QLEARNING_CLASSIC)
+        return 0;
+    struct cell next = cell_add(cell, grid_steps[move]);
+    struct vec3 from_start = offset(learner, learner->query->start, next);
+    double cosine = vec3_dot(from_start, learner->heading) / greater(vec3_length(from_start), 1);
+    double distance = open_distance(learner, next);
+    double guess = settings->goal_reward + settings->direction_weight * (cosine - 1) -
+                   settings->distance_weight * distance;
+    return (float)(row->potential - settings->progress_weight * distance + learner->move_reward[move] +
+                   settings->gamma * guess);
+}
+
+static void update(const struct learner *learner, struct q_row *from, int move, float arrival, float value)
+{
+    float target =
+        from->potential + learner->move_reward[move] + arrival + (float)learner->settings.gamma * value;
+    from->q[move] += (float)learner->settings.alpha * (target - from->q[move]);
+}
+
+/* Hope in cells never entered fades as episodes arrive without them, which ends the search for shortcuts. */
+static void fade(const struct learner *learner, struct q_row *row)
+{
+    float doubt = (float)(learner->settings.fading * learner->arrivals * learner->arrivals);
+    if (row == learner->goal || row->doubt == doubt)
+        return;
+    for (uint32_t moves = row->moves & ~row->linked; moves; moves &= moves - 1)
+        row->q[__builtin_ctz(moves)] -= doubt - row->doubt;
+    row->doubt = doubt;
+}
+
+static struct q_row *add_row(struct learner *learner, struct cell cell)
+{
+    const struct grid *grid = learner->query->grid;
+    const struct qlearning_settings *settings = &learner->settings;
+    learner->last_discovery = learner->steps;
+    uint32_t legal = grid_legal_moves(grid, cell);
+    struct q_row *row =
+        q_table_add(&learner->table, grid->size, cell, legal & region_moves(learner->region, cell));
+    double crowding = 1 - (double)__builtin_popcount(legal) / GRID_MOVES;
+    row->potential = (float)(settings->progress_weight * open_distance(learner, cell));
+    row->arrival = (float)(-settings->obstacle_weight * crowding) - row->potential;
+    if (cell_equal(cell, learner->query->goal)) {
+        row->arrival = (float)settings->goal_reward;
+        learner->goal = row;
+        return row;
+    }
+    for (int move = 0; move < Q_WIDTH; move++)
+        row->q[move] = row->moves >> move & 1 ? first_value(learner, row, cell, move) : -INFINITY;
+    fade(learner, row);
+    for (uint32_t moves = settings->share ? row->linked : 0; moves; moves &= moves - 1) {
+        const struct q_row *to = q_table_row(&learner->table, row->next[__builtin_ctz(moves)]);
+        if (!isnan(to->shared))
+            update(learner, row, __builtin_ctz(moves), to->arrival, to->shared);
+    }
+    return row;
+}
+
+static struct q_row *start_row(struct learner *learner)
+{
+    return learner->table.row_count ? q_table_row(&learner->table, 0)
+                                    : add_row(learner, learner->query->start);
+}
+
+static struct q_row *make_move(struct learner *learner, struct cell *cell, struct step step)
+{
+    *cell = cell_add(*cell, grid_steps[step.move]);
+    return step.from->linked >> step.move & 1 ? q_table_row(&learner->table, step.from->next[step.move])
+                                              : add_row(learner, *cell);
+}
+
+/* Moves are certain, so what a cell is worth holds for every move that ends there. */
+static void share(const struct learner *learner, struct q_row *to, float value)
+{
+    if (value == to->shared)
+        return;
+    to->shared = value;
+    for (uint32_t moves = to->linked; moves; moves &= moves - 1) {
+        struct q_row *from = q_table_row(&learner->table, to->next[__builtin_ctz(moves)]);
+        if (from != learner->goal)
+            update(learner, from, GRID_MOVES - 1 - __builtin_ctz(moves), to->arrival, value);
+    }
+}
+
+static void learn(const struct learner *learner, struct step step, struct q_row *to)
+{
+    float value = q_best_value(to);
+    if (learner->settings.share && value != to->shared)
+        share(learner, to, value);
+    else
+        update(learner, step.from, step.move, to->arrival, value);
+}
+
+static uint32_t best_moves(const struct q_row *row)
+{
+    float best = q_best_value(row);
+    uint32_t moves = 0;
+    for (int move = 0; move < Q_WIDTH; move++)
+        moves |= row->q[move] == best ? 1U << move : 0;
+    return moves;
+}
+
+static int any_of(struct rng *rng, uint32_t moves)
+{
+    if (moves & (moves - 1))
+        for (uint32_t skipped = rng_below(rng, (uint32_t)__builtin_popcount(moves)); skipped; skipped--)
+            moves &= moves - 1;
+    return __builtin_ctz(moves);
+}
+
+static bool is_shut_in(const struct learner *learner)
+{
+    return learner->region && !learner->goal &&
+           learner->steps - learner->last_discovery > STALE_STEPS_PER_STATE * learner->table.row_count;
+}
+
+/* What was learned inside the old bounds would mislead, so learning starts again. */
+static void widen(struct learner *learner)
+{
+    q_table_clear(&learner->table);
+    region_free(learner->region);
+    learner->region = region_new(learner->query, learner->settings.reach << ++learner->widenings);
+}
+
+static bool may_go_on(const struct learner *learner)
+{
+    return learner->table.row_count < MOST_STATES && !watch_stopped(learner->query->watch);
+}
+
+/* The episode backwards, which carries news from its end to its start; then older cells in turn, so that the
+ * next episode is not spent on finding that their values were stale. */
+static void replay(struct learner *learner, struct q_row *end)
+{
+    for (size_t i = learner->episode.count; i-- > 0; end = learner->episode.items[i].from)
+        learn(learner, learner->episode.items[i], end);
+    size_t count = learner->table.row_count;
+    size_t recalls =
+        (size_t)lesser(RECALLS_PER_STEP * lesser((double)learner->episode.count, STEPS_BETWEEN_WATCHES / 4.0),
+                       RECALLS_PER_STATE * (double)count);
+    for (size_t i = 0; learner->settings.share && i < recalls; i++) {
+        learner->recalled = (learner->recalled && learner->recalled <= count ? learner->recalled : count) - 1;
+        struct q_row *row = q_table_row(&learner->table, (uint32_t)learner->recalled);
+        fade(learner, row);
+        share(learner, row, q_best_value(row));
+    }
+}
+
+static void run_episode(struct learner *learner, double exploration)
+{
+    struct cell cell = learner->query->start;
+    struct q_row *row = start_row(learner);
+    learner->episode.count = 0;
+    while (row != learner->goal && row->moves && learner->episode.count < MOST_EPISODE_STEPS &&
+           !is_shut_in(learner) && (++learner->steps % STEPS_BETWEEN_WATCHES || may_go_on(learner))) {
+        struct step step = {
+            row,
+            any_of(&learner->rng, rng_chance(&learner->rng, exploration) ? row->moves : best_moves(row))};
+        row = make_move(learner, &cell, step);
+        learn(learner, step, row);
+        PUSH(&learner->episode, step);
+    }
+    learner->arrivals += row == learner->goal;
+    if (learner->settings.replay)
+        replay(learner, row);
+}
+
+/* Follows the best moves without learning. Leaves the path empty if they run into a loop. */
+static void walk_greedily(struct learner *learner, struct cell_path *path)
+{
+    learner->walk++;
+    path->count = 0;
+    struct cell cell = learner->query->start;
+    struct q_row *row = start_row(learner);
+    PUSH(path, cell);
+    while (row != learner->goal && row->walk != learner->walk && row->moves &&
+           learner->table.row_count < MOST_STATES) {
+        row->walk = learner->walk;
+        row = make_move(learner, &cell, (struct step){row, __builtin_ctz(best_moves(row))});
+        PUSH(path, cell);
+    }
+    if (row != learner->goal)
+        path->count = 0;
+}
+
+static bool same_path(const struct cell_path *a, const struct cell_path *b)
+{
+    return a->count && a->count == b->count && memcmp(a->items, b->items, a->count * sizeof *a->items) == 0;
+}
+
+static void copy_path(struct cell_path *to, const struct cell_path *from)
+{
+    to->count = 0;
+    for (size_t i = 0; i < from->count; i++)
+        PUSH(to, from->items[i]);
+}
+
+static void start_learner(struct learner *learner, const struct grid_query *query)
+{
+    struct vec3 edges = query->grid->resolution;
+    double shortest_m = lesser(edges.x, lesser(edges.y, edges.z));
+    *learner = (struct learner){
+        .query = query,
+        .settings = query->options ? *(const struct qlearning_settings *)query->options
+                                   : qlearning_defaults(QLEARNING_DEFAULT),
+        .rng = rng_seeded(query->seed, 0),
+        .unit = vec3_scale(edges, 1 / shortest_m),
+    };
+    struct vec3 line = offset(learner, query->start, query->goal);
+    learner->heading = vec3_scale(line, 1 / vec3_length(line));
+    for (int move = 0; move < GRID_MOVES; move++)
+        learner->move_reward[move] =
+            (float)(-learner->settings.length_weight * query->grid->move_cost_m[move] / shortest_m);
+    if (learner->settings.variant == QLEARNING_IMPROVED)
+        learner->region = region_new(query, learner->settings.reach);
+}
+
+/* Returns whether it converged. */
+static bool train(struct learner *learner, struct cell_path *best, struct figures *stats)
+{
+    struct cell_path walk = {0}, previous = {0};
+    double best_m = INFINITY, exploration = 1 - learner->settings.greedy;
+    int episodes = 0, steady = 0;
+    for (; episodes < learner->settings.episodes && steady < STEADY_EPISODES && may_go_on(learner);
+         episodes++) {
+        run_episode(learner, exploration);
+        exploration *= EXPLORATION_DECAY;
+        if (is_shut_in(learner) || !start_row(learner)->moves)
+            widen(learner);
+        walk_greedily(learner, &walk);
+        steady = same_path(&walk, &previous) ? steady + 1 : 0;
+        copy_path(&previous, &walk);
+        double walk_m = walk.count ? grid_path_length_m(learner->query->grid, &walk) : INFINITY;
+        if (walk_m < best_m) {
+            best_m = walk_m;
+            copy_path(best, &walk);
+        }
+        figures_append(stats, "episode_steps", (double)learner->episode.count);
+        figures_append(stats, "greedy_length", round(1000 * walk_m) / 1000);
+        watch_progress(learner->query->watch, (double)episodes / learner->settings.episodes);
+    }
+    figures_add(stats, "episodes", episodes);
+    free(walk.items);
+    free(previous.items);
+    return steady == STEADY_EPISODES;
+}
+
+bool qlearning_find_cells(const struct grid_query *query, struct cell_path *path, struct figures *stats,
+                          struct fault *fault)
+{
+    struct learner learner;
+    start_learner(&learner, query);
+    bool converged = train(&learner, path, stats);
+    figures_set_flag(stats, "converged", converged && figures_number(stats, "converged") != 0);
+    figures_add(stats, "steps", (double)learner.steps);
+    figures_add(stats, "states", (double)learner.table.row_count);
+    figures_add(stats, "widenings", learner.widenings);
+    if (!converged && watch_stopped(query->watch))
+        figures_set_text(stats, "stopped_by", "time_limit");
+    bool is_full = learner.table.row_count >= MOST_STATES;
+    q_table_clear(&learner.table);
+    region_free(learner.region);
+    free(learner.episode.items);
+    if (watch_cancelled(query->watch))
+        return watch_check(query->watch, fault);
+    if (path->count)
+        return true;
+    return fault_set(fault, FAULT_POLICY_FAILED,
+                     "Q-learning had no greedy route to the goal after %.0f episodes, when %s. Allow the "
+                     "fallback, or use the planner search.",
+                     figures_number(stats, "episodes"),
+                     is_full                       ? "its table was full"
+                     : watch_stopped(query->watch) ? "its time ran out"
+                                                   : "they ran out");
+}
+
+static size_t working_bytes(const struct plan_request *request)
+{
+    struct cell size = request->world->voxels->size;
+    double cells = (double)size.x * size.y * size.z;
+    return voxel_working_bytes(request) + (size_t)(lesser(cells, MOST_STATES) * STATE_BYTES + cells / 4) +
+           MOST_EPISODE_STEPS * sizeof(struct step);
+}
+
+const struct planner qlearning_planner = {.name = "qlearning",
+                                          .world = WORLD_VOXELS,
+                                          .plan = voxel_plan,
+                                          .working_bytes = working_bytes,
+                                          .find_cells = qlearning_find_cells};
