@@ -13,7 +13,9 @@
 static void stop_at_document_type(void *context, const xmlChar *name, const xmlChar *id, const xmlChar *uri)
 {
     (void)name, (void)id, (void)uri;
-    xmlStopParser(context);
+    xmlParserCtxt *parser = context;
+    *(bool *)parser->_private = true;
+    xmlStopParser(parser);
 }
 
 static void ignore_error(void *context, const char *format, ...)
@@ -28,17 +30,20 @@ static xmlDoc *parse(const char *data, size_t size, struct fault *fault)
     xmlSetGenericErrorFunc(NULL, ignore_error); /* of this thread; it would print encoding errors */
     size_t blanks = strspn(data, BLANKS);
     xmlParserCtxt *parser = xmlNewParserCtxt();
+    bool has_document_type = false;
+    parser->_private = &has_document_type;
     parser->sax->internalSubset = stop_at_document_type;
     xmlDoc *document = xmlCtxtReadMemory(parser, data + blanks, (int)(size - blanks), NULL, NULL,
                                          XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_NOERROR |
                                              XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES);
-    const char *message = parser->lastError.message ? parser->lastError.message : "it is empty";
-    if (parser->errNo == XML_ERR_USER_STOP) {
+    const xmlError *error = xmlCtxtGetLastError(parser);
+    const char *message = error && error->message ? error->message : "it is empty";
+    if (has_document_type) {
         (void)unreadable(fault, "The file has a DOCTYPE, which is not read. Remove it.");
         xmlFreeDoc(document);
         document = NULL;
     } else if (!document) {
-        (void)unreadable(fault, "The file is not well-formed XML at line %d: %.*s.", parser->lastError.line,
+        (void)unreadable(fault, "The file is not well-formed XML at line %d: %.*s.", error ? error->line : 1,
                          (int)strcspn(message, "\n"), message);
     }
     xmlFreeParserCtxt(parser);
