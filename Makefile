@@ -1,4 +1,5 @@
 # Sources, tests and benchmarks are found by folder: a new file needs no line here.
+-include local.mk # your own settings, such as WERROR = 1
 VERSION := 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -14,7 +15,9 @@ LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 LANGUAGE := -std=c17 -D_GNU_SOURCE -DSORTIE_VERSION='"$(VERSION)"' -I. $(PACKAGE_FLAGS) -pthread \
 	-ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
-	-Wno-format-nonliteral -Wno-missing-field-initializers -Werror $(if $(findstring clang,$(CC)),,-Wno-format-truncation)
+	-Wno-format-nonliteral -Wno-missing-field-initializers $(if $(findstring clang,$(CC)),,-Wno-format-truncation)
+# CI sets WERROR. A user's build goes on past what a newer compiler or library warns of.
+WARNINGS += $(if $(WERROR),-Werror)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
@@ -25,7 +28,7 @@ RASTER_SOURCES := $(call find,api/formats/raster,*.c)
 LIBRARY_SOURCES := $(call find,models planners,*.c)
 SERVICE_SOURCES := $(filter-out service/main.c $(RASTER_SOURCES),$(call find,api storage service,*.c))
 EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.o,page migrations openapi models)
-ARCHIVES := $(BUILD)/libservice.a $(BUILD)/libsortie.a
+ARCHIVES := $(BUILD)/libservice.a $(BUILD)/libcore.a
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(call programs,tests/unit/*.c)
 FUZZERS := $(call programs,tests/fuzz/*.c)
@@ -35,13 +38,13 @@ STUDIES := $(call programs,tests/bench/reproduce/*.c)
 .PHONY: all install deb clean test test-unit test-api test-postgres test-browser fuzzers bench reproduce format tidy
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: $(BUILD)/sortie $(BUILD)/libsortie.a $(BUILD)/sortie-raster
+all: $(BUILD)/sortie $(BUILD)/sortie-raster
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/libsortie.a: $(call objects,$(LIBRARY_SOURCES))
+$(BUILD)/libcore.a: $(call objects,$(LIBRARY_SOURCES))
 $(BUILD)/libservice.a: $(call objects,$(SERVICE_SOURCES)) $(EMBEDDED)
 $(BUILD)/libsupport.a: $(TEST_SUPPORT)
 $(ARCHIVES) $(BUILD)/libsupport.a:
@@ -52,7 +55,7 @@ $(BUILD)/sortie: $(call objects,service/main.c) $(ARCHIVES)
 	$(LINK)
 
 # The only program that loads GDAL. It is installed beside sortie.
-$(BUILD)/sortie-raster: $(call objects,$(RASTER_SOURCES)) $(BUILD)/libsortie.a
+$(BUILD)/sortie-raster: $(call objects,$(RASTER_SOURCES)) $(BUILD)/libcore.a
 	$(LINK) $(shell pkg-config --libs gdal)
 
 node_modules/.package-lock.json: package-lock.json
