@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "api/formats/schema.h"
 #include "api/http/metrics.h"
 #include "api/mavlink/link.h"
 #include "models/base/memory.h"
@@ -64,6 +65,7 @@ bool service_open(struct service *service, const struct options *options, bool k
                                 .api = {.keeps_maps = keeps_state,
                                         .memory_budget = (size_t)options->memory_mb << 20,
                                         .add_metrics = add_metrics}};
+    openapi_document(); /* a fault in a schema shows now, and not at the first request */
     if (uv_loop_init(&service->loop))
         abort();
     resources_provide(service);

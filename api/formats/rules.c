@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "api/formats/json.h"
 #include "api/formats/schema.h"
@@ -21,7 +22,15 @@ struct named_rules {
 
 static json_t *document;
 static struct named_rules schemas, queries;
+static const char *compiling; /* the name of a file, schema or operation */
 static pthread_once_t compiled = PTHREAD_ONCE_INIT;
+
+/* The document is part of the program, so a fault in it stops the daemon at its start. */
+static _Noreturn void refuse(const char *complaint, const char *word)
+{
+    fprintf(stderr, "sortie: In api/openapi, %s %s: %s\n", compiling, complaint, word);
+    _exit(EXIT_FAILURE);
+}
 
 static struct rule *find(const struct named_rules *rules, const char *name)
 {
@@ -62,7 +71,55 @@ static unsigned types_of(const json_t *type)
     for (size_t i = 0; json_is_string(type) && i < COUNT(names); i++)
         if (strcmp(names[i].name, json_string_value(type)) == 0)
             types = names[i].types;
-    return types ? types : TYPE_ANY;
+    if (type && !types)
+        refuse("has an unknown type", json_dumps(type, JSON_ENCODE_ANY));
+    return type ? types : TYPE_ANY;
+}
+
+static bool is_among(const char *word, const char *const *words)
+{
+    while (*words && strcmp(*words, word) != 0)
+        words++;
+    return *words;
+}
+
+/* A keyword that is ignored would promise a check that is never made. */
+static void check_keywords(json_t *schema)
+{
+    static const char *const annotations[] = {"title",      "description", "examples", "format",
+                                              "deprecated", "default",     NULL};
+    static const char *const indirections[] = {"$ref", "oneOf", "anyOf", NULL};
+    static const char *const constraints[] = {"type",      "const",
+                                              "enum",      "minimum",
+                                              "maximum",   "exclusiveMinimum",
+                                              "minLength", "maxLength",
+                                              "items",     "minItems",
+                                              "maxItems",  "properties",
+                                              "required",  "additionalProperties",
+                                              NULL};
+    const char *keyword, *indirection = NULL;
+    json_t *value;
+    if (!json_is_object(schema))
+        refuse("has a schema that is not an object", schema ? json_dumps(schema, JSON_ENCODE_ANY) : "none");
+    json_object_foreach (schema, keyword, value) {
+        if (is_among(keyword, indirections))
+            indirection = keyword;
+    }
+    json_object_foreach (schema, keyword, value) {
+        if (keyword == indirection || is_among(keyword, annotations))
+            continue;
+        if (!is_among(keyword, constraints) && !is_among(keyword, indirections))
+            refuse("has an unknown keyword", keyword);
+        if (indirection)
+            refuse("has a keyword that would be ignored beside $ref, oneOf or anyOf", keyword);
+        if (strcmp(keyword, "additionalProperties") == 0 && !json_is_boolean(value))
+            refuse("has a keyword that must be true or false", keyword);
+    }
+    size_t i;
+    json_array_foreach (json_object_get(schema, "required"), i, value) {
+        if (!json_object_get(json_object_get(schema, "properties"), json_string_value(value)))
+            refuse("requires a member that is not among its properties", json_string_value(value));
+    }
 }
 
 static const struct rule *compile(json_t *schema);
@@ -86,7 +143,9 @@ static bool lists(const json_t *names, const char *name)
 static void compile_into(struct rule *rule, json_t *schema)
 {
     json_t *properties = json_object_get(schema, "properties"), *items = json_object_get(schema, "items");
-    json_t *branches = json_object_get(schema, "oneOf");
+    json_t *branches = json_object_get(schema, json_object_get(schema, "anyOf") ? "anyOf" : "oneOf");
+    json_t *others = json_object_get(schema, "additionalProperties");
+    check_keywords(schema);
     *rule = (struct rule){
         .types = types_of(json_object_get(schema, "type")),
         .constant = json_object_get(schema, "const"),
@@ -100,7 +159,7 @@ static void compile_into(struct rule *rule, json_t *schema)
         .max_items = json_get_number(schema, "maxItems", INFINITY),
         .items = items ? compile(items) : NULL,
         .members = NEW(struct member, json_object_size(properties)),
-        .takes_other_members = !properties || json_get_flag(schema, "additionalProperties"),
+        .takes_other_members = others ? json_is_true(others) : !properties,
         .branches = NEW(const struct rule *, json_array_size(branches)),
     };
     const char *name;
@@ -118,19 +177,26 @@ static const struct rule *compile_named(const char *name)
     if (rule)
         return rule;
     json_t *schema = json_object_get(components("schemas"), name);
+    if (!schema)
+        refuse("refers to a missing schema", name);
+    const char *outer = compiling;
+    compiling = name;
     if (referred_name(schema))
         rule = (struct rule *)compile(schema);
     /* Listed before it is filled, since a schema may refer to itself. */
     PUSH(&schemas, (struct named_rule){name, rule ? rule : NEW(struct rule, 1)});
     if (!rule)
         compile_into(rule = schemas.items[schemas.count - 1].rule, schema);
+    compiling = outer;
     return rule;
 }
 
 static const struct rule *compile(json_t *schema)
 {
-    if (referred_name(schema))
+    if (referred_name(schema)) {
+        check_keywords(schema);
         return compile_named(referred_name(schema));
+    }
     struct rule *rule = NEW(struct rule, 1);
     compile_into(rule, schema);
     return rule;
@@ -138,6 +204,7 @@ static const struct rule *compile(json_t *schema)
 
 static void compile_query(const char *operation_id, const json_t *parameters)
 {
+    compiling = operation_id;
     struct rule *rule = NEW(struct rule, 1);
     *rule = (struct rule){.types = TYPE_OBJECT, .members = NEW(struct member, json_array_size(parameters))};
     for (size_t i = 0; i < json_array_size(parameters); i++) {
@@ -155,11 +222,11 @@ static void compile_document(void)
     document =
         json_pack("{ss s{ss ss}}", "openapi", "3.1.0", "info", "title", "Sortie", "version", SORTIE_VERSION);
     for (const struct embedded_file *file = embedded_openapi; file->name; file++) {
-        json_t *part = json_loadb(file->data, file->size, JSON_REJECT_DUPLICATES, NULL);
-        if (json_object_update_recursive(document, part) != 0) {
-            fprintf(stderr, "sortie: api/openapi/%s is not a JSON object\n", file->name);
-            abort();
-        }
+        json_error_t error;
+        json_t *part = json_loadb(file->data, file->size, JSON_REJECT_DUPLICATES, &error);
+        compiling = file->name;
+        if (json_object_update_recursive(document, part) != 0)
+            refuse("is not a JSON object", error.text);
         json_decref(part);
     }
     const char *name, *method;

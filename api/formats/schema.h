@@ -2,9 +2,10 @@
  * and requests are checked against it and given its defaults. Any thread may call.
  *
  * Keywords that are enforced: $ref, type (one or a list), const, enum, default, minimum, maximum,
- * exclusiveMinimum, minLength, maxLength, items, minItems, maxItems, properties, required, and oneOf, whose
- * branch is chosen by JSON type, then by const and required members. An object with properties refuses other
- * members unless additionalProperties is true. Passing maxItems is FAULT_TOO_LARGE above 16 items. */
+ * exclusiveMinimum, minLength, maxLength, items, minItems, maxItems, properties, required, and oneOf or
+ * anyOf, whose branch is chosen by JSON type, then by const and required members. An object with properties
+ * refuses other members unless additionalProperties is true. Passing maxItems is FAULT_TOO_LARGE above 16
+ * items. Any other keyword, but for annotations such as description, ends the process at the first call. */
 #pragma once
 
 #include <jansson.h>

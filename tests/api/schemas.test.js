@@ -1,7 +1,10 @@
 // Holds the OpenAPI document together with what the daemon answers.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { startDaemon } from "./support/daemon.js";
+import { binary, sortie, startDaemon, temporaryFolder } from "./support/daemon.js";
 
 let daemon, document;
 before(async () => {
@@ -27,6 +30,40 @@ const assertFits = (name, value) => assert.deepEqual([...mismatches(document.com
 
 test("every reference leads somewhere", () => {
   for (const [, reference] of JSON.stringify(document).matchAll(/"\$ref":"(.+?)"/g)) assert.ok(resolve(reference), reference);
+});
+
+test("the document asks for a token wherever the daemon does", async () => {
+  const data = temporaryFolder();
+  sortie(["token", "add", "admin", "--data", data]);
+  const guarded = await startDaemon({ data });
+  for (const [path, methods] of Object.entries(document.paths)) {
+    for (const [method, { security = document.security }] of Object.entries(methods)) {
+      const { status } = await guarded.call(method.toUpperCase(), path.replace("{id}", "x"), method === "get" ? undefined : {});
+      assert.deepEqual(security, status === 401 ? [{ token: [] }] : [], `${method} ${path}`);
+    }
+  }
+  assert.equal(document.components.securitySchemes.token.scheme, "bearer");
+  await guarded.stop();
+});
+
+test("a schema that the checker would not enforce stops the daemon at its start", () => {
+  const program = readFileSync(binary, "latin1");
+  const copy = join(temporaryFolder(), "sortie");
+  for (const [right, wrong, complaint] of [
+    ['"exclusiveMinimum": ', '"exclusiveMaximum": ', /unknown keyword: exclusiveMaximum/],
+    ['"type": "boolean"', '"type": "boolaen"', /unknown type: "boolaen"/],
+    ['schemas/MissionRequest"', 'schemas/MissionReqeust"', /missing schema: MissionReqeust/],
+    ['"description": "A job of any kind.', '"maxLength"  : "A job of any kind.', /JobRequest.*ignored.*: maxLength/],
+    ['"additionalProperties": true', '"additionalProperties": {  }', /additionalProperties/],
+    ['"required": [\n          "name"', '"required": [\n          "nmae"', /requires.*: nmae/],
+  ]) {
+    assert.ok(program.includes(right), right);
+    writeFileSync(copy, program.replaceAll(right, wrong), { encoding: "latin1", mode: 0o700 });
+    const serve = ["serve", "--listen", "127.0.0.1:0", "--data", temporaryFolder()];
+    const { status, stdout, stderr } = spawnSync(copy, serve, { encoding: "utf8", timeout: 20_000 });
+    assert.deepEqual([status, stdout], [1, ""]);
+    assert.match(stderr, complaint);
+  }
 });
 
 test("results and errors have the members that are described", async () => {
