@@ -1,44 +1,24 @@
-/* Between Sortie and sortie-raster, the child program that reads rasters with GDAL. The two are built and
- * installed together.
+/* The task "raster" of sortie-raster: see message.h.
  *
- *     sortie-raster VERSION FILENAME CRS METRES_PER_HEIGHT_UNIT  < file
+ *     sortie-raster VERSION raster FILENAME CRS METRES_PER_HEIGHT_UNIT  < file
  *
- * An empty CRS and a unit of 0 leave those to the file. The child writes messages, each a struct
- * raster_message and size bytes: one GRID, any number of ROWs, and END; or at any time a refusal. The parent
- * trusts none of it, since a file may have taken over the child. */
+ * An empty CRS and a unit of 0 leave those to the file. The answer is one GRID and any number of ROWs. */
 #pragma once
 
 #include <stdint.h>
 #include <string.h>
 
+#include "api/formats/raster/message.h"
 #include "models/world/terrain/terrain.h"
 
 #define RASTER_MAX_CELLS 200000000
 #define RASTER_MAX_SIDE 1000000
 #define RASTER_MAX_CRS_BYTES 16384
-#define RASTER_MAX_SECONDS 120
-
-enum raster_message_type {
-    RASTER_GRID = 1,    /* struct raster_grid */
-    RASTER_ROW,         /* float heights in metres, from column and row on */
-    RASTER_END,         /* nothing */
-    RASTER_UNSUPPORTED, /* struct raster_refusal */
-    RASTER_TOO_LARGE,   /* the same */
-};
-
-struct raster_message {
-    uint32_t type, size, column, row;
-};
 
 struct raster_grid {
     struct terrain_layout layout;
     uint32_t above_ellipsoid;
     char crs[RASTER_MAX_CRS_BYTES]; /* horizontal, as WKT; empty for local metres */
-};
-
-struct raster_refusal {
-    char option[32]; /* that would cure it, or empty */
-    char detail[600];
 };
 
 static inline bool raster_layout_is_sound(struct terrain_layout layout)

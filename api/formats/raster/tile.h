@@ -5,6 +5,7 @@
 #include <ogr_srs_api.h>
 
 #include "api/formats/raster/protocol.h"
+#include "api/formats/raster/sandbox.h"
 
 struct request {
     const char *crs;      /* empty when not given */
@@ -30,7 +31,5 @@ void tile_interpret(struct tile *tile, const struct request *request);
 void tile_check_ascii_grid(const struct tile *tile);
 void tile_send_rows(const struct tile *tile);
 
-void send_message(struct raster_message message, const void *data);
-/* Tells the parent why, and ends the program. option is the one that would cure it, or "". */
-__attribute__((noreturn, format(printf, 3, 4))) void refuse(enum raster_message_type type, const char *option,
-                                                            const char *format, ...);
+/* Answers the task "raster" of protocol.h. */
+void send_raster(struct input_file file, char **arguments);
