@@ -274,6 +274,8 @@ static bool check_spelling(json_t *properties, struct fault *fault)
 static bool read_zone(struct zone_reader *reader, json_t *object, struct zone *zone)
 {
     const char *keep = json_string_value(term_of(object, "keep"));
+    const char *name = json_string_value(term_of(object, "name"));
+    zone->name = name ? text_copy(name) : NULL;
     zone->keep_in = keep && strcmp(keep, "in") == 0;
     if (!check_spelling(json_object_get(object, "properties"), reader->fault) ||
         !read_bound(reader, object, "floor", &zone->floor) ||

@@ -1,5 +1,7 @@
 #include "tests/support/testing.h"
 
+#include <string.h>
+
 #include "models/base/memory.h"
 #include "models/base/rng.h"
 #include "models/route/verify.h"
@@ -130,11 +132,22 @@ TEST(a_ring_that_crosses_itself_is_refused)
     zone_clear(&zone);
 }
 
+TEST(a_zone_goes_by_its_name_or_counts_from_one)
+{
+    assert_string_equal(zone_label(&(struct zone){0}, 0).text, "1");
+    assert_string_equal(zone_label(&(struct zone){.name = "Helipad"}, 4).text, "\"Helipad\"");
+    char name[202] = "a";
+    for (size_t i = 1; i < 201; i += 2)
+        memcpy(name + i, "ü", sizeof "ü");
+    assert_non_null(strstr(zone_label(&(struct zone){.name = name}, 0).text, "ü...\""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(legs_are_judged_as_by_dense_samples),
         cmocka_unit_test(a_ring_that_crosses_itself_is_refused),
+        cmocka_unit_test(a_zone_goes_by_its_name_or_counts_from_one),
     };
     return cmocka_run_group_tests_name("zones", tests, NULL, NULL);
 }

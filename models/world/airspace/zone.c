@@ -2,6 +2,9 @@
  * near it. Heights are then judged stretch by stretch. */
 #include "models/world/airspace/zone.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "models/base/memory.h"
 #include "models/world/airspace/outline.h"
 
@@ -32,8 +35,24 @@ void zone_clear(struct zone *zone)
     for (size_t i = 0; i < zone->ring_count; i++)
         free(zone->rings[i].corners);
     free(zone->rings);
+    free(zone->name);
     outline_free(zone->outline);
     *zone = (struct zone){0};
+}
+
+struct zone_label zone_label(const struct zone *zone, size_t index)
+{
+    struct zone_label label;
+    if (!zone->name || !*zone->name) {
+        snprintf(label.text, sizeof label.text, "%zu", index + 1);
+        return label;
+    }
+    /* A long name is cut between characters. */
+    int size = (int)strnlen(zone->name, sizeof label.text - sizeof "\"...\"");
+    while (size > 0 && (zone->name[size] & 0xC0) == 0x80)
+        size--;
+    snprintf(label.text, sizeof label.text, "\"%.*s%s\"", size, zone->name, zone->name[size] ? "..." : "");
+    return label;
 }
 
 double zone_distance(const struct zone *zone, struct vec2 point)

@@ -19,6 +19,7 @@ struct zone_height {
 struct outline;
 
 struct zone {
+    char *name; /* UTF-8, or NULL */
     bool keep_in;
     struct zone_height floor, ceiling;
     struct ring *rings; /* none for a circle */
@@ -32,6 +33,14 @@ struct zone {
 /* Call once the shape is set. Refuses a ring that crosses itself, and a hole that leaves its shell. */
 bool zone_finish(struct zone *zone, struct fault *fault);
 void zone_clear(struct zone *zone);
+
+struct zone_label {
+    char text[128];
+};
+
+/* What follows the word "zone" in a message: its name in quotes, or its number, counting from 1.
+ * index is its place among the mission's zones. Use it as in printf("zone %s", zone_label(zone, i).text). */
+struct zone_label zone_label(const struct zone *zone, size_t index);
 
 /* From the point to the zone's outline, seen from above: negative inside. */
 double zone_distance(const struct zone *zone, struct vec2 point);
