@@ -33,7 +33,7 @@ static int64_t job_of_this_thread(void)
     return jobs_by_thread[number];
 }
 
-static char *spell_in_hex(uint64_t number, char text[JOB_ID_SIZE])
+static char *format_hex(uint64_t number, char text[JOB_ID_SIZE])
 {
     for (int i = JOB_ID_SIZE - 2; i >= 0; i--, number >>= 4)
         text[i] = "0123456789abcdef"[number & 15];
@@ -50,8 +50,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *unused)
     int64_t job = from_outside ? 0 : job_of_this_thread();
     char job_text[JOB_ID_SIZE], signal_text[JOB_ID_SIZE];
     if (job)
-        execl("/proc/self/exe", "sortie", BLAME_COMMAND, spell_in_hex((uint64_t)job, job_text),
-              spell_in_hex((uint64_t)number, signal_text), (char *)NULL);
+        execl("/proc/self/exe", "sortie", RECORD_CRASH_COMMAND, format_hex((uint64_t)job, job_text),
+              format_hex((uint64_t)number, signal_text), (char *)NULL);
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -97,7 +97,7 @@ void crash_set_job(int thread_number, int64_t job)
     jobs_by_thread[thread_number] = job;
 }
 
-int blame_command(const struct options *options)
+int record_crash_command(const struct options *options)
 {
     int64_t job = job_id_parse(options->arguments.items[0]);
     int number = (int)job_id_parse(options->arguments.items[1]);
@@ -107,12 +107,12 @@ int blame_command(const struct options *options)
         "The job ended the process that ran it (%s), and will not be run again. This is a fault in Sortie, "
         "or the machine ran out of memory.",
         strsignal(number));
-    struct printed_verdict printed = {0};
-    struct verdict verdict = verdict_of_fault(&crash, &printed);
+    struct printed_outcome printed = {0};
+    struct job_outcome outcome = outcome_of_fault(&crash, &printed);
     struct store *store = open_store(options, false, true, &fault);
-    bool recorded = store && store_blame(store, job, &verdict, &fault);
+    bool recorded = store && store_record_crash(store, job, &outcome, &fault);
     store_close(store);
-    printed_verdict_clear(&printed);
+    printed_outcome_clear(&printed);
     log_event(LOG_ERROR, "job_crashed", job, recorded ? NULL : &fault, json_pack("{si}", "signal", number));
     sigset_t none;
     sigemptyset(&none);

@@ -25,7 +25,7 @@ static bool add_job(const struct api *api, const char *request, struct fault *fa
 bool demo_add(const struct api *api, struct fault *fault)
 {
     for (const struct demo_map *map = demo_maps; map->id; map++) {
-        if (store_read_asset(api->store, SHELF_MAPS, map->id, NULL, NULL, fault))
+        if (store_read_asset(api->store, ASSET_MAP, map->id, NULL, NULL, fault))
             continue;
         if (fault->code != FAULT_NOT_FOUND || !provide_map(api, map, fault))
             return false;

@@ -7,7 +7,7 @@
 #include "api/formats/json.h"
 #include "api/http/api.h"
 
-enum { PATIENCE_MS = 200 };
+enum { WRITE_TIMEOUT_MS = 200 };
 
 const char *const log_level_names[] = {[LOG_ERROR] = "error", [LOG_INFO] = "info", [LOG_DEBUG] = "debug"};
 static enum log_level most_detailed = LOG_INFO;
@@ -23,12 +23,11 @@ bool log_wants(enum log_level level)
     return level <= most_detailed;
 }
 
-/* A reader that has stopped must not stop the daemon. Lines are then dropped, and the next one counts them.
- */
+/* A stalled reader must not stop the daemon. Lines are then dropped, and the next one counts them. */
 static bool has_room(void)
 {
     struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
-    return poll(&out, 1, dropped_lines ? 0 : PATIENCE_MS) != 0;
+    return poll(&out, 1, dropped_lines ? 0 : WRITE_TIMEOUT_MS) != 0;
 }
 
 void log_event(enum log_level level, const char *event, int64_t job, const struct fault *fault,

@@ -6,7 +6,7 @@
 #include "service/crash.h"
 #include "service/log.h"
 
-static const struct command {
+static const struct cli_command {
     const char *name, *arguments;
     const char *summary; /* NULL for one that only the program itself uses */
     unsigned options;
@@ -26,19 +26,19 @@ static const struct command {
      FOR_BACKUP, 1, 1, backup_command},
     {"move", " --database URL", "Copies the SQLite store in --data into an empty PostgreSQL database.",
      FOR_MOVE, 0, 0, move_command},
-    {BLAME_COMMAND, " JOB SIGNAL", NULL, FOR_BACKUP, 2, 2, blame_command},
+    {RECORD_CRASH_COMMAND, " JOB SIGNAL", NULL, FOR_BACKUP, 2, 2, record_crash_command},
 };
 
-static void print_usage(const struct command *command, FILE *out)
+static void print_usage(const struct cli_command *command, FILE *out)
 {
     if (command->summary)
         fprintf(out, "  sortie %s%s\n      %s\n", command->name, command->arguments, command->summary);
 }
 
-static void print_help(const struct command *only, FILE *out)
+static void print_help(const struct cli_command *only, FILE *out)
 {
     fputs("Sortie plans drone missions.\n\n", out);
-    for (const struct command *command = commands; command < commands + COUNT(commands); command++) {
+    for (const struct cli_command *command = commands; command < commands + COUNT(commands); command++) {
         if (!only || command == only)
             print_usage(command, out);
     }
@@ -61,7 +61,7 @@ static bool set_log_level(const char *name, struct fault *fault)
                      name);
 }
 
-static int dispatch(const struct command *command, int argc, char **argv)
+static int dispatch(const struct cli_command *command, int argc, char **argv)
 {
     struct options options;
     struct fault fault;

@@ -22,27 +22,27 @@ static void map_key(const char *id, char key[KEY_SIZE])
     snprintf(key, KEY_SIZE, "map %s .", id);
 }
 
-struct map_source {
+struct map_load {
     const struct api *api;
     const char *id;
     struct watch watch;
-    struct budget *turns; /* optional: a large map waits for one of these */
-    struct budget_claim turn;
+    struct budget *slots; /* optional: a large map waits for one of these */
+    struct budget_claim slot;
     struct world **built; /* optional: is taken in place of the stored map */
 };
 
 static bool read_chunk(void *argument, size_t number, struct bytes *chunk, struct fault *fault)
 {
-    struct map_source *source = argument;
-    if (source->turns && number == CHUNKS_OF_A_SMALL_MAP)
-        budget_take(source->turns, &source->turn, 1, &source->watch);
+    struct map_load *source = argument;
+    if (source->slots && number == CHUNKS_OF_A_SMALL_MAP)
+        budget_take(source->slots, &source->slot, 1, &source->watch);
     return watch_check(&source->watch, fault) &&
-           store_read_chunk(source->api->store, SHELF_MAPS, source->id, number, chunk, fault);
+           store_read_chunk(source->api->store, ASSET_MAP, source->id, number, chunk, fault);
 }
 
 static void *load_map(const void *argument, size_t *bytes, struct fault *fault)
 {
-    struct map_source source = *(const struct map_source *)argument;
+    struct map_load source = *(const struct map_load *)argument;
     struct world *world = source.built ? *source.built : map_decode(read_chunk, &source, fault);
     if (source.built)
         *source.built = NULL;
@@ -51,7 +51,7 @@ static void *load_map(const void *argument, size_t *bytes, struct fault *fault)
         planners_prepare(world);
         *bytes = world_bytes(world);
     }
-    budget_give_back(source.turns, &source.turn);
+    budget_give_back(source.slots, &source.slot);
     return world;
 }
 
@@ -60,7 +60,7 @@ static void free_map(void *world)
     world_free(world);
 }
 
-static const struct world *hold_map(const struct map_source *source, struct fault *fault)
+static const struct world *hold_map(const struct map_load *source, struct fault *fault)
 {
     static const struct cache_recipe recipe = {load_map, free_map};
     char key[KEY_SIZE];
@@ -70,11 +70,11 @@ static const struct world *hold_map(const struct map_source *source, struct faul
 
 static const struct world *open_map(const struct job_context *context, const char *id, struct fault *fault)
 {
-    struct map_source source = {api_of(context), id};
+    struct map_load source = {api_of(context), id};
     if (context->job_id)
         source.watch.cancelled = context->watch.cancelled;
-    else /* no job has been promised its memory */
-        source.turns = ((const struct service *)context->owner)->load_turns;
+    else /* a request, which has reserved no memory for the map */
+        source.slots = ((const struct service *)context->owner)->load_slots;
     if (strlen(id) < ID_SIZE)
         return hold_map(&source, fault);
     fault_fill(fault, FAULT_NOT_FOUND, "", "There is no map with so long an id. GET /v1/maps lists them.");
@@ -86,30 +86,30 @@ static void close_map(const struct job_context *context, const struct world *wor
     cache_release(context->cache, world);
 }
 
-static const struct world *adopt_map(const struct api *api, const char *id, struct world *world)
+static const struct world *cache_map(const struct api *api, const char *id, struct world *world)
 {
     struct fault unused;
-    const struct world *held = hold_map(&(struct map_source){api, id, .built = &world}, &unused);
+    const struct world *held = hold_map(&(struct map_load){api, id, .built = &world}, &unused);
     world_free(world);    /* if another thread was first */
     if (!api->keeps_maps) /* it could not be loaded again */
         PUSH(&((struct service *)api->context.owner)->pinned_maps, open_map(&api->context, id, &unused));
     return held;
 }
 
-static void forget_map(const struct api *api, const char *id)
+static void evict_map(const struct api *api, const char *id)
 {
     char key[KEY_SIZE];
     map_key(id, key);
     cache_forget(api->context.cache, key);
 }
 
-void resources_hear(const struct api *api, const struct news *news)
+void resources_notify(const struct api *api, const struct notification *notification)
 {
-    if (news->kind == NEWS_MAP_GONE) {
-        forget_map(api, news->text);
-    } else if (news->kind == NEWS_MODEL_GONE) {
+    if (notification->kind == NOTIFY_MAP_DELETED) {
+        evict_map(api, notification->text);
+    } else if (notification->kind == NOTIFY_MODEL_DELETED) {
         char prefix[KEY_SIZE];
-        snprintf(prefix, sizeof prefix, "model/%s/", news->text);
+        snprintf(prefix, sizeof prefix, "model/%s/", notification->text);
         cache_forget(api->context.cache, prefix);
     }
 }
@@ -142,7 +142,7 @@ static bool load_model(const struct job_context *context, const char *id, struct
 {
     const struct embedded_file *shipped = shipped_model(id);
     if (!shipped)
-        return store_read_chunk(api_of(context)->store, SHELF_MODELS, id, 0, file, fault);
+        return store_read_chunk(api_of(context)->store, ASSET_MODEL, id, 0, file, fault);
     bytes_add(file, shipped->data, shipped->size);
     return true;
 }
@@ -174,9 +174,9 @@ void resources_provide(struct service *service)
                                         .owner = service,
                                         .watch.cancelled = &service->is_stopping};
     api->budget = budget_new(api->memory_budget);
-    service->load_turns = budget_new(MAPS_BUILT_AT_ONCE);
-    sem_init(&service->map_turns, 0, MAPS_BUILT_AT_ONCE);
-    api->map_turns = &service->map_turns;
-    api->adopt_map = adopt_map;
-    api->forget_map = forget_map;
+    service->load_slots = budget_new(MAPS_BUILT_AT_ONCE);
+    sem_init(&service->build_slots, 0, MAPS_BUILT_AT_ONCE);
+    api->build_slots = &service->build_slots;
+    api->cache_map = cache_map;
+    api->evict_map = evict_map;
 }

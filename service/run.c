@@ -7,12 +7,12 @@
 #include "api/formats/json.h"
 #include "models/base/memory.h"
 
-static struct run *run_of(const struct job_context *context)
+static struct job_run *run_of(const struct job_context *context)
 {
-    return (struct run *)context;
+    return (struct job_run *)context;
 }
 
-static struct store *store_of(const struct run *run)
+static struct store *store_of(const struct job_run *run)
 {
     return run->runner->api->store;
 }
@@ -20,13 +20,13 @@ static struct store *store_of(const struct run *run)
 static void on_progress(void *listener, double fraction)
 {
     int percent = fraction >= 0.99 ? 99 : fraction > 0 ? (int)(100 * fraction) : 0;
-    atomic_store_explicit(&((struct run *)listener)->progress, percent, memory_order_relaxed);
+    atomic_store_explicit(&((struct job_run *)listener)->progress, percent, memory_order_relaxed);
 }
 
 static int idle_cores(void *listener)
 {
-    const struct run *run = listener;
-    return runner_idle_cores(run->runner, run->lane);
+    const struct job_run *run = listener;
+    return runner_idle_cores(run->runner, run->queue);
 }
 
 static bool listened(const struct job_context *context)
@@ -34,14 +34,14 @@ static bool listened(const struct job_context *context)
     return clock_seconds() < run_of(context)->listened_until_s;
 }
 
-static void announce_event(const struct run *run, const struct last_event *event)
+static void publish_event(const struct job_run *run, const struct last_event *event)
 {
-    store_announce(store_of(run), &(struct news){NEWS_EVENT, run->lease.job, event->text});
+    store_notify(store_of(run), &(struct notification){NOTIFY_EVENT, run->lease.job, event->text});
 }
 
 static void emit(const struct job_context *context, const char *name, json_t *data)
 {
-    struct run *run = run_of(context);
+    struct job_run *run = run_of(context);
     struct bytes text = {0};
     bytes_printf(&text, "%" PRId64 " %s ", wall_clock_us(), name);
     json_print(data, &text);
@@ -55,14 +55,14 @@ static void emit(const struct job_context *context, const char *name, json_t *da
     free(run->events.items[at].text);
     run->events.items[at].text = text.data;
     if (listened(context))
-        announce_event(run, &run->events.items[at]);
+        publish_event(run, &run->events.items[at]);
     pthread_mutex_unlock(&run->runner->lock);
 }
 
-void run_replay_events(struct run *run)
+void run_replay_events(struct job_run *run)
 {
     for (size_t i = 0; i < run->events.count; i++)
-        announce_event(run, &run->events.items[i]);
+        publish_event(run, &run->events.items[i]);
 }
 
 static bool save_checkpoint(const struct job_context *context, const struct bytes *state, struct fault *fault)
@@ -77,7 +77,7 @@ static bool load_checkpoint(const struct job_context *context, struct bytes *sta
 
 static json_t *take_advice(const struct job_context *context)
 {
-    struct run *run = run_of(context);
+    struct job_run *run = run_of(context);
     if (!run->has_advice || !atomic_exchange(&run->has_advice, false))
         return NULL;
     struct fault unused; /* it stays stored, and is taken with the next piece */
@@ -91,11 +91,11 @@ static json_t *take_advice(const struct job_context *context)
     return advice;
 }
 
-struct run *run_new(struct runner *runner, struct lane *lane, const struct claimed_job *job)
+struct job_run *run_new(struct runner *runner, struct job_queue *queue, const struct claimed_job *job)
 {
-    struct run *run = NEW(struct run, 1);
+    struct job_run *run = NEW(struct job_run, 1);
     run->runner = runner;
-    run->lane = lane;
+    run->queue = queue;
     run->name = text_copy(job->name);
     run->request = text_copy(job->request);
     run->kind = job_kind_named(job->kind);
@@ -116,41 +116,41 @@ struct run *run_new(struct runner *runner, struct lane *lane, const struct claim
     return run;
 }
 
-void printed_verdict_clear(struct printed_verdict *printed)
+void printed_outcome_clear(struct printed_outcome *printed)
 {
-    bytes_clear(&printed->outcome);
+    bytes_clear(&printed->body);
     bytes_clear(&printed->summary);
     bytes_clear(&printed->route_ends);
 }
 
-static struct verdict verdict_of_problem(const json_t *problem, struct printed_verdict *printed)
+static struct job_outcome outcome_of_problem(const json_t *problem, struct printed_outcome *printed)
 {
     json_t *summary = json_pack("{sO sO}", "code", json_object_get(problem, "code"), "detail",
                                 json_object_get(problem, "detail"));
-    printed_verdict_clear(printed);
-    json_print(problem, &printed->outcome);
+    printed_outcome_clear(printed);
+    json_print(problem, &printed->body);
     json_print(summary, &printed->summary);
     json_decref(summary);
-    return (struct verdict){printed->outcome.data, printed->summary.data};
+    return (struct job_outcome){printed->body.data, printed->summary.data};
 }
 
-struct verdict verdict_of_fault(const struct fault *fault, struct printed_verdict *printed)
+struct job_outcome outcome_of_fault(const struct fault *fault, struct printed_outcome *printed)
 {
     json_t *problem = job_problem(fault, NULL);
-    struct verdict verdict = verdict_of_problem(problem, printed);
+    struct job_outcome outcome = outcome_of_problem(problem, printed);
     json_decref(problem);
-    return verdict;
+    return outcome;
 }
 
-void run_fail(struct run *run)
+void run_fail(struct job_run *run)
 {
-    run->end = (struct job_end){.verdict = verdict_of_fault(&run->fault, &run->printed)};
+    run->end = (struct job_end){.outcome = outcome_of_fault(&run->fault, &run->printed)};
 }
 
 /* The routes come last, and their places are noted, so that one can be read without parsing the rest. */
-static void print_result(json_t *result, struct printed_verdict *printed)
+static void print_result(json_t *result, struct printed_outcome *printed)
 {
-    struct bytes *out = &printed->outcome;
+    struct bytes *out = &printed->body;
     json_t *routes = json_incref(json_object_get(result, "routes"));
     json_object_del(result, "routes");
     json_print(result, out);
@@ -168,7 +168,7 @@ static void print_result(json_t *result, struct printed_verdict *printed)
     json_decref(routes);
 }
 
-static bool keep_model(struct run *run, struct bytes *file)
+static bool keep_model(struct job_run *run, struct bytes *file)
 {
     if (!model_pack(file->data, file->size, false, &run->model_description, &run->fault))
         return false;
@@ -184,7 +184,7 @@ static bool keep_model(struct run *run, struct bytes *file)
     return true;
 }
 
-static void keep_success(struct run *run, struct job_output *output)
+static void keep_success(struct job_run *run, struct job_output *output)
 {
     if (output->model_file.size && !keep_model(run, &output->model_file)) {
         run_fail(run);
@@ -194,11 +194,11 @@ static void keep_success(struct run *run, struct job_output *output)
     if (output->summary)
         json_print(output->summary, &run->printed.summary);
     run->end.successful = true;
-    run->end.verdict = (struct verdict){run->printed.outcome.data, run->printed.summary.data};
+    run->end.outcome = (struct job_outcome){run->printed.body.data, run->printed.summary.data};
     run->end.route_ends = run->printed.route_ends.data;
 }
 
-void run_execute(struct run *run)
+void run_execute(struct job_run *run)
 {
     json_t *request = json_parse(run->request, strlen(run->request), &run->fault);
     struct job_output output = {0};
@@ -210,19 +210,19 @@ void run_execute(struct run *run)
     else if (job_run(run->kind, &run->context, request, &output, &run->fault))
         keep_success(run, &output);
     else
-        run->end.verdict = verdict_of_problem(output.result, &run->printed);
+        run->end.outcome = outcome_of_problem(output.result, &run->printed);
     job_output_clear(&output);
     json_decref(request);
 }
 
-void run_free(struct run *run)
+void run_free(struct job_run *run)
 {
     for (size_t i = 0; i < run->events.count; i++) {
         free(run->events.items[i].name);
         free(run->events.items[i].text);
     }
     free(run->events.items);
-    printed_verdict_clear(&run->printed);
+    printed_outcome_clear(&run->printed);
     bytes_clear(&run->model_file);
     bytes_clear(&run->model_description);
     free(run->name);

@@ -1,4 +1,4 @@
-/* One job in the hands of this process, and the runner's own parts. */
+/* What runner.c, run.c and monitor.c share. A run is one attempt at a job by this process. */
 #pragma once
 
 #include <pthread.h>
@@ -7,23 +7,23 @@
 #include "api/http/metrics.h"
 #include "service/runner.h"
 
-struct printed_verdict {
-    struct bytes outcome, summary, route_ends;
+struct printed_outcome {
+    struct bytes body, summary, route_ends;
 };
 
-struct verdict verdict_of_fault(const struct fault *fault, struct printed_verdict *printed);
-void printed_verdict_clear(struct printed_verdict *printed);
+struct job_outcome outcome_of_fault(const struct fault *fault, struct printed_outcome *printed);
+void printed_outcome_clear(struct printed_outcome *printed);
 
 struct last_event {
-    char *name, *text; /* the text as in NEWS_EVENT */
+    char *name, *text; /* the text as in NOTIFY_EVENT */
 };
 
-struct run {
+struct job_run {
     struct job_context context; /* first, so that its functions can find the rest */
     struct runner *runner;
-    struct lane *lane;
+    struct job_queue *queue;
     struct lease lease;
-    TAILQ_ENTRY(run) link; /* in one of: its lane's ready list, running, unrecorded */
+    TAILQ_ENTRY(job_run) link; /* in one of: its queue's ready list, running, unrecorded */
     char id[JOB_ID_SIZE], *name, *request;
     const struct job_kind *kind; /* NULL if this version lacks it */
     size_t memory_bytes;
@@ -33,10 +33,10 @@ struct run {
     _Atomic double listened_until_s;
 
     /* Under the runner's lock. */
-    double began_s, beaten_s; /* the second is 0 until the store knows that it runs */
+    double began_s, heartbeat_s; /* the second is 0 until the store knows that it runs */
     int64_t started_us;
-    int beaten_progress;
-    bool is_lost;
+    int reported_progress;
+    bool lost_lease;
     struct {
         struct last_event *items;
         size_t count, capacity;
@@ -44,25 +44,26 @@ struct run {
 
     /* Its end, from the time when it has run. */
     struct job_end end;
-    struct printed_verdict printed;
+    struct printed_outcome printed;
     struct fault fault;
     struct asset model;
     struct bytes model_file, model_description;
     double seconds;
     bool was_refused; /* by the store */
 };
-TAILQ_HEAD(runs, run);
+TAILQ_HEAD(job_runs, job_run);
 
-struct lane {
-    char name[LANE_SIZE];
+/* The jobs that one group of threads runs. */
+struct job_queue {
+    char name[QUEUE_NAME_SIZE];
     int threads, busy;
-    pthread_cond_t has_news;
-    struct runs ready;
-    struct lane_position position;
+    pthread_cond_t work_available;
+    struct job_runs ready;
+    struct queue_position position;
     bool may_have_work, is_claiming;
 };
 
-enum { PLANNING, BACKGROUND, FIRST_LINK_LANE };
+enum { PLANNING, BACKGROUND, FIRST_LINK_QUEUE };
 
 struct kind_totals {
     const struct job_kind *kind;
@@ -74,38 +75,39 @@ struct runner {
     const struct api *api;
     double lease_s;
     int cores;
-    struct lane *lanes;
-    size_t lane_count;
+    struct job_queue *queues;
+    size_t queue_count;
     struct worker *workers;
     int worker_count;
-    pthread_t keeper;
-    bool has_keeper;
+    pthread_t monitor;
+    bool has_monitor;
 
     pthread_mutex_t lock;
-    pthread_cond_t eased; /* an end was recorded */
-    pthread_cond_t keeper_wake;
-    struct runs running, unrecorded;
+    pthread_cond_t end_recorded;
+    pthread_cond_t monitor_wake;
+    struct job_runs running;
+    struct job_runs unrecorded; /* have ended, but the store could not take their ends */
     int ends_in_flight;
-    bool is_stopping, keeper_is_dozing;
+    bool is_stopping, monitor_is_idle;
     double last_start_s;
     struct kind_totals totals[MOST_JOB_KINDS];
 };
 
 /* run.c */
-struct run *run_new(struct runner *runner, struct lane *lane, const struct claimed_job *job);
-void run_execute(struct run *run);       /* and fills in its end */
-void run_fail(struct run *run);          /* makes run->fault its end */
-void run_replay_events(struct run *run); /* under the runner's lock */
-void run_free(struct run *run);
+struct job_run *run_new(struct runner *runner, struct job_queue *queue, const struct claimed_job *job);
+void run_execute(struct job_run *run);       /* and fills in its end */
+void run_fail(struct job_run *run);          /* makes run->fault its end */
+void run_replay_events(struct job_run *run); /* under the runner's lock */
+void run_free(struct job_run *run);
 
 /* runner.c */
-int runner_idle_cores(struct runner *runner, const struct lane *lane);
-void run_lose(struct run *run);                /* under the lock */
-void runner_wake_lanes(struct runner *runner); /* under the lock */
+int runner_idle_cores(struct runner *runner, const struct job_queue *queue);
+void run_lose_lease(struct job_run *run);       /* under the lock */
+void runner_wake_queues(struct runner *runner); /* under the lock */
 
-/* keeper.c */
-void *keeper_run(void *argument); /* the runner */
+/* monitor.c */
+void *monitor_run(void *argument); /* the runner */
 void fill_interrupted(struct fault *fault);
-bool keeper_recover(struct runner *runner, struct fault *fault);
-void keeper_record(struct run *run); /* its end, without blocking; then frees it */
-void keeper_retry_ends(struct runner *runner);
+bool runner_recover_jobs(struct runner *runner, struct fault *fault);
+void run_record_end(struct job_run *run); /* its end, without blocking; then frees it */
+void runner_retry_ends(struct runner *runner);

@@ -17,7 +17,7 @@ enum { BAR_WIDTH = 40, READ_BYTES = 1 << 16 };
 struct errand {
     struct service service;
     uv_async_t changed;
-    pthread_mutex_t lock; /* keeps news from a closed handle */
+    pthread_mutex_t lock; /* keeps notifications from a closed handle */
     bool is_closed, shows_bar;
     _Atomic int64_t job;
 };
@@ -76,7 +76,7 @@ static bool provide_map(const struct api *api, const struct options *options, js
     const char *id = json_get_text(request, "map");
     if (!id || !demo_add_map(api, id, fault))
         return !id;
-    return store_read_asset(api->store, SHELF_MAPS, id, NULL, NULL, fault) ||
+    return store_read_asset(api->store, ASSET_MAP, id, NULL, NULL, fault) ||
            fault_at(fault, FAULT_NOT_FOUND, "/map",
                     "`sortie run` has no stored maps. Give the map's file with --map, or an inline map.");
 }
@@ -126,11 +126,12 @@ static bool submit(struct errand *errand, const struct options *options, struct 
 
 /* Waiting ---------------------------------------------------------------------------------------------- */
 
-static void hear(void *argument, const struct news *news)
+static void on_notification(void *argument, const struct notification *notification)
 {
     struct errand *errand = argument;
     pthread_mutex_lock(&errand->lock);
-    if (!errand->is_closed && (news->kind == NEWS_ENDED || news->kind == NEWS_CHANGED))
+    if (!errand->is_closed &&
+        (notification->kind == NOTIFY_JOB_ENDED || notification->kind == NOTIFY_JOB_CHANGED))
         uv_async_send(&errand->changed);
     pthread_mutex_unlock(&errand->lock);
 }
@@ -255,7 +256,7 @@ int run_command(const struct options *options)
     if (ran) {
         uv_async_init(&service->loop, &errand.changed, on_change);
         service->command = &errand;
-        service->hear = hear;
+        service->on_notification = on_notification;
         service->on_stop = on_stop;
         ran = service_start(service, &fault);
     }

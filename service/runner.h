@@ -6,7 +6,7 @@
 struct runner *runner_new(const struct api *api, int workers, double lease_s);
 /* Puts back what an earlier process left running, and starts the threads. */
 bool runner_start(struct runner *runner, struct fault *fault);
-void runner_hear(struct runner *runner, const struct news *news); /* until it is freed */
+void runner_notify(struct runner *runner, const struct notification *notification); /* until it is freed */
 void runner_print_metrics(struct runner *runner, struct bytes *out);
 /* Stops the running jobs and puts them back in the queue. Ends that are known are recorded first. */
 void runner_stop(struct runner *runner);

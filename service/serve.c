@@ -14,7 +14,7 @@
 
 enum { SPARE_DESCRIPTORS = 256 };
 
-struct listener {
+struct listen_address {
     struct sockaddr_storage address;
     socklen_t size;
     bool on_loopback;
@@ -28,7 +28,7 @@ static bool is_loopback(const struct sockaddr *address)
     return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-static bool resolve(const char *text, struct listener *listener, struct fault *fault)
+static bool resolve(const char *text, struct listen_address *listener, struct fault *fault)
 {
     const char *colon = strrchr(text, ':'), *port = colon ? colon + 1 : "";
     if (colon == text || !*port || port[strspn(port, "0123456789")] || strtol(port, NULL, 10) > UINT16_MAX)
@@ -51,7 +51,8 @@ static bool resolve(const char *text, struct listener *listener, struct fault *f
 }
 
 /* A proxy's clients look like local ones, so a proxy needs a token as another address does. */
-static bool check_access(const struct service *service, const struct listener *listener, struct fault *fault)
+static bool check_access(const struct service *service, const struct listen_address *listener,
+                         struct fault *fault)
 {
     const struct texts *proxies = &service->options->allowed_hosts;
     const char *open_to = !listener->on_loopback ? listener->host : proxies->count ? proxies->items[0] : NULL;
@@ -68,7 +69,7 @@ static bool check_access(const struct service *service, const struct listener *l
 }
 
 /* Returns the socket, or -1. The listener learns the port that was picked. */
-static int open_socket(struct listener *listener, const char *text, struct fault *fault)
+static int open_socket(struct listen_address *listener, const char *text, struct fault *fault)
 {
     struct sockaddr *address = (struct sockaddr *)&listener->address;
     int fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -100,21 +101,21 @@ static int allow_connections(long wanted)
 }
 
 /* A job's submission shows in the line for its end, so it needs none of its own. */
-static void log_answer(const struct answered *answered)
+static void log_answer(const struct request_log *entry)
 {
-    bool is_routine = answered->status < 400 &&
-                      (strcmp(answered->method, "GET") == 0 || strcmp(answered->route, "/v1/jobs") == 0);
-    enum log_level level = answered->status >= 500 ? LOG_ERROR : is_routine ? LOG_DEBUG : LOG_INFO;
+    bool is_routine =
+        entry->status < 400 && (strcmp(entry->method, "GET") == 0 || strcmp(entry->route, "/v1/jobs") == 0);
+    enum log_level level = entry->status >= 500 ? LOG_ERROR : is_routine ? LOG_DEBUG : LOG_INFO;
     if (log_wants(level))
-        log_event(level, "request", answered->job, answered->fault,
-                  json_pack("{ss ss si so so*}", "method", answered->method, "route", answered->route,
-                            "status", answered->status, "ms", json_of_rounded(1000 * answered->seconds, 3),
-                            "caller", *answered->token_name ? json_of_text(answered->token_name) : NULL));
+        log_event(level, "request", entry->job, entry->fault,
+                  json_pack("{ss ss si so so*}", "method", entry->method, "route", entry->route, "status",
+                            entry->status, "ms", json_of_rounded(1000 * entry->seconds, 3), "caller",
+                            *entry->token_name ? json_of_text(entry->token_name) : NULL));
 }
 
-static void hear(void *server, const struct news *news)
+static void on_notification(void *server, const struct notification *notification)
 {
-    server_hear(server, news);
+    server_notify(server, notification);
 }
 
 static void on_stop(void *server)
@@ -137,7 +138,7 @@ static const char *choose_upload_folder(const struct options *options)
     return options->data;
 }
 
-static bool start_server(struct service *service, struct listener *listener, struct texts *hosts,
+static bool start_server(struct service *service, struct listen_address *listener, struct texts *hosts,
                          struct fault *fault)
 {
     const struct options *options = service->options;
@@ -157,7 +158,7 @@ static bool start_server(struct service *service, struct listener *listener, str
     if (settings.socket < 0 ||
         !(service->command = server_start(&service->loop, &service->api, &settings, fault)))
         return false;
-    service->hear = hear;
+    service->on_notification = on_notification;
     service->on_stop = on_stop;
     service->is_busy = is_busy;
     return true;
@@ -178,7 +179,7 @@ static void run_until_stopped(struct service *service)
 int serve_command(const struct options *options)
 {
     struct fault fault;
-    struct listener listener;
+    struct listen_address listener;
     if (!resolve(options->listen, &listener, &fault))
         return report_fault(&fault);
     struct service service;

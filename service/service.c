@@ -79,13 +79,13 @@ bool service_open(struct service *service, const struct options *options, bool k
     return open_links(service, fault);
 }
 
-static void hear(void *argument, const struct news *news)
+static void on_notification(void *argument, const struct notification *notification)
 {
     struct service *service = argument;
-    resources_hear(&service->api, news);
-    runner_hear(service->runner, news);
-    if (service->hear)
-        service->hear(service->command, news);
+    resources_notify(&service->api, notification);
+    runner_notify(service->runner, notification);
+    if (service->on_notification)
+        service->on_notification(service->command, notification);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -106,7 +106,7 @@ bool service_start(struct service *service, struct fault *fault)
         uv_signal_start(&service->signals[i], on_signal, numbers[i]);
     }
     service->runner = runner_new(&service->api, (int)service->options->workers, service->options->lease_s);
-    store_listen(service->api.store, hear, service);
+    store_listen(service->api.store, on_notification, service);
     return runner_start(service->runner, fault);
 }
 
@@ -158,6 +158,6 @@ void service_close(struct service *service)
     free(service->pinned_maps.items);
     cache_free(api->context.cache);
     budget_free(api->budget);
-    budget_free(service->load_turns);
+    budget_free(service->load_slots);
     free(api->links);
 }

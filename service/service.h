@@ -1,5 +1,4 @@
-/* What `serve`, `worker` and `run` have in common: the store, the cache, the links, the workers and a loop.
- */
+/* What `serve`, `worker` and `run` share: the store, the cache, the links, the workers and a loop. */
 #pragma once
 
 #include <uv.h>
@@ -13,8 +12,8 @@ struct service {
     uv_loop_t loop;
     uv_signal_t signals[2];
     uv_work_t joining;
-    sem_t map_turns;
-    struct budget *load_turns; /* counts maps, not bytes */
+    sem_t build_slots;
+    struct budget *load_slots; /* counts maps, not bytes */
     struct runner *runner;
     struct {
         const struct world **items;
@@ -24,11 +23,11 @@ struct service {
     bool has_joined;
     int stop_signal; /* or 0 */
 
-    /* The command's own; set them before service_start(). hear is called as a store's listener is. */
+    /* The command's own; set them before service_start(). */
     void *command;
-    void (*hear)(void *command, const struct news *news);
+    notification_callback *on_notification;
     void (*on_stop)(void *command); /* begins to close the command's handles */
-    bool (*is_busy)(void *command); /* with that */
+    bool (*is_busy)(void *command); /* closing them */
 };
 
 /* Close it either way. Without keeps_state the store is in memory. */
@@ -41,6 +40,7 @@ void service_close(struct service *service);
 
 struct store *open_store(const struct options *options, bool exclusive, bool must_exist, struct fault *fault);
 
-/* resources.c: fills in the API's context, and its ways to the cache. */
+/* resources.c: fills in the API's context, and its functions for the cache. */
 void resources_provide(struct service *service);
-void resources_hear(const struct api *api, const struct news *news); /* drops what was deleted */
+void resources_notify(const struct api *api,
+                      const struct notification *notification); /* drops what was deleted */

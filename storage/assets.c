@@ -4,31 +4,31 @@
 
 #include "storage/internal.h"
 
-static const char *const nouns[] = {[SHELF_MAPS] = "map", [SHELF_MODELS] = "model"};
+static const char *const nouns[] = {[ASSET_MAP] = "map", [ASSET_MODEL] = "model"};
 
-/* A statement whose %s is the shelf's table. */
-#define SHELF_SQL(db, shelf, format, ...)                                                                    \
+/* A statement whose %s is the table of that kind of asset. */
+#define ASSET_SQL(db, kind, format, ...)                                                                     \
     do {                                                                                                     \
         char text_[256];                                                                                     \
-        snprintf(text_, sizeof text_, (format), nouns[shelf]);                                               \
+        snprintf(text_, sizeof text_, (format), nouns[kind]);                                                \
         SQL((db), text_, __VA_ARGS__);                                                                       \
     } while (0)
 
 struct asset_change {
-    enum shelf shelf;
+    enum asset_kind kind;
     const struct asset *asset;
 };
 
-static void refuse_unknown(struct sql *db, enum shelf shelf, const char *id)
+static void refuse_unknown(struct sql *db, enum asset_kind kind, const char *id)
 {
-    sql_refuse(db, FAULT_NOT_FOUND, "There is no %s with the id \"%s\". GET /v1/%ss lists them.",
-               nouns[shelf], id, nouns[shelf]);
+    sql_refuse(db, FAULT_NOT_FOUND, "There is no %s with the id \"%s\". GET /v1/%ss lists them.", nouns[kind],
+               id, nouns[kind]);
 }
 
-void asset_insert(struct sql *db, struct store *store, enum shelf shelf, const struct asset *asset)
+void asset_insert(struct sql *db, struct store *store, enum asset_kind kind, const struct asset *asset)
 {
     char *folded_name = search_fold(asset->name);
-    SHELF_SQL(db, shelf,
+    ASSET_SQL(db, kind,
               "INSERT INTO %s (id, serial, name, folded_name, created, description) "
               "VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
               TEXT(asset->id), INTEGER(store_next_serial(store)), TEXT(asset->name), TEXT(folded_name),
@@ -37,19 +37,20 @@ void asset_insert(struct sql *db, struct store *store, enum shelf shelf, const s
     if (!db->changed)
         return;
     for (size_t i = 0; i < asset->chunk_count; i++)
-        SHELF_SQL(db, shelf, "INSERT INTO %s_chunk VALUES ($1, $2, $3)", TEXT(asset->id), INTEGER(i),
+        ASSET_SQL(db, kind, "INSERT INTO %s_chunk VALUES ($1, $2, $3)", TEXT(asset->id), INTEGER(i),
                   BLOB(asset->chunks[i].data, asset->chunks[i].size));
 }
 
 static void add(struct sql *db, struct store *store, void *argument)
 {
     const struct asset_change *target = argument;
-    asset_insert(db, store, target->shelf, target->asset);
+    asset_insert(db, store, target->kind, target->asset);
 }
 
-bool store_add_asset(struct store *store, enum shelf shelf, const struct asset *asset, struct fault *fault)
+bool store_add_asset(struct store *store, enum asset_kind kind, const struct asset *asset,
+                     struct fault *fault)
 {
-    return store_write_bulk(store, add, &(struct asset_change){shelf, asset}, fault);
+    return store_write_bulk(store, add, &(struct asset_change){kind, asset}, fault);
 }
 
 static void visit_row(struct sql *db, asset_visitor *visit, void *visitor)
@@ -60,43 +61,43 @@ static void visit_row(struct sql *db, asset_visitor *visit, void *visitor)
                                    .created_us = sql_integer(db, 3)});
 }
 
-bool store_read_asset(struct store *store, enum shelf shelf, const char *id, asset_visitor *visit,
+bool store_read_asset(struct store *store, enum asset_kind kind, const char *id, asset_visitor *visit,
                       void *visitor, struct fault *fault)
 {
     struct sql *db = store_borrow(store, fault);
     if (!db)
         return false;
-    SHELF_SQL(db, shelf, "SELECT id, name, description, created FROM %s WHERE id = $1", TEXT(id));
+    ASSET_SQL(db, kind, "SELECT id, name, description, created FROM %s WHERE id = $1", TEXT(id));
     if (!sql_row(db))
-        refuse_unknown(db, shelf, id);
+        refuse_unknown(db, kind, id);
     else if (visit)
         visit_row(db, visit, visitor);
     return store_return(store, db, fault);
 }
 
-bool store_read_chunk(struct store *store, enum shelf shelf, const char *id, size_t number,
+bool store_read_chunk(struct store *store, enum asset_kind kind, const char *id, size_t number,
                       struct bytes *chunk, struct fault *fault)
 {
     struct sql *db = store_borrow(store, fault);
     if (!db)
         return false;
-    SHELF_SQL(db, shelf, "SELECT data FROM %s_chunk WHERE owner = $1 AND number = $2", TEXT(id),
+    ASSET_SQL(db, kind, "SELECT data FROM %s_chunk WHERE owner = $1 AND number = $2", TEXT(id),
               INTEGER(number));
     if (sql_row(db))
         sql_append(db, 0, chunk);
     else
-        refuse_unknown(db, shelf, id);
+        refuse_unknown(db, kind, id);
     return store_return(store, db, fault);
 }
 
-bool store_list_assets(struct store *store, enum shelf shelf, struct page *page, asset_visitor *visit,
-                       void *visitor, struct fault *fault)
+bool store_list_assets(struct store *store, enum asset_kind kind, struct list_page *page,
+                       asset_visitor *visit, void *visitor, struct fault *fault)
 {
     struct sql *db = store_borrow(store, fault);
     if (!db)
         return false;
     char *pattern = search_pattern(page->search ? page->search : "");
-    SHELF_SQL(db, shelf,
+    ASSET_SQL(db, kind,
               "SELECT id, name, description, created, serial FROM %s "
               "WHERE serial < $1 AND folded_name LIKE $2 ESCAPE '!' ORDER BY serial DESC LIMIT $3",
               INTEGER(page->cursor ? page->cursor : INT64_MAX), TEXT(pattern), INTEGER(page->limit + 1));
@@ -116,18 +117,18 @@ static void rename_asset(struct sql *db, struct store *store, void *argument)
     (void)store;
     const struct asset_change *target = argument;
     char *folded_name = search_fold(target->asset->name);
-    SHELF_SQL(db, target->shelf, "UPDATE %s SET name = $2, folded_name = $3 WHERE id = $1",
+    ASSET_SQL(db, target->kind, "UPDATE %s SET name = $2, folded_name = $3 WHERE id = $1",
               TEXT(target->asset->id), TEXT(target->asset->name), TEXT(folded_name));
     free(folded_name);
     if (!db->changed)
-        refuse_unknown(db, target->shelf, target->asset->id);
+        refuse_unknown(db, target->kind, target->asset->id);
 }
 
-bool store_rename_asset(struct store *store, enum shelf shelf, const char *id, const char *name,
+bool store_rename_asset(struct store *store, enum asset_kind kind, const char *id, const char *name,
                         struct fault *fault)
 {
     struct asset asset = {.id = id, .name = name};
-    return store_write(store, rename_asset, &(struct asset_change){shelf, &asset}, fault);
+    return store_write(store, rename_asset, &(struct asset_change){kind, &asset}, fault);
 }
 
 static void delete_asset(struct sql *db, struct store *store, void *argument)
@@ -135,18 +136,18 @@ static void delete_asset(struct sql *db, struct store *store, void *argument)
     (void)store;
     const struct asset_change *target = argument;
     const char *id = target->asset->id;
-    SHELF_SQL(db, target->shelf, "DELETE FROM %s WHERE id = $1", TEXT(id));
-    if (db->broke_constraint)
+    ASSET_SQL(db, target->kind, "DELETE FROM %s WHERE id = $1", TEXT(id));
+    if (db->violated_constraint)
         sql_fail(db, FAULT_CONFLICT,
                  "Stored jobs use this map. Delete them first: GET /v1/jobs?map=%s lists them.", id);
     else if (!db->changed)
-        refuse_unknown(db, target->shelf, id);
+        refuse_unknown(db, target->kind, id);
     else
-        news_add(db, target->shelf == SHELF_MAPS ? NEWS_MAP_GONE : NEWS_MODEL_GONE, 0, id);
+        notification_add(db, target->kind == ASSET_MAP ? NOTIFY_MAP_DELETED : NOTIFY_MODEL_DELETED, 0, id);
 }
 
-bool store_delete_asset(struct store *store, enum shelf shelf, const char *id, struct fault *fault)
+bool store_delete_asset(struct store *store, enum asset_kind kind, const char *id, struct fault *fault)
 {
     struct asset asset = {.id = id};
-    return store_write_bulk(store, delete_asset, &(struct asset_change){shelf, &asset}, fault);
+    return store_write_bulk(store, delete_asset, &(struct asset_change){kind, &asset}, fault);
 }

@@ -8,10 +8,10 @@
 #include "storage/store.h"
 
 /* A change runs inside a transaction, perhaps with others. It runs again if one of those fails. */
-typedef void change(struct sql *db, struct store *store, void *argument);
+typedef void store_change(struct sql *db, struct store *store, void *argument);
 
-struct write;
-STAILQ_HEAD(writes, write);
+struct pending_write;
+STAILQ_HEAD(pending_writes, pending_write);
 
 struct store {
     struct store_settings settings;
@@ -30,15 +30,15 @@ struct store {
     struct sql *writing;
     pthread_mutex_t write_lock;
     pthread_cond_t write_queued;
-    struct writes writes;
+    struct pending_writes writes;
     size_t write_count;
     bool closing;
-    struct writes unsynced; /* committed, but not yet on the disk; the writer's own */
+    struct pending_writes unsynced; /* committed, but not yet on the disk; for the writer's thread only */
     double sync_due_s;
-    int64_t waiting_at_most, waiting_counted_us, added_in_group; /* the queue's length; the writer's own */
-    _Atomic double full_until_s;
+    int64_t waiting_at_most, waiting_counted_us, added_in_group; /* for check_queue_limit() only */
+    _Atomic double full_until_s; /* new jobs are refused without a count until then */
 
-    void (*hear)(void *listener, const struct news *news);
+    notification_callback *on_notification;
     void *listener;
     pthread_t listening;
     int stop_fd;
@@ -52,19 +52,20 @@ int64_t store_next_serial(struct store *store); /* rises with time, and differs 
 /* writer.c */
 void writer_start(struct store *store);
 void writer_stop(struct store *store);
-bool store_write(struct store *store, change *apply, void *argument, struct fault *fault);
+bool store_write(struct store *store, store_change *apply, void *argument, struct fault *fault);
 /* As durable, but others may see the change a moment before it is on the disk. */
-bool store_write_patiently(struct store *store, change *apply, void *argument, struct fault *fault);
+bool store_write_deferring_sync(struct store *store, store_change *apply, void *argument,
+                                struct fault *fault);
 /* For a change that takes long. Where the database allows it, others do not wait for it. */
-bool store_write_bulk(struct store *store, change *apply, void *argument, struct fault *fault);
+bool store_write_bulk(struct store *store, store_change *apply, void *argument, struct fault *fault);
 /* Returns at once. done is given NULL after a commit. */
-void store_write_later(struct store *store, change *apply, void *argument,
+void store_write_later(struct store *store, store_change *apply, void *argument,
                        void (*done)(void *argument, const struct fault *fault));
 
-/* news.c */
-void news_add(struct sql *db, enum news_kind kind, int64_t job, const char *text);
-void news_deliver(struct store *store, char *lines);
-void news_stop(struct store *store);
+/* notifications.c */
+void notification_add(struct sql *db, enum notification_kind kind, int64_t job, const char *text);
+void notifications_deliver(struct store *store, char *lines);
+void notifications_stop(struct store *store);
 
 /* search.c. Free the texts. */
 char *search_fold(const char *name);
@@ -74,7 +75,7 @@ void search_add(struct sql *db, int64_t job, const char *folded_name);
 void search_remove(struct sql *db, int64_t job, const char *folded_name);
 
 /* assets.c */
-void asset_insert(struct sql *db, struct store *store, enum shelf shelf, const struct asset *asset);
+void asset_insert(struct sql *db, struct store *store, enum asset_kind kind, const struct asset *asset);
 
 /* jobs.c */
 #define JOB_COLUMNS "job.id, created, started, finished, progress, kind, status, name, job.map, summary"

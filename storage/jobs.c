@@ -46,9 +46,8 @@ static bool refuse_as_full(const struct store *store, struct fault *fault)
 }
 
 /* Counting is slow, so it is done only when the queue might be full, or others might have filled it. A full
- * queue is believed for a microsecond per job, or refusing a flood would keep the writer from recording ends.
- */
-static void check_room(struct sql *db, struct store *store, int64_t now_us)
+ * queue is not counted again for a microsecond per job, or a flood of refusals would keep the writer busy. */
+static void check_queue_limit(struct sql *db, struct store *store, int64_t now_us)
 {
     int64_t limit = store->settings.queue_limit;
     bool may_be_full = store->waiting_at_most >= limit;
@@ -69,9 +68,9 @@ static void add_job(struct sql *db, struct store *store, void *argument)
 {
     struct new_job *job = argument;
     job->created_us = wall_clock_us();
-    check_room(db, store, job->created_us);
+    check_queue_limit(db, store, job->created_us);
     if (job->inline_map)
-        asset_insert(db, store, SHELF_MAPS, job->inline_map);
+        asset_insert(db, store, ASSET_MAP, job->inline_map);
     int64_t id = store_next_serial(store);
     *job->id = id;
     char *folded_name = search_fold(job->name);
@@ -81,20 +80,20 @@ static void add_job(struct sql *db, struct store *store, void *argument)
         "$11, "
         "$12) ON CONFLICT DO NOTHING",
         INTEGER(id), TEXT(job->kind), TEXT(job->name), TEXT(folded_name),
-        TEXT(job->map_count ? job->maps[0] : NULL), INTEGER(job->created_us), TEXT(job->lane),
+        TEXT(job->map_count ? job->maps[0] : NULL), INTEGER(job->created_us), TEXT(job->queue),
         INTEGER(job->runs_once), INTEGER(job->memory_bytes), INTEGER(store->settings.lease_us),
-        TEXT(job->retry_key), TEXT(job->body_hash));
+        TEXT(job->idempotency_key), TEXT(job->body_hash));
     if (!db->changed)
         sql_refuse(db, FAULT_CONFLICT, "Another request took this job's key at the same moment. Try again.");
     for (size_t i = 1; i < job->map_count; i++)
         SQL(db, "INSERT INTO job_other_map VALUES ($1, $2) ON CONFLICT DO NOTHING", INTEGER(id),
             TEXT(job->maps[i]));
-    if (db->broke_constraint)
+    if (db->violated_constraint)
         sql_fail(db, FAULT_NOT_FOUND, "The job's map has just been deleted.");
     SQL(db, "INSERT INTO job_request VALUES ($1, $2)", INTEGER(id), TEXT(job->request));
     search_add(db, id, folded_name);
     free(folded_name);
-    news_add(db, NEWS_QUEUED, id, job->lane);
+    notification_add(db, NOTIFY_JOB_QUEUED, id, job->queue);
 }
 
 bool store_add_job(struct store *store, struct new_job *job, struct fault *fault)
@@ -102,17 +101,17 @@ bool store_add_job(struct store *store, struct new_job *job, struct fault *fault
     if (clock_seconds() < store->full_until_s)
         return refuse_as_full(store, fault);
     /* A retry would acknowledge the job as soon as it could be seen. */
-    return job->is_awaited && !job->retry_key ? store_write_patiently(store, add_job, job, fault)
-                                              : store_write(store, add_job, job, fault);
+    return job->is_awaited && !job->idempotency_key ? store_write_deferring_sync(store, add_job, job, fault)
+                                                    : store_write(store, add_job, job, fault);
 }
 
-bool store_find_retry(struct store *store, const char *retry_key, const char *body_hash, int64_t *id,
-                      struct fault *fault)
+bool store_find_idempotency_key(struct store *store, const char *idempotency_key, const char *body_hash,
+                                int64_t *id, struct fault *fault)
 {
     struct sql *db = store_borrow(store, fault);
     if (!db)
         return false;
-    SQL(db, "SELECT id, body_hash FROM job WHERE retry_key = $1", TEXT(retry_key));
+    SQL(db, "SELECT id, body_hash FROM job WHERE retry_key = $1", TEXT(idempotency_key));
     *id = sql_scalar(db);
     if (*id && strcmp(sql_text(db, 1), body_hash) != 0)
         sql_refuse(db, FAULT_INVALID_REQUEST,
@@ -244,7 +243,7 @@ static void cancel_job(struct sql *db, struct store *store, void *argument)
         INTEGER(wall_clock_us()));
     require_status(db, id, "dismissed");
     job_drop_working_state(db, id);
-    news_add(db, NEWS_ENDED, id, "");
+    notification_add(db, NOTIFY_JOB_ENDED, id, "");
 }
 
 bool store_cancel_job(struct store *store, int64_t id, struct fault *fault)
@@ -257,7 +256,7 @@ static void delete_job(struct sql *db, struct store *store, void *argument)
     (void)store;
     int64_t id = *(const int64_t *)argument;
     unindex(db, "DELETE FROM job WHERE id = $1 RETURNING folded_name", id);
-    news_add(db, NEWS_ENDED, id, "");
+    notification_add(db, NOTIFY_JOB_ENDED, id, "");
 }
 
 bool store_delete_job(struct store *store, int64_t id, struct fault *fault)
@@ -275,7 +274,7 @@ static void add_advice(struct sql *db, struct store *store, void *argument)
                    MOST_WAITING_ADVICE);
     SQL(db, "INSERT INTO job_advice VALUES ($1, $2, $3)", INTEGER(target->id),
         INTEGER(store_next_serial(store)), TEXT(target->text));
-    news_add(db, NEWS_ADVICE, target->id, "");
+    notification_add(db, NOTIFY_ADVICE, target->id, "");
 }
 
 bool store_add_advice(struct store *store, int64_t job, const char *advice, struct fault *fault)

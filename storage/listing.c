@@ -1,7 +1,7 @@
 /* A page of jobs, at a cost that does not grow with the store.
  *
  * The indexes are ordered by status, kind and then id. So a filter that leaves either open takes the newest
- * few of each pair that it allows, and merges them. A search is led by the index of names, unless the
+ * few of each pair that it allows, and merges them. A search starts from the index of names, unless the
  * filters beside it leave so few jobs that reading all their names is quicker. */
 #include <stdlib.h>
 
@@ -17,22 +17,22 @@ static const char *const statuses[] = {"'accepted'", "'running'", "'successful'"
 static void add_filtered_ids(struct bytes *text, const struct job_filter *filter, const char *limit)
 {
     bytes_add_text(text, "SELECT id FROM (");
-    const char *joint = "";
+    const char *separator = "";
     for (size_t status = 0; status < (filter->status ? 1 : COUNT(statuses)); status++) {
         for (int kind = 0; filter->kind ? kind < 1 : filter->kinds[kind] != NULL; kind++) {
             bytes_printf(
                 text,
                 "%sSELECT id FROM (SELECT id FROM job WHERE %sstatus = %s AND kind = $%d AND id < $1 "
                 "ORDER BY %sstatus DESC, kind DESC, id DESC LIMIT %s) AS pair",
-                joint, filter->map ? "map = $3 AND " : "", filter->status ? "$4" : statuses[status],
+                separator, filter->map ? "map = $3 AND " : "", filter->status ? "$4" : statuses[status],
                 filter->kind ? KIND : FIRST_OF_ALL_KINDS + kind, filter->map ? "map DESC, " : "", limit);
-            joint = " UNION ALL ";
+            separator = " UNION ALL ";
         }
     }
     bytes_printf(text, ") AS pairs ORDER BY id DESC LIMIT %s", limit);
 }
 
-static bool leaves_few(struct sql *db, const struct job_filter *filter, const struct sql_value *values)
+static bool matches_few(struct sql *db, const struct job_filter *filter, const struct sql_value *values)
 {
     struct bytes text = {0};
     bytes_add_text(&text, "SELECT count(*) < " FEW_JOBS " FROM (");
@@ -48,7 +48,7 @@ static void select_page(struct sql *db, const struct job_filter *filter, const s
     bool filtered = filter->kind || filter->status || filter->map, searched = values[GRAMS - 1].data;
     struct bytes text = {0};
     bytes_add_text(&text, "SELECT " JOB_COLUMNS " FROM ");
-    if (searched && !(filtered && leaves_few(db, filter, values))) {
+    if (searched && !(filtered && matches_few(db, filter, values))) {
         bytes_printf(&text,
                      "job_search CROSS JOIN job WHERE %s AND job_search.rowid < $1 AND id = job_search.rowid "
                      "AND folded_name LIKE $6 ESCAPE '!'%s%s%s ORDER BY job_search.rowid DESC LIMIT $2",
@@ -67,7 +67,7 @@ static void select_page(struct sql *db, const struct job_filter *filter, const s
     bytes_clear(&text);
 }
 
-bool store_list_jobs(struct store *store, const struct job_filter *filter, struct page *page,
+bool store_list_jobs(struct store *store, const struct job_filter *filter, struct list_page *page,
                      job_visitor *visit, void *visitor, struct fault *fault)
 {
     struct sql *db = store_borrow(store, fault);

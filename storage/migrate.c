@@ -37,18 +37,18 @@ static bool applies(const struct sql *db, const char *name)
 
 static void run_script(struct sql *db, const char *text)
 {
-    struct bytes spelled = {0};
+    struct bytes translated = {0};
     while (*text) {
         bool is_integer = strncmp(text, " INTEGER", 8) == 0, is_blob = strncmp(text, " BLOB", 5) == 0;
         if (sql_is_postgres(db) && (is_integer || is_blob)) {
-            bytes_add_text(&spelled, is_integer ? " BIGINT" : " BYTEA");
+            bytes_add_text(&translated, is_integer ? " BIGINT" : " BYTEA");
             text += is_integer ? 8 : 5;
         } else {
-            bytes_add(&spelled, text++, 1);
+            bytes_add(&translated, text++, 1);
         }
     }
-    sql_script(db, spelled.data);
-    bytes_clear(&spelled);
+    sql_script(db, translated.data);
+    bytes_clear(&translated);
 }
 
 void sql_migrate(struct sql *db)

@@ -1,5 +1,5 @@
-/* The PostgreSQL driver. Values travel in binary. News crosses processes by NOTIFY, cut into pieces that fit
- * its limit; the pieces of one transaction arrive together and in order. */
+/* The PostgreSQL driver. Values travel in binary. Notifications cross processes by NOTIFY, cut into
+ * pieces that fit its limit; the pieces of one transaction arrive together and in order. */
 #include <endian.h>
 #include <inttypes.h>
 #include <libpq-fe.h>
@@ -12,14 +12,14 @@
 
 enum { OID_BYTEA = 17, OID_INT8 = 20, OID_TEXT = 25, NOTIFY_PIECE_BYTES = 7900 };
 
-struct connection {
+struct postgres_connection {
     struct sql base;
     PGconn *handle;
     PGresult *result;
     int row;
 };
 
-static void fail(struct connection *connection)
+static void fail(struct postgres_connection *connection)
 {
     struct sql *db = &connection->base;
     const char *state = PQresultErrorField(connection->result, PG_DIAG_SQLSTATE);
@@ -29,26 +29,26 @@ static void fail(struct connection *connection)
         message = PQerrorMessage(connection->handle);
     }
     int length = (int)strcspn(message, "\n");
-    db->broke_constraint = strncmp(state, "23", 2) == 0;
+    db->violated_constraint = strncmp(state, "23", 2) == 0;
     if (strcmp(state, "53100") == 0)
         sql_fail(db, FAULT_STORAGE_FULL,
                  "PostgreSQL's disk is full, so nothing was stored. Make room on it and try again.");
-    else if (db->broke_constraint || strncmp(state, "22", 2) == 0 || strncmp(state, "42", 2) == 0)
+    else if (db->violated_constraint || strncmp(state, "22", 2) == 0 || strncmp(state, "42", 2) == 0)
         sql_fail(db, FAULT_INTERNAL, "PostgreSQL refused a statement: %.*s.", length, message);
     else
         sql_fail(db, FAULT_UNAVAILABLE, "PostgreSQL cannot be used now: %.*s.", length, message);
 }
 
-static void forget(struct sql *db)
+static void discard_rows(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct postgres_connection *connection = (struct postgres_connection *)db;
     PQclear(connection->result);
     connection->result = NULL;
 }
 
-static void take_result(struct connection *connection, PGresult *result)
+static void take_result(struct postgres_connection *connection, PGresult *result)
 {
-    forget(&connection->base);
+    discard_rows(&connection->base);
     connection->result = result;
     connection->row = -1;
     ExecStatusType status = PQresultStatus(result);
@@ -60,7 +60,7 @@ static void take_result(struct connection *connection, PGresult *result)
 
 static void run(struct sql *db, const char *text, const struct sql_value *values)
 {
-    struct connection *connection = (struct connection *)db;
+    struct postgres_connection *connection = (struct postgres_connection *)db;
     Oid types[SQL_MOST_VALUES];
     const char *pointers[SQL_MOST_VALUES];
     int sizes[SQL_MOST_VALUES], formats[SQL_MOST_VALUES], count = 0;
@@ -79,19 +79,19 @@ static void run(struct sql *db, const char *text, const struct sql_value *values
 
 static void script(struct sql *db, const char *text)
 {
-    struct connection *connection = (struct connection *)db;
+    struct postgres_connection *connection = (struct postgres_connection *)db;
     take_result(connection, PQexec(connection->handle, text));
 }
 
 static bool row(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct postgres_connection *connection = (struct postgres_connection *)db;
     return ++connection->row < PQntuples(connection->result);
 }
 
 static const char *data(struct sql *db, int column, size_t *size)
 {
-    const struct connection *connection = (struct connection *)db;
+    const struct postgres_connection *connection = (struct postgres_connection *)db;
     *size = (size_t)PQgetlength(connection->result, connection->row, column);
     return PQgetisnull(connection->result, connection->row, column)
                ? NULL
@@ -116,13 +116,13 @@ static void begin(struct sql *db)
 
 static void end(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct postgres_connection *connection = (struct postgres_connection *)db;
     sql_script(db, "COMMIT");
     if (db->failed)
         PQclear(PQexec(connection->handle, "ROLLBACK"));
 }
 
-static void start_session(struct connection *connection)
+static void start_session(struct postgres_connection *connection)
 {
     if (PQstatus(connection->handle) != CONNECTION_OK) {
         fail(connection);
@@ -133,11 +133,11 @@ static void start_session(struct connection *connection)
                                   "SET statement_timeout = '60s'; SET jit = off");
 }
 
-static void revive(struct sql *db)
+static void reconnect(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct postgres_connection *connection = (struct postgres_connection *)db;
     struct pollfd socket = {.fd = PQsocket(connection->handle), .events = POLLIN};
-    /* The server speaks to an idle connection only to end it. */
+    /* The server writes to an idle connection only when it closes it. */
     if (PQstatus(connection->handle) == CONNECTION_OK && poll(&socket, 1, 0) == 0)
         return;
     PQreset(connection->handle);
@@ -146,9 +146,9 @@ static void revive(struct sql *db)
 
 static void close_connection(struct sql *db)
 {
-    forget(db);
-    PQfinish(((struct connection *)db)->handle);
-    bytes_clear(&db->news);
+    discard_rows(db);
+    PQfinish(((struct postgres_connection *)db)->handle);
+    bytes_clear(&db->notifications);
     free(db);
 }
 
@@ -158,10 +158,10 @@ const struct sql_driver postgres_driver = {.name = "postgresql",
                                            .row = row,
                                            .integer = integer,
                                            .data = data,
-                                           .forget = forget,
+                                           .discard_rows = discard_rows,
                                            .begin = begin,
                                            .end = end,
-                                           .revive = revive,
+                                           .reconnect = reconnect,
                                            .close = close_connection};
 
 static void ignore_notice(void *unused, const char *message)
@@ -185,12 +185,12 @@ struct sql *postgres_connect(const char *url, struct fault *fault)
         "connect_timeout",  "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
         "application_name", "dbname",          "client_encoding",     NULL};
     const char *values[] = {"5", "10", "5", "30000", "sortie", url, "UTF8", NULL};
-    struct connection *connection = NEW(struct connection, 1);
+    struct postgres_connection *connection = NEW(struct postgres_connection, 1);
     connection->base.driver = &postgres_driver;
     connection->handle = PQconnectdbParams(keywords, values, 1);
     PQsetNoticeProcessor(connection->handle, ignore_notice, NULL);
     start_session(connection);
-    if (sql_settle(&connection->base, fault))
+    if (sql_finish(&connection->base, fault))
         return &connection->base;
     close_connection(&connection->base);
     return NULL;
@@ -200,25 +200,26 @@ struct sql *postgres_connect(const char *url, struct fault *fault)
  * keeps equal pieces from being merged. */
 void postgres_notify(struct sql *db, uint64_t origin)
 {
-    for (size_t start = 0, stop; start < db->news.size; start = stop) {
-        stop = start + NOTIFY_PIECE_BYTES < db->news.size ? start + NOTIFY_PIECE_BYTES : db->news.size;
-        while ((db->news.data[stop] & 0xc0) == 0x80) /* not inside a character */
+    for (size_t start = 0, stop; start < db->notifications.size; start = stop) {
+        stop = start + NOTIFY_PIECE_BYTES < db->notifications.size ? start + NOTIFY_PIECE_BYTES
+                                                                   : db->notifications.size;
+        while ((db->notifications.data[stop] & 0xc0) == 0x80) /* not inside a character */
             stop--;
         char piece[8000];
         snprintf(piece, sizeof piece, "%" PRIx64 " %zx %.*s%s", origin, start, (int)(stop - start),
-                 db->news.data + start, stop == db->news.size ? "." : "");
+                 db->notifications.data + start, stop == db->notifications.size ? "." : "");
         SQL(db, "SELECT pg_notify('sortie', $1)", TEXT(piece));
     }
 }
 
-void postgres_listen(struct sql *db, uint64_t origin, int stop_fd, void (*hear)(void *listener, char *lines),
-                     void *listener)
+void postgres_listen(struct sql *db, uint64_t origin, int stop_fd,
+                     void (*on_notification)(void *listener, char *lines), void *listener)
 {
-    PGconn *handle = ((struct connection *)db)->handle;
+    PGconn *handle = ((struct postgres_connection *)db)->handle;
     sql_script(db, "LISTEN sortie");
     if (db->failed)
         return;
-    hear(listener, NULL);
+    on_notification(listener, NULL);
     struct bytes lines = {0};
     struct pollfd watched[] = {{.fd = stop_fd, .events = POLLIN}, {.fd = PQsocket(handle), .events = POLLIN}};
     do {
@@ -230,7 +231,7 @@ void postgres_listen(struct sql *db, uint64_t origin, int stop_fd, void (*hear)(
                 bytes_clear(&lines);
             bytes_add_text(&lines, *rest ? rest + 1 : "");
             if (lines.size >= 2 && strcmp(lines.data + lines.size - 2, "\n.") == 0)
-                hear(listener, lines.data);
+                on_notification(listener, lines.data);
         }
         poll(watched, COUNT(watched), -1);
     } while (!watched[0].revents && PQconsumeInput(handle));

@@ -1,6 +1,6 @@
-/* The table of jobs as a queue.
+/* The table of jobs as queues: one for each kind of worker thread, named in the column `lane`.
  *
- * PostgreSQL hands each job to one worker under a lease, which heartbeats renew. SQLite has one process, so
+ * PostgreSQL gives each job to one worker under a lease, which heartbeats renew. SQLite has one process, so
  * there a claim is only a read: the job stays accepted until its first heartbeat, and one that ends sooner
  * costs two writes in all. Either way a job may run twice, but only one end is ever recorded. */
 #include <string.h>
@@ -12,7 +12,7 @@
 
 enum { CLAIMED_AHEAD = 64, CLAIMED_AHEAD_BYTES = 1 << 20 };
 
-static void select_claims(struct sql *db, const struct store *store, const char *lane, int64_t position)
+static void select_claims(struct sql *db, const struct store *store, const char *queue, int64_t position)
 {
     if (sql_is_postgres(db))
         SQL(db,
@@ -20,22 +20,22 @@ static void select_claims(struct sql *db, const struct store *store, const char 
             "lease_until = clock_us() + $3 WHERE id = (SELECT id FROM job WHERE status = 'accepted' AND "
             "lane = $1 ORDER BY lane, id LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING id, attempt, kind, name, "
             "(SELECT request FROM job_request WHERE job = id), memory_bytes",
-            TEXT(lane), INTEGER(wall_clock_us()), INTEGER(store->settings.lease_us));
+            TEXT(queue), INTEGER(wall_clock_us()), INTEGER(store->settings.lease_us));
     else
         SQL(db,
             "SELECT id, attempt, kind, name, request, memory_bytes FROM job INDEXED BY job_queue "
             "CROSS JOIN job_request ON job = id WHERE status = 'accepted' AND lane = $1 AND id > $2 "
             "ORDER BY id",
-            TEXT(lane), INTEGER(position));
+            TEXT(queue), INTEGER(position));
 }
 
-bool store_claim(struct store *store, const char *lane, struct lane_position *position, claim_visitor *visit,
-                 void *visitor, struct fault *fault)
+bool store_claim(struct store *store, const char *queue, struct queue_position *position,
+                 claim_visitor *visit, void *visitor, struct fault *fault)
 {
     struct sql *db = store_borrow(store, fault);
     if (!db)
         return false;
-    select_claims(db, store, lane, position->last_job);
+    select_claims(db, store, queue, position->last_job);
     size_t count = 0, bytes = 0;
     for (; count < CLAIMED_AHEAD && bytes < CLAIMED_AHEAD_BYTES && sql_row(db); count++) {
         struct claimed_job job = {.lease = {sql_integer(db, 0), sql_integer(db, 1)},
@@ -51,14 +51,14 @@ bool store_claim(struct store *store, const char *lane, struct lane_position *po
     return store_return(store, db, fault);
 }
 
-struct heartbeats {
+struct heartbeat_batch {
     struct heartbeat *items;
     size_t count;
 };
 
-static void beat(struct sql *db, struct store *store, void *argument)
+static void write_heartbeats(struct sql *db, struct store *store, void *argument)
 {
-    const struct heartbeats *beats = argument;
+    const struct heartbeat_batch *beats = argument;
     for (size_t i = 0; i < beats->count; i++) {
         struct heartbeat *one = &beats->items[i];
         SQL(db,
@@ -67,24 +67,24 @@ static void beat(struct sql *db, struct store *store, void *argument)
             INTEGER(one->lease.job), INTEGER(one->lease.attempt), INTEGER(one->started_us),
             INTEGER(one->progress), INTEGER(store->settings.lease_us));
         one->lost = !db->changed;
-        news_add(db, NEWS_CHANGED, one->lease.job, "");
+        notification_add(db, NOTIFY_JOB_CHANGED, one->lease.job, "");
     }
 }
 
-bool store_beat(struct store *store, struct heartbeat *beats, size_t count, struct fault *fault)
+bool store_heartbeat(struct store *store, struct heartbeat *beats, size_t count, struct fault *fault)
 {
-    return store_write(store, beat, &(struct heartbeats){beats, count}, fault);
+    return store_write(store, write_heartbeats, &(struct heartbeat_batch){beats, count}, fault);
 }
 
-static void keep_lane(struct sql *db, struct store *store, void *lane)
+static void renew_queue(struct sql *db, struct store *store, void *queue)
 {
     SQL(db, "UPDATE job SET lease_until = clock_us() + $2 WHERE status = 'accepted' AND lane = $1",
-        TEXT(lane), INTEGER(store->settings.lease_us));
+        TEXT(queue), INTEGER(store->settings.lease_us));
 }
 
-bool store_keep_lane(struct store *store, const char *lane, struct fault *fault)
+bool store_renew_queue(struct store *store, const char *queue, struct fault *fault)
 {
-    return store_write(store, keep_lane, (void *)lane, fault);
+    return store_write(store, renew_queue, (void *)queue, fault);
 }
 
 static void record_end(struct sql *db, struct store *store, void *argument)
@@ -95,17 +95,16 @@ static void record_end(struct sql *db, struct store *store, void *argument)
         "UPDATE job SET status = $3, started = $4, finished = $5, summary = $6, "
         "progress = CASE WHEN $3 = 'successful' THEN 100 ELSE progress END WHERE " HOLDS_LEASE,
         INTEGER(job), INTEGER(end->lease.attempt), TEXT(end->successful ? "successful" : "failed"),
-        INTEGER(end->started_us), INTEGER(wall_clock_us()), TEXT(end->verdict.summary));
+        INTEGER(end->started_us), INTEGER(wall_clock_us()), TEXT(end->outcome.summary));
     end->lost = !db->changed;
     if (end->lost)
         return;
     SQL(db, "INSERT INTO job_outcome VALUES ($1, $2, $3)", INTEGER(job),
-        TEXT(end->route_ends ? end->route_ends : ""),
-        BLOB(end->verdict.outcome, strlen(end->verdict.outcome)));
+        TEXT(end->route_ends ? end->route_ends : ""), BLOB(end->outcome.body, strlen(end->outcome.body)));
     if (end->model)
-        asset_insert(db, store, SHELF_MODELS, end->model);
+        asset_insert(db, store, ASSET_MODEL, end->model);
     job_drop_working_state(db, job);
-    news_add(db, NEWS_ENDED, job, "");
+    notification_add(db, NOTIFY_JOB_ENDED, job, "");
 }
 
 static void report_end(void *argument, const struct fault *fault)
@@ -119,7 +118,7 @@ void store_finish(struct store *store, struct job_end *end)
     store_write_later(store, record_end, end, report_end);
 }
 
-static void put_back(struct sql *db, struct store *store, void *argument)
+static void requeue(struct sql *db, struct store *store, void *argument)
 {
     (void)store;
     const struct lease *lease = argument;
@@ -127,13 +126,13 @@ static void put_back(struct sql *db, struct store *store, void *argument)
         INTEGER(lease->job), INTEGER(lease->attempt));
     if (!sql_row(db))
         return;
-    news_add(db, NEWS_QUEUED, lease->job, sql_text(db, 0));
-    news_add(db, NEWS_CHANGED, lease->job, "");
+    notification_add(db, NOTIFY_JOB_QUEUED, lease->job, sql_text(db, 0));
+    notification_add(db, NOTIFY_JOB_CHANGED, lease->job, "");
 }
 
-bool store_release(struct store *store, struct lease lease, struct fault *fault)
+bool store_requeue(struct store *store, struct lease lease, struct fault *fault)
 {
-    return store_write(store, put_back, &lease, fault);
+    return store_write(store, requeue, &lease, fault);
 }
 
 /* The jobs of a process that is gone. */
@@ -144,12 +143,12 @@ struct orphans {
         bool must_fail;
     } * items;
     size_t count, capacity;
-    const struct verdict *verdict; /* for those that must fail */
-    int64_t blamed;
+    const struct job_outcome *outcome; /* for those that must fail */
+    int64_t crashed_job;
 };
 
 /* The statement that has just run gives id, attempt, started, and whether the job must fail. */
-static void settle_orphans(struct sql *db, struct store *store, struct orphans *orphans)
+static void requeue_or_fail(struct sql *db, struct store *store, struct orphans *orphans)
 {
     orphans->count = 0;
     while (sql_row(db))
@@ -158,11 +157,11 @@ static void settle_orphans(struct sql *db, struct store *store, struct orphans *
     for (size_t i = 0; i < orphans->count; i++) {
         struct orphan *job = &orphans->items[i];
         struct job_end end = {
-            .lease = job->lease, .started_us = job->started_us, .verdict = *orphans->verdict};
+            .lease = job->lease, .started_us = job->started_us, .outcome = *orphans->outcome};
         if (job->must_fail)
             record_end(db, store, &end);
         else
-            put_back(db, store, &job->lease);
+            requeue(db, store, &job->lease);
     }
 }
 
@@ -172,38 +171,39 @@ static void recover(struct sql *db, struct store *store, void *orphans)
     "SELECT id, attempt, started, runs_once FROM job "                                                       \
     "WHERE (status = 'running' OR (status = 'accepted' AND runs_once = 1))"
     SQL(db, sql_is_postgres(db) ? AT_RISK " AND lease_until < clock_us() FOR UPDATE SKIP LOCKED" : AT_RISK);
-    settle_orphans(db, store, orphans);
+    requeue_or_fail(db, store, orphans);
 }
 
-bool store_recover(struct store *store, const struct verdict *interrupted, int64_t *count,
+bool store_recover(struct store *store, const struct job_outcome *interrupted, int64_t *count,
                    struct fault *fault)
 {
-    struct orphans orphans = {.verdict = interrupted};
+    struct orphans orphans = {.outcome = interrupted};
     bool succeeded = store_write(store, recover, &orphans, fault);
     *count = succeeded ? (int64_t)orphans.count : 0;
     free(orphans.items);
     return succeeded;
 }
 
-static void blame(struct sql *db, struct store *store, void *argument)
+static void record_crash(struct sql *db, struct store *store, void *argument)
 {
     struct orphans *orphans = argument;
     SQL(db,
         "UPDATE job SET crashes = crashes + 1 WHERE id = $1 "
         "RETURNING id, attempt, started, crashes >= 2 OR runs_once = 1",
-        INTEGER(orphans->blamed));
-    settle_orphans(db, store, orphans);
+        INTEGER(orphans->crashed_job));
+    requeue_or_fail(db, store, orphans);
 }
 
-bool store_blame(struct store *store, int64_t job, const struct verdict *crashed, struct fault *fault)
+bool store_record_crash(struct store *store, int64_t job, const struct job_outcome *crashed,
+                        struct fault *fault)
 {
-    struct orphans orphans = {.verdict = crashed, .blamed = job};
-    bool succeeded = store_write(store, blame, &orphans, fault);
+    struct orphans orphans = {.outcome = crashed, .crashed_job = job};
+    bool succeeded = store_write(store, record_crash, &orphans, fault);
     free(orphans.items);
     return succeeded;
 }
 
-struct checkpoint {
+struct checkpoint_write {
     struct lease lease;
     const struct bytes *state;
 };
@@ -211,7 +211,7 @@ struct checkpoint {
 static void save_checkpoint(struct sql *db, struct store *store, void *argument)
 {
     (void)store;
-    const struct checkpoint *checkpoint = argument;
+    const struct checkpoint_write *checkpoint = argument;
     SQL(db,
         "INSERT INTO job_checkpoint SELECT id, $3 FROM job WHERE " HOLDS_LEASE
         " ON CONFLICT (job) DO UPDATE SET state = excluded.state",
@@ -222,7 +222,7 @@ static void save_checkpoint(struct sql *db, struct store *store, void *argument)
 bool store_save_checkpoint(struct store *store, struct lease lease, const struct bytes *state,
                            struct fault *fault)
 {
-    return store_write_bulk(store, save_checkpoint, &(struct checkpoint){lease, state}, fault);
+    return store_write_bulk(store, save_checkpoint, &(struct checkpoint_write){lease, state}, fault);
 }
 
 bool store_load_checkpoint(struct store *store, int64_t job, struct bytes *state, struct fault *fault)

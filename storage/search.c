@@ -1,5 +1,5 @@
 /* Finding part of a name among a million. The index holds every run of one to three characters of each name,
- * in lower case and spelled in hexadecimal, so that neither database finds any syntax in them. A search asks
+ * in lower case and written in hexadecimal, so that neither database finds any syntax in them. A search asks
  * it for the jobs that have all the runs of the text, and LIKE then confirms each. */
 #include <locale.h>
 #include <sodium.h>

@@ -26,13 +26,13 @@ struct sql_value {
 struct sql {
     const struct sql_driver *driver;
     bool failed;
-    bool broke_constraint;
+    bool violated_constraint;
     struct fault fault;
-    bool defers_sync;  /* SQLite: the next commit need not reach the disk */
-    bool owes_sync;    /* such a commit may not be there yet */
-    int64_t changed;   /* rows, by the last statement that had no results */
-    struct bytes news; /* lines to announce once the transaction commits */
-    struct sql *next;  /* in the store's list of idle connections */
+    bool defers_sync;           /* SQLite: the next commit need not reach the disk */
+    bool needs_sync;            /* such a commit may not be there yet */
+    int64_t changed;            /* rows, by the last statement that had no results */
+    struct bytes notifications; /* lines to deliver once the transaction commits */
+    struct sql *next;           /* in the store's list of idle connections */
 };
 
 struct sql_driver {
@@ -42,10 +42,10 @@ struct sql_driver {
     bool (*row)(struct sql *db);
     int64_t (*integer)(struct sql *db, int column);
     const char *(*data)(struct sql *db, int column, size_t *size);
-    void (*forget)(struct sql *db); /* the rest of the rows */
+    void (*discard_rows)(struct sql *db); /* that have not been read */
     void (*begin)(struct sql *db);
-    void (*end)(struct sql *db);    /* commits, or rolls back after a failure */
-    void (*revive)(struct sql *db); /* optional: connects again if the server went away */
+    void (*end)(struct sql *db);       /* commits, or rolls back after a failure */
+    void (*reconnect)(struct sql *db); /* optional: connects again if the server went away */
     void (*close)(struct sql *db);
 };
 
@@ -58,12 +58,12 @@ struct sql *postgres_connect(const char *url, struct fault *fault);
 /* Brings every commit to the disk. */
 void sqlite_sync(struct sql *db);
 
-/* Sends db->news to the other processes when the transaction commits. */
+/* Sends db->notifications to the other processes when the transaction commits. */
 void postgres_notify(struct sql *db, uint64_t origin);
-/* Passes on the news of other origins until stop_fd can be read or the connection is lost. hear is called
- * with NULL first, once nothing more can be missed. */
-void postgres_listen(struct sql *db, uint64_t origin, int stop_fd, void (*hear)(void *listener, char *lines),
-                     void *listener);
+/* Passes on the notifications of other origins until stop_fd can be read or the connection is lost. The
+ * first call has NULL for its lines, and means that nothing more can be missed. */
+void postgres_listen(struct sql *db, uint64_t origin, int stop_fd,
+                     void (*on_notification)(void *listener, char *lines), void *listener);
 
 /* Brings the tables up to date, and refuses those of a newer version. */
 void sql_migrate(struct sql *db);
@@ -126,12 +126,12 @@ static inline int64_t sql_scalar(struct sql *db)
 }
 
 /* Ends a use of the connection and reports how it went. */
-static inline bool sql_settle(struct sql *db, struct fault *fault)
+static inline bool sql_finish(struct sql *db, struct fault *fault)
 {
-    db->driver->forget(db);
+    db->driver->discard_rows(db);
     bool succeeded = !db->failed;
     if (!succeeded)
         *fault = db->fault;
-    db->failed = db->broke_constraint = false;
+    db->failed = db->violated_constraint = false;
     return succeeded;
 }

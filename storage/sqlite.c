@@ -11,17 +11,17 @@
 #include "storage/sql.h"
 #include "storage/store.h"
 
-struct prepared {
+struct prepared_statement {
     char *text;
     size_t length;
     sqlite3_stmt *statement;
 };
 
-struct connection {
+struct sqlite_connection {
     struct sql base;
     sqlite3 *handle;
     struct {
-        struct prepared *items;
+        struct prepared_statement *items;
         size_t count, capacity;
     } prepared;
     sqlite3_stmt *current; /* while it has rows left */
@@ -31,54 +31,54 @@ struct connection {
     int folder_fd;
 };
 
-static void fail(struct connection *connection)
+static void fail(struct sqlite_connection *connection)
 {
     struct sql *db = &connection->base;
     int code = sqlite3_extended_errcode(connection->handle);
     const char *message = sqlite3_errmsg(connection->handle);
-    db->broke_constraint = (code & 0xff) == SQLITE_CONSTRAINT;
+    db->violated_constraint = (code & 0xff) == SQLITE_CONSTRAINT;
     if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMSIZE)
         sql_fail(db, FAULT_STORAGE_FULL,
                  "The database cannot grow (%s), so nothing was stored. Make room on its disk and try again.",
                  message);
     else if ((code & 0xff) == SQLITE_CORRUPT) /* trying again would never end */
         sql_fail(db, FAULT_INTERNAL, "The database is damaged (%s). Restore a backup.", message);
-    else if (db->broke_constraint || code == SQLITE_ERROR || code == SQLITE_TOOBIG)
+    else if (db->violated_constraint || code == SQLITE_ERROR || code == SQLITE_TOOBIG)
         sql_fail(db, FAULT_INTERNAL, "SQLite refused a statement: %s.", message);
     else
         sql_fail(db, FAULT_UNAVAILABLE, "The database cannot be used: %s.", message);
 }
 
-static void forget(struct sql *db)
+static void discard_rows(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
     if (connection->current)
         sqlite3_reset(connection->current);
     connection->current = NULL;
     connection->row_is_waiting = false;
 }
 
-static sqlite3_stmt *prepare(struct connection *connection, const char *text)
+static sqlite3_stmt *prepare(struct sqlite_connection *connection, const char *text)
 {
     size_t length = strlen(text);
     for (size_t i = 0; i < connection->prepared.count; i++) {
-        const struct prepared *known = &connection->prepared.items[i];
+        const struct prepared_statement *known = &connection->prepared.items[i];
         if (known->length == length && memcmp(known->text, text, length) == 0)
             return known->statement;
     }
-    char *spelled = text_copy(text);
-    for (char *mark = spelled; (mark = strchr(mark, '$'));)
+    char *translated = text_copy(text);
+    for (char *mark = translated; (mark = strchr(mark, '$'));)
         *mark = '?';
     sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v3(connection->handle, spelled, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL))
+    if (sqlite3_prepare_v3(connection->handle, translated, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL))
         fail(connection);
     else
-        PUSH(&connection->prepared, (struct prepared){text_copy(text), length, statement});
-    free(spelled);
+        PUSH(&connection->prepared, (struct prepared_statement){text_copy(text), length, statement});
+    free(translated);
     return statement;
 }
 
-static bool step(struct connection *connection)
+static bool step(struct sqlite_connection *connection)
 {
     int code = sqlite3_step(connection->current);
     if (code == SQLITE_ROW)
@@ -87,14 +87,14 @@ static bool step(struct connection *connection)
         connection->base.changed = sqlite3_changes(connection->handle);
     else
         fail(connection);
-    forget(&connection->base);
+    discard_rows(&connection->base);
     return false;
 }
 
 static void run(struct sql *db, const char *text, const struct sql_value *values)
 {
-    struct connection *connection = (struct connection *)db;
-    forget(db);
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
+    discard_rows(db);
     sqlite3_stmt *statement = prepare(connection, text);
     if (!statement)
         return;
@@ -112,15 +112,15 @@ static void run(struct sql *db, const char *text, const struct sql_value *values
 
 static void script(struct sql *db, const char *text)
 {
-    struct connection *connection = (struct connection *)db;
-    forget(db);
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
+    discard_rows(db);
     if (sqlite3_exec(connection->handle, text, NULL, NULL, NULL) != SQLITE_OK)
         fail(connection);
 }
 
 static bool row(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
     if (!connection->row_is_waiting)
         return connection->current && step(connection);
     connection->row_is_waiting = false;
@@ -129,25 +129,25 @@ static bool row(struct sql *db)
 
 static int64_t integer(struct sql *db, int column)
 {
-    return sqlite3_column_int64(((struct connection *)db)->current, column);
+    return sqlite3_column_int64(((struct sqlite_connection *)db)->current, column);
 }
 
 static const char *data(struct sql *db, int column, size_t *size)
 {
-    sqlite3_stmt *statement = ((struct connection *)db)->current;
+    sqlite3_stmt *statement = ((struct sqlite_connection *)db)->current;
     const char *text = (const char *)sqlite3_column_text(statement, column);
     *size = (size_t)sqlite3_column_bytes(statement, column);
     return text;
 }
 
-static void lock_folder(const struct connection *connection, int operation)
+static void lock_folder(const struct sqlite_connection *connection, int operation)
 {
     if (connection->folder_fd >= 0)
         TEMP_FAILURE_RETRY(flock(connection->folder_fd, operation));
 }
 
 /* Since the last call. */
-static bool wrote_pages(const struct connection *connection)
+static bool wrote_pages(const struct sqlite_connection *connection)
 {
     int pages = 0, unused;
     sqlite3_db_status(connection->handle, SQLITE_DBSTATUS_CACHE_WRITE, &pages, &unused, true);
@@ -156,7 +156,7 @@ static bool wrote_pages(const struct connection *connection)
 
 static void begin(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
     if (connection->syncs_commits == db->defers_sync) {
         sql_script(db, db->defers_sync ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL");
         connection->syncs_commits ^= !db->failed;
@@ -167,32 +167,32 @@ static void begin(struct sql *db)
 
 static void end(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
     SQL(db, "COMMIT");
-    forget(db);
+    discard_rows(db);
     if (!sqlite3_get_autocommit(connection->handle))
         sqlite3_exec(connection->handle, "ROLLBACK", NULL, NULL, NULL);
     lock_folder(connection, LOCK_UN);
     /* A commit syncs the whole log, unless it changed nothing. */
     if (wrote_pages(connection) && !db->failed)
-        db->owes_sync = db->defers_sync;
+        db->needs_sync = db->defers_sync;
 }
 
 void sqlite_sync(struct sql *db)
 {
-    if (!db->owes_sync)
+    if (!db->needs_sync)
         return;
     sqlite3_file *log = NULL;
-    sqlite3_file_control(((struct connection *)db)->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER,
+    sqlite3_file_control(((struct sqlite_connection *)db)->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER,
                          (void *)&log);
-    db->owes_sync = !log || !log->pMethods || log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK;
-    if (db->owes_sync)
+    db->needs_sync = !log || !log->pMethods || log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK;
+    if (db->needs_sync)
         sql_fail(db, FAULT_UNAVAILABLE, "The database cannot be written to its disk.");
 }
 
 static void close_connection(struct sql *db)
 {
-    struct connection *connection = (struct connection *)db;
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
     for (size_t i = 0; i < connection->prepared.count; i++) {
         sqlite3_finalize(connection->prepared.items[i].statement);
         free(connection->prepared.items[i].text);
@@ -201,7 +201,7 @@ static void close_connection(struct sql *db)
     if (connection->folder_fd >= 0)
         close(connection->folder_fd);
     free(connection->prepared.items);
-    bytes_clear(&db->news);
+    bytes_clear(&db->notifications);
     free(connection);
 }
 
@@ -211,7 +211,7 @@ const struct sql_driver sqlite_driver = {.name = "sqlite",
                                          .row = row,
                                          .integer = integer,
                                          .data = data,
-                                         .forget = forget,
+                                         .discard_rows = discard_rows,
                                          .begin = begin,
                                          .end = end,
                                          .close = close_connection};
@@ -230,7 +230,7 @@ __attribute__((constructor)) static void configure(void)
 
 struct sql *sqlite_connect(const char *path, struct fault *fault)
 {
-    struct connection *connection = NEW(struct connection, 1);
+    struct sqlite_connection *connection = NEW(struct sqlite_connection, 1);
     struct sql *db = &connection->base;
     db->driver = &sqlite_driver;
     connection->folder_fd = -1;
@@ -250,7 +250,7 @@ struct sql *sqlite_connect(const char *path, struct fault *fault)
     sql_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                    "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;"
                    "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432");
-    if (sql_settle(db, fault))
+    if (sql_finish(db, fault))
         return db;
     fault_fill(fault, fault->code, "", "%s: %s", path ? path : "memory", fault->detail);
     close_connection(db);

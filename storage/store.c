@@ -1,4 +1,4 @@
-/* Opening a store, and lending its connections. */
+/* Opening a store, and its pool of connections. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
@@ -46,8 +46,8 @@ static struct sql *connect_to(const struct store *store, struct fault *fault)
                                : sqlite_connect(store->path, fault);
 }
 
-/* NULL gives back the right to open one. */
-static void put_back(struct store *store, struct sql *db)
+/* NULL frees the place of a connection that could not be opened. */
+static void return_to_pool(struct store *store, struct sql *db)
 {
     pthread_mutex_lock(&store->pool_lock);
     if (db) {
@@ -71,17 +71,17 @@ struct sql *store_borrow(struct store *store, struct fault *fault)
     else
         store->unopened--;
     pthread_mutex_unlock(&store->pool_lock);
-    if (db && db->driver->revive)
-        db->driver->revive(db);
+    if (db && db->driver->reconnect)
+        db->driver->reconnect(db);
     else if (!db && !(db = connect_to(store, fault)))
-        put_back(store, NULL);
+        return_to_pool(store, NULL);
     return db;
 }
 
 bool store_return(struct store *store, struct sql *db, struct fault *fault)
 {
-    bool succeeded = sql_settle(db, fault);
-    put_back(store, db);
+    bool succeeded = sql_finish(db, fault);
+    return_to_pool(store, db);
     return succeeded;
 }
 
@@ -97,7 +97,7 @@ static bool make_folders(const char *folder)
     return mkdir(folder, 0700) == 0 || errno == EEXIST;
 }
 
-static bool claim_folder(struct store *store, struct fault *fault)
+static bool prepare_folder(struct store *store, struct fault *fault)
 {
     const char *folder = store->settings.folder;
     struct bytes path = {0}, lock_path = {0};
@@ -121,7 +121,7 @@ static bool claim_folder(struct store *store, struct fault *fault)
     if (store->lock_fd < 0)
         return fault_set(fault, FAULT_UNAVAILABLE, "The data folder %s cannot be written: %s.", folder,
                          strerror(errno));
-    /* A daemon that was just killed takes a moment to let go. */
+    /* A daemon that was just killed takes a moment to release the lock. */
     for (int tries = 0; flock(store->lock_fd, LOCK_EX | LOCK_NB) != 0; tries++) {
         if (tries == 30)
             return fault_set(fault, FAULT_CONFLICT,
@@ -156,7 +156,7 @@ static bool prepare_tables(struct store *store, struct fault *fault)
     /* Ids keep rising even if the clock was set back. */
     SQL(db, "SELECT max(id) FROM job");
     store->last_serial = sql_scalar(db);
-    return sql_settle(db, fault);
+    return sql_finish(db, fault);
 }
 
 struct store *store_open(const struct store_settings *settings, struct fault *fault)
@@ -173,7 +173,7 @@ struct store *store_open(const struct store_settings *settings, struct fault *fa
         abort();
     randombytes_buf(&store->origin, sizeof store->origin);
     bool in_folder = settings->folder && !settings->url;
-    if ((in_folder && !claim_folder(store, fault)) || !prepare_tables(store, fault)) {
+    if ((in_folder && !prepare_folder(store, fault)) || !prepare_tables(store, fault)) {
         free_store(store);
         return NULL;
     }
@@ -191,7 +191,7 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
-    news_stop(store);
+    notifications_stop(store);
     writer_stop(store);
     free_store(store);
 }

@@ -27,34 +27,36 @@ bool store_is_shared(const struct store *store);  /* other processes may run its
 uint64_t store_origin(const struct store *store); /* random, to tell this process from others */
 int64_t wall_clock_us(void);
 
-/* News ------------------------------------------------------------------------------------------------- */
+/* Notifications ---------------------------------------------------------------------------------------- */
 
-enum news_kind {
-    NEWS_QUEUED,     /* text: the lane */
-    NEWS_CHANGED,    /* a job's status, progress or name */
-    NEWS_ENDED,      /* also when the job was removed */
-    NEWS_ADVICE,     /* is waiting for the job */
-    NEWS_LISTENER,   /* somebody follows the job's events; text: "new" or "still" */
-    NEWS_EVENT,      /* text: a serial number, the event's name and its data, between spaces */
-    NEWS_MAP_GONE,   /* text: its id */
-    NEWS_MODEL_GONE, /* text: its id */
-    NEWS_MISSED,     /* the connection was lost for a while, so anything may have happened */
+enum notification_kind {
+    NOTIFY_JOB_QUEUED,    /* text: the name of its queue */
+    NOTIFY_JOB_CHANGED,   /* a job's status, progress or name */
+    NOTIFY_JOB_ENDED,     /* also when the job was removed */
+    NOTIFY_ADVICE,        /* is waiting for the job */
+    NOTIFY_SUBSCRIBER,    /* somebody follows the job's events; text: "new" or "still" */
+    NOTIFY_EVENT,         /* text: a serial number, the event's name and its data, between spaces */
+    NOTIFY_MAP_DELETED,   /* text: its id */
+    NOTIFY_MODEL_DELETED, /* text: its id */
+    NOTIFY_RECONNECTED,   /* notifications may have been missed while the connection was lost */
 };
 
-struct news {
-    enum news_kind kind;
+struct notification {
+    enum notification_kind kind;
     int64_t job;
     const char *text; /* one line */
 };
 
-/* The listener hears of commits and announcements from every process, on any thread, and must not block.
+/* The callback gets the notifications of every process, on any thread, and must not block.
  * Call this once, before other threads use the store. */
-void store_listen(struct store *store, void (*hear)(void *listener, const struct news *news), void *listener);
-void store_announce(struct store *store, const struct news *news); /* does not block, and may be lost */
+typedef void notification_callback(void *listener, const struct notification *notification);
+void store_listen(struct store *store, notification_callback *callback, void *listener);
+/* Does not block, and the notification may be lost. */
+void store_notify(struct store *store, const struct notification *notification);
 
 /* Maps and models -------------------------------------------------------------------------------------- */
 
-enum shelf { SHELF_MAPS, SHELF_MODELS };
+enum asset_kind { ASSET_MAP, ASSET_MODEL };
 
 struct asset {
     const char *id, *name;
@@ -65,7 +67,7 @@ struct asset {
 };
 
 /* Lists come newest first. */
-struct page {
+struct list_page {
     int64_t cursor; /* 0 for the first page; becomes that of the next, or 0 after the last */
     int limit;
     const char *search; /* part of the name, in either case; or NULL */
@@ -75,16 +77,17 @@ struct page {
 typedef void asset_visitor(void *visitor, const struct asset *asset);
 
 /* Adding an id that is already there changes nothing. */
-bool store_add_asset(struct store *store, enum shelf shelf, const struct asset *asset, struct fault *fault);
-bool store_read_asset(struct store *store, enum shelf shelf, const char *id, asset_visitor *visit,
+bool store_add_asset(struct store *store, enum asset_kind kind, const struct asset *asset,
+                     struct fault *fault);
+bool store_read_asset(struct store *store, enum asset_kind kind, const char *id, asset_visitor *visit,
                       void *visitor, struct fault *fault); /* visit may be NULL */
-bool store_read_chunk(struct store *store, enum shelf shelf, const char *id, size_t number,
+bool store_read_chunk(struct store *store, enum asset_kind kind, const char *id, size_t number,
                       struct bytes *chunk, struct fault *fault);
-bool store_list_assets(struct store *store, enum shelf shelf, struct page *page, asset_visitor *visit,
-                       void *visitor, struct fault *fault);
-bool store_rename_asset(struct store *store, enum shelf shelf, const char *id, const char *name,
+bool store_list_assets(struct store *store, enum asset_kind kind, struct list_page *page,
+                       asset_visitor *visit, void *visitor, struct fault *fault);
+bool store_rename_asset(struct store *store, enum asset_kind kind, const char *id, const char *name,
                         struct fault *fault);
-bool store_delete_asset(struct store *store, enum shelf shelf, const char *id, struct fault *fault);
+bool store_delete_asset(struct store *store, enum asset_kind kind, const char *id, struct fault *fault);
 
 /* Jobs ------------------------------------------------------------------------------------------------- */
 
@@ -93,16 +96,16 @@ void job_id_format(int64_t id, char text[JOB_ID_SIZE]);
 int64_t job_id_parse(const char *text); /* 0, which no job has, for anything but an id */
 
 struct new_job {
-    const char *kind, *name, *request, *lane;
+    const char *kind, *name, *request, *queue;
     bool runs_once;
     bool is_awaited; /* its sender waits for its end, so it may start while it is being stored */
     int64_t memory_bytes;
     const char *const *maps;
     size_t map_count;
-    const struct asset *inline_map;    /* optional: stored with the job */
-    const char *retry_key, *body_hash; /* optional; FAULT_CONFLICT if the key is taken */
-    _Atomic int64_t *id;               /* set before anybody can hear of the job */
-    int64_t created_us;                /* set too */
+    const struct asset *inline_map;          /* optional: stored with the job */
+    const char *idempotency_key, *body_hash; /* optional; FAULT_CONFLICT if the key is taken */
+    _Atomic int64_t *id;                     /* set before any notification of the job */
+    int64_t created_us;                      /* set too */
 };
 
 struct job_record {
@@ -123,13 +126,13 @@ struct job_filter {
 
 bool store_add_job(struct store *store, struct new_job *job, struct fault *fault);
 /* *id becomes 0 if no job has the key. FAULT_INVALID_REQUEST if one has it with another body. */
-bool store_find_retry(struct store *store, const char *retry_key, const char *body_hash, int64_t *id,
-                      struct fault *fault);
+bool store_find_idempotency_key(struct store *store, const char *idempotency_key, const char *body_hash,
+                                int64_t *id, struct fault *fault);
 bool store_read_job(struct store *store, int64_t id, enum job_detail detail, job_visitor *visit,
                     void *visitor, struct fault *fault);
 bool store_read_route(struct store *store, int64_t job, size_t number, struct bytes *route,
                       struct fault *fault);
-bool store_list_jobs(struct store *store, const struct job_filter *filter, struct page *page,
+bool store_list_jobs(struct store *store, const struct job_filter *filter, struct list_page *page,
                      job_visitor *visit, void *visitor, struct fault *fault);
 bool store_count_jobs(struct store *store, const char *status, int64_t *count, struct fault *fault);
 bool store_rename_job(struct store *store, int64_t id, const char *name, struct fault *fault);
@@ -137,7 +140,7 @@ bool store_cancel_job(struct store *store, int64_t id, struct fault *fault);
 bool store_delete_job(struct store *store, int64_t id, struct fault *fault);
 bool store_add_advice(struct store *store, int64_t job, const char *advice, struct fault *fault);
 
-/* The queue -------------------------------------------------------------------------------------------- */
+/* Queues ----------------------------------------------------------------------------------------------- */
 
 /* The right to run a job. Writes under a lease that has passed to another worker are ignored. */
 struct lease {
@@ -151,16 +154,16 @@ struct claimed_job {
 };
 typedef void claim_visitor(void *visitor, const struct claimed_job *job);
 
-/* How far this process has got in one lane. Starts as {0}. */
-struct lane_position {
+/* How far this process has got in one queue. Starts as {0}. */
+struct queue_position {
     int64_t last_job;
-    bool may_have_more; /* than the last claim handed out */
+    bool may_have_more; /* jobs than the last claim returned */
 };
 
-/* Hands out the oldest waiting jobs of a lane, if any: one from a shared store, and several otherwise.
- * For each lane, one thread calls at a time. */
-bool store_claim(struct store *store, const char *lane, struct lane_position *position, claim_visitor *visit,
-                 void *visitor, struct fault *fault);
+/* Claims the oldest waiting jobs of a queue, if any: one from a shared store, and several otherwise.
+ * For each queue, one thread calls at a time. */
+bool store_claim(struct store *store, const char *queue, struct queue_position *position,
+                 claim_visitor *visit, void *visitor, struct fault *fault);
 
 struct heartbeat {
     struct lease lease;
@@ -170,19 +173,20 @@ struct heartbeat {
 };
 
 /* Marks the jobs as running, and renews their leases. */
-bool store_beat(struct store *store, struct heartbeat *beats, size_t count, struct fault *fault);
-/* Renews the jobs that wait in a lane that only this process serves. */
-bool store_keep_lane(struct store *store, const char *lane, struct fault *fault);
+bool store_heartbeat(struct store *store, struct heartbeat *beats, size_t count, struct fault *fault);
+/* Renews the leases of the jobs that wait in a queue that only this process serves. */
+bool store_renew_queue(struct store *store, const char *queue, struct fault *fault);
 
-struct verdict {
-    const char *outcome, *summary; /* summary may be NULL */
+struct job_outcome {
+    const char *body;    /* the result or the error */
+    const char *summary; /* what lists show of it, or NULL */
 };
 
 struct job_end {
     struct lease lease;
     int64_t started_us;
     bool successful;
-    struct verdict verdict;
+    struct job_outcome outcome;
     const char *route_ends;    /* see the table job_outcome */
     const struct asset *model; /* optional */
     bool lost;                 /* as in a heartbeat */
@@ -192,13 +196,14 @@ struct job_end {
 
 void store_finish(struct store *store, struct job_end *end); /* does not block */
 /* Puts a job back for another worker, or for the next start. */
-bool store_release(struct store *store, struct lease lease, struct fault *fault);
+bool store_requeue(struct store *store, struct lease lease, struct fault *fault);
 /* Puts back the jobs of workers that are gone: those whose lease has run out, or every running job if the
  * store is not shared. Jobs that may run only once fail as interrupted. */
-bool store_recover(struct store *store, const struct verdict *interrupted, int64_t *count,
+bool store_recover(struct store *store, const struct job_outcome *interrupted, int64_t *count,
                    struct fault *fault);
 /* Notes that the job raised a fatal signal. The second time, it fails. */
-bool store_blame(struct store *store, int64_t job, const struct verdict *crashed, struct fault *fault);
+bool store_record_crash(struct store *store, int64_t job, const struct job_outcome *crashed,
+                        struct fault *fault);
 
 bool store_save_checkpoint(struct store *store, struct lease lease, const struct bytes *state,
                            struct fault *fault);

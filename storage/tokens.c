@@ -29,7 +29,7 @@ static void add_token(struct sql *db, struct store *store, void *argument)
     const struct new_token *token = argument;
     SQL(db, "INSERT INTO token (hash, name, read_only, created) VALUES ($1, $2, $3, $4)", TEXT(token->hash),
         TEXT(token->name), INTEGER(token->read_only), INTEGER(wall_clock_us()));
-    if (db->broke_constraint)
+    if (db->violated_constraint)
         sql_fail(db, FAULT_CONFLICT, "A token named %s exists. Revoke it first, or choose another name.",
                  token->name);
 }

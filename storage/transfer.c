@@ -10,7 +10,7 @@
 #include "storage/internal.h"
 
 /* In an order that the references allow. A letter gives each column's type: integer, text or blob. */
-static const struct table {
+static const struct copied_table {
     const char *name, *types;
     int rows_at_once;
 } tables[] = {
@@ -29,7 +29,7 @@ static const struct table {
 
 enum { JOB_FOLDED_NAME_COLUMN = 4 };
 
-static void copy_row(struct sql *from, struct sql *to, const struct table *table, const char *insert)
+static void copy_row(struct sql *from, struct sql *to, const struct copied_table *table, const char *insert)
 {
     struct sql_value values[SQL_MOST_VALUES] = {0};
     for (int i = 0; table->types[i]; i++) {
@@ -45,7 +45,7 @@ static void copy_row(struct sql *from, struct sql *to, const struct table *table
         search_add(to, values[0].integer, values[JOB_FOLDED_NAME_COLUMN].data);
 }
 
-static void copy_table(struct sql *from, struct sql *to, const struct table *table)
+static void copy_table(struct sql *from, struct sql *to, const struct copied_table *table)
 {
     struct bytes insert = {0};
     bytes_printf(&insert, "INSERT INTO %s VALUES ($1", table->name);
@@ -116,7 +116,7 @@ static void write_snapshot(struct sql *source, const char *path)
         sql_script(target, "BEGIN"); /* without the folder's lock: nobody else has this file */
         copy_tables(target, NULL, source);
         target->driver->end(target);
-        written = sql_settle(target, &fault);
+        written = sql_finish(target, &fault);
         target->driver->close(target);
     }
     if (!written)

@@ -1,9 +1,8 @@
-/* One thread writes. It takes every change that is waiting into one transaction, so that many share the cost
- * of reaching the disk. If the group fails, each change runs again alone, and only the guilty one fails.
+/* Group commit. One thread takes every waiting change into one transaction, so that many share the cost of
+ * a sync. If the group fails, each change runs again alone, so that only the one at fault fails.
  *
- * On SQLite, a patient change is committed without waiting for the disk, so that its news goes out at once.
- * Its caller still waits, until the next commit has taken it to the disk or PATIENCE_S has passed. So a short
- * job and its end reach the disk together. */
+ * On SQLite, a change may defer its sync, so that its notifications go out at once. Its caller still waits,
+ * until the next commit has synced it or SYNC_DELAY_S has passed. So a short job and its end share a sync. */
 #include <errno.h>
 #include <semaphore.h>
 #include <unistd.h>
@@ -12,15 +11,15 @@
 #include "models/base/watch.h"
 #include "storage/internal.h"
 
-#define PATIENCE_S 0.002
+#define SYNC_DELAY_S 0.002
 
 enum { LARGEST_GROUP = 256 };
 
-struct write {
-    STAILQ_ENTRY(write) link;
-    change *apply;
+struct pending_write {
+    STAILQ_ENTRY(pending_write) link;
+    store_change *apply;
     void *argument;
-    bool is_patient;
+    bool may_defer_sync;
     /* Either somebody waits for it... */
     sem_t finished;
     struct fault *fault;
@@ -29,25 +28,25 @@ struct write {
     void (*done)(void *argument, const struct fault *fault);
 };
 
-static bool transact(struct store *store, struct sql *db, struct write *const *group, size_t count,
+static bool transact(struct store *store, struct sql *db, struct pending_write *const *group, size_t count,
                      struct fault *fault)
 {
-    if (db->driver->revive && !db->failed)
-        db->driver->revive(db);
+    if (db->driver->reconnect && !db->failed)
+        db->driver->reconnect(db);
     db->driver->begin(db);
     for (size_t i = 0; i < count && !db->failed; i++)
         group[i]->apply(db, store, group[i]->argument);
     if (sql_is_postgres(db))
         postgres_notify(db, store->origin);
     db->driver->end(db);
-    bool succeeded = sql_settle(db, fault);
-    if (succeeded && db->news.size)
-        news_deliver(store, db->news.data);
-    bytes_clear(&db->news);
+    bool succeeded = sql_finish(db, fault);
+    if (succeeded && db->notifications.size)
+        notifications_deliver(store, db->notifications.data);
+    bytes_clear(&db->notifications);
     return succeeded;
 }
 
-static void conclude(struct write *write, const struct fault *fault)
+static void complete_write(struct pending_write *write, const struct fault *fault)
 {
     if (write->done) {
         write->done(write->argument, fault);
@@ -60,12 +59,13 @@ static void conclude(struct write *write, const struct fault *fault)
     sem_post(&write->finished);
 }
 
-static void commit_group(struct store *store, struct sql *db, struct write *const *group, size_t count)
+static void commit_group(struct store *store, struct sql *db, struct pending_write *const *group,
+                         size_t count)
 {
     store->added_in_group = 0;
     db->defers_sync = store->path;
     for (size_t i = 0; i < count; i++)
-        db->defers_sync &= group[i]->is_patient;
+        db->defers_sync &= group[i]->may_defer_sync;
     struct fault fault;
     bool together = transact(store, db, group, count, &fault);
     /* A commit whose answer was lost may have happened, so it must not be repeated. */
@@ -74,28 +74,28 @@ static void commit_group(struct store *store, struct sql *db, struct write *cons
         store->added_in_group = 0;
         bool succeeded = retry ? transact(store, db, &group[i], 1, &fault) : together;
         if (!succeeded || !db->defers_sync) {
-            conclude(group[i], succeeded ? NULL : &fault);
+            complete_write(group[i], succeeded ? NULL : &fault);
             continue;
         }
         if (STAILQ_EMPTY(&store->unsynced))
-            store->sync_due_s = clock_seconds() + PATIENCE_S;
+            store->sync_due_s = clock_seconds() + SYNC_DELAY_S;
         STAILQ_INSERT_TAIL(&store->unsynced, group[i], link);
     }
 }
 
-static void conclude_unsynced(struct store *store, struct sql *db)
+static void sync_and_complete(struct store *store, struct sql *db)
 {
     struct fault fault;
     sqlite_sync(db);
-    bool synced = sql_settle(db, &fault);
-    for (struct write *write; (write = STAILQ_FIRST(&store->unsynced));) {
+    bool synced = sql_finish(db, &fault);
+    for (struct pending_write *write; (write = STAILQ_FIRST(&store->unsynced));) {
         STAILQ_REMOVE_HEAD(&store->unsynced, link);
-        conclude(write, synced ? NULL : &fault);
+        complete_write(write, synced ? NULL : &fault);
     }
 }
 
 /* Takes none if the store closes or a sync falls due first. */
-static size_t take_group(struct store *store, struct write **group)
+static size_t take_group(struct store *store, struct pending_write **group)
 {
     size_t count = 0;
     pthread_mutex_lock(&store->write_lock);
@@ -119,14 +119,14 @@ static void *write_until_closed(void *argument)
 {
     struct store *store = argument;
     pthread_setname_np(pthread_self(), "writer");
-    struct write *group[LARGEST_GROUP];
+    struct pending_write *group[LARGEST_GROUP];
     for (size_t count; (count = take_group(store, group)) || !STAILQ_EMPTY(&store->unsynced);) {
         struct fault unused;
         struct sql *db = store->writing ? store->writing : store_borrow(store, &unused);
         if (count)
             commit_group(store, db, group, count);
-        if (!STAILQ_EMPTY(&store->unsynced) && (!db->owes_sync || clock_seconds() >= store->sync_due_s))
-            conclude_unsynced(store, db);
+        if (!STAILQ_EMPTY(&store->unsynced) && (!db->needs_sync || clock_seconds() >= store->sync_due_s))
+            sync_and_complete(store, db);
         if (!store->writing)
             store_return(store, db, &unused);
     }
@@ -150,7 +150,7 @@ void writer_stop(struct store *store)
     pthread_join(store->writer, NULL);
 }
 
-static void enqueue(struct store *store, struct write *write)
+static void enqueue(struct store *store, struct pending_write *write)
 {
     pthread_mutex_lock(&store->write_lock);
     STAILQ_INSERT_TAIL(&store->writes, write, link);
@@ -159,7 +159,7 @@ static void enqueue(struct store *store, struct write *write)
     pthread_cond_signal(&store->write_queued);
 }
 
-static bool write_and_wait(struct store *store, struct write write)
+static bool write_and_wait(struct store *store, struct pending_write write)
 {
     sem_init(&write.finished, 0, 0);
     enqueue(store, &write);
@@ -168,33 +168,35 @@ static bool write_and_wait(struct store *store, struct write write)
     return write.succeeded;
 }
 
-bool store_write(struct store *store, change *apply, void *argument, struct fault *fault)
+bool store_write(struct store *store, store_change *apply, void *argument, struct fault *fault)
 {
-    return write_and_wait(store, (struct write){.apply = apply, .argument = argument, .fault = fault});
+    return write_and_wait(store,
+                          (struct pending_write){.apply = apply, .argument = argument, .fault = fault});
 }
 
-bool store_write_patiently(struct store *store, change *apply, void *argument, struct fault *fault)
+bool store_write_deferring_sync(struct store *store, store_change *apply, void *argument, struct fault *fault)
 {
     return write_and_wait(
-        store, (struct write){.apply = apply, .argument = argument, .is_patient = true, .fault = fault});
+        store,
+        (struct pending_write){.apply = apply, .argument = argument, .may_defer_sync = true, .fault = fault});
 }
 
-bool store_write_bulk(struct store *store, change *apply, void *argument, struct fault *fault)
+bool store_write_bulk(struct store *store, store_change *apply, void *argument, struct fault *fault)
 {
     if (!store_is_shared(store))
         return store_write(store, apply, argument, fault);
     struct sql *db = store_borrow(store, fault);
     if (!db)
         return false;
-    struct write write = {.apply = apply, .argument = argument}, *group = &write;
+    struct pending_write write = {.apply = apply, .argument = argument}, *group = &write;
     bool succeeded = transact(store, db, &group, 1, fault);
     return store_return(store, db, fault) && succeeded;
 }
 
-void store_write_later(struct store *store, change *apply, void *argument,
+void store_write_later(struct store *store, store_change *apply, void *argument,
                        void (*done)(void *argument, const struct fault *fault))
 {
-    struct write *write = NEW(struct write, 1);
-    *write = (struct write){.apply = apply, .argument = argument, .done = done};
+    struct pending_write *write = NEW(struct pending_write, 1);
+    *write = (struct pending_write){.apply = apply, .argument = argument, .done = done};
     enqueue(store, write);
 }

@@ -12,7 +12,7 @@
 
 struct named_rule {
     const char *name;
-    struct rule *rule;
+    struct schema_rule *rule;
 };
 
 struct named_rules {
@@ -32,7 +32,7 @@ static _Noreturn void refuse(const char *complaint, const char *word)
     _exit(EXIT_FAILURE);
 }
 
-static struct rule *find(const struct named_rules *rules, const char *name)
+static struct schema_rule *find(const struct named_rules *rules, const char *name)
 {
     for (size_t i = 0; i < rules->count; i++)
         if (strcmp(rules->items[i].name, name) == 0)
@@ -122,14 +122,14 @@ static void check_keywords(json_t *schema)
     }
 }
 
-static const struct rule *compile(json_t *schema);
+static const struct schema_rule *compile(json_t *schema);
 
-static struct member compile_member(const char *name, json_t *schema, bool required)
+static struct schema_member compile_member(const char *name, json_t *schema, bool required)
 {
     json_t *default_value = json_object_get(schema, "default");
     if (!default_value)
         default_value = json_object_get(resolve(schema, "schemas"), "default");
-    return (struct member){name, compile(schema), default_value, required};
+    return (struct schema_member){name, compile(schema), default_value, required};
 }
 
 static bool lists(const json_t *names, const char *name)
@@ -140,13 +140,13 @@ static bool lists(const json_t *names, const char *name)
     return false;
 }
 
-static void compile_into(struct rule *rule, json_t *schema)
+static void compile_into(struct schema_rule *rule, json_t *schema)
 {
     json_t *properties = json_object_get(schema, "properties"), *items = json_object_get(schema, "items");
     json_t *branches = json_object_get(schema, json_object_get(schema, "anyOf") ? "anyOf" : "oneOf");
     json_t *others = json_object_get(schema, "additionalProperties");
     check_keywords(schema);
-    *rule = (struct rule){
+    *rule = (struct schema_rule){
         .types = types_of(json_object_get(schema, "type")),
         .constant = json_object_get(schema, "const"),
         .choices = json_object_get(schema, "enum"),
@@ -158,9 +158,9 @@ static void compile_into(struct rule *rule, json_t *schema)
         .min_items = json_get_number(schema, "minItems", 0),
         .max_items = json_get_number(schema, "maxItems", INFINITY),
         .items = items ? compile(items) : NULL,
-        .members = NEW(struct member, json_object_size(properties)),
+        .members = NEW(struct schema_member, json_object_size(properties)),
         .takes_other_members = others ? json_is_true(others) : !properties,
-        .branches = NEW(const struct rule *, json_array_size(branches)),
+        .branches = NEW(const struct schema_rule *, json_array_size(branches)),
     };
     const char *name;
     json_t *property;
@@ -171,9 +171,9 @@ static void compile_into(struct rule *rule, json_t *schema)
         rule->branches[rule->branch_count] = compile(json_array_get(branches, rule->branch_count));
 }
 
-static const struct rule *compile_named(const char *name)
+static const struct schema_rule *compile_named(const char *name)
 {
-    struct rule *rule = find(&schemas, name);
+    struct schema_rule *rule = find(&schemas, name);
     if (rule)
         return rule;
     json_t *schema = json_object_get(components("schemas"), name);
@@ -182,22 +182,22 @@ static const struct rule *compile_named(const char *name)
     const char *outer = compiling;
     compiling = name;
     if (referred_name(schema))
-        rule = (struct rule *)compile(schema);
+        rule = (struct schema_rule *)compile(schema);
     /* Listed before it is filled, since a schema may refer to itself. */
-    PUSH(&schemas, (struct named_rule){name, rule ? rule : NEW(struct rule, 1)});
+    PUSH(&schemas, (struct named_rule){name, rule ? rule : NEW(struct schema_rule, 1)});
     if (!rule)
         compile_into(rule = schemas.items[schemas.count - 1].rule, schema);
     compiling = outer;
     return rule;
 }
 
-static const struct rule *compile(json_t *schema)
+static const struct schema_rule *compile(json_t *schema)
 {
     if (referred_name(schema)) {
         check_keywords(schema);
         return compile_named(referred_name(schema));
     }
-    struct rule *rule = NEW(struct rule, 1);
+    struct schema_rule *rule = NEW(struct schema_rule, 1);
     compile_into(rule, schema);
     return rule;
 }
@@ -205,8 +205,9 @@ static const struct rule *compile(json_t *schema)
 static void compile_query(const char *operation_id, const json_t *parameters)
 {
     compiling = operation_id;
-    struct rule *rule = NEW(struct rule, 1);
-    *rule = (struct rule){.types = TYPE_OBJECT, .members = NEW(struct member, json_array_size(parameters))};
+    struct schema_rule *rule = NEW(struct schema_rule, 1);
+    *rule = (struct schema_rule){.types = TYPE_OBJECT,
+                                 .members = NEW(struct schema_member, json_array_size(parameters))};
     for (size_t i = 0; i < json_array_size(parameters); i++) {
         json_t *parameter = resolve(json_array_get(parameters, i), "parameters");
         if (json_text_is(parameter, "in", "query"))
@@ -248,13 +249,13 @@ const json_t *openapi_document(void)
     return document;
 }
 
-const struct rule *rule_of_schema(const char *name)
+const struct schema_rule *rule_of_schema(const char *name)
 {
     pthread_once(&compiled, compile_document);
     return find(&schemas, name);
 }
 
-const struct rule *rule_of_query(const char *operation_id)
+const struct schema_rule *rule_of_query(const char *operation_id)
 {
     pthread_once(&compiled, compile_document);
     return find(&queries, operation_id);

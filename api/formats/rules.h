@@ -16,26 +16,26 @@ enum {
     TYPE_ANY = 127,
 };
 
-struct member {
+struct schema_member {
     const char *name;
-    const struct rule *rule;
+    const struct schema_rule *rule;
     json_t *default_value;
     bool required;
 };
 
-struct rule {
+struct schema_rule {
     unsigned types;
     json_t *constant, *choices;
     double minimum, maximum, exclusive_minimum;
     double min_length, max_length, min_items, max_items;
-    const struct rule *items;
-    struct member *members;
+    const struct schema_rule *items;
+    struct schema_member *members;
     size_t member_count;
     bool takes_other_members;
-    const struct rule **branches;
+    const struct schema_rule **branches;
     size_t branch_count;
 };
 
 /* Both live as long as the process. NULL for an unknown name. */
-const struct rule *rule_of_schema(const char *name);
-const struct rule *rule_of_query(const char *operation_id);
+const struct schema_rule *rule_of_schema(const char *name);
+const struct schema_rule *rule_of_query(const char *operation_id);

@@ -87,7 +87,7 @@ static unsigned type_of(const json_t *value)
     }
 }
 
-static unsigned types_taken(const struct rule *rule)
+static unsigned types_taken(const struct schema_rule *rule)
 {
     unsigned types = 0;
     for (size_t i = 0; i < rule->branch_count; i++)
@@ -95,16 +95,16 @@ static unsigned types_taken(const struct rule *rule)
     return types ? types : rule->types;
 }
 
-static void list_members(const struct rule *rule, struct bytes *list)
+static void list_members(const struct schema_rule *rule, struct bytes *list)
 {
     for (size_t i = 0; i < rule->member_count; i++)
         bytes_printf(list, "%s%s", i ? ", " : "", rule->members[i].name);
 }
 
 /* The rule for objects among a rule and its branches, unless there are several. */
-static const struct rule *only_object_rule(const struct rule *rule)
+static const struct schema_rule *only_object_rule(const struct schema_rule *rule)
 {
-    const struct rule *found = rule->member_count ? rule : NULL;
+    const struct schema_rule *found = rule->member_count ? rule : NULL;
     for (size_t i = 0; i < rule->branch_count; i++)
         if (types_taken(rule->branches[i]) & TYPE_OBJECT) {
             if (found)
@@ -114,7 +114,7 @@ static const struct rule *only_object_rule(const struct rule *rule)
     return found && found != rule ? only_object_rule(found) : found;
 }
 
-static bool refuse_type(struct fault *fault, const struct place *place, const struct rule *rule)
+static bool refuse_type(struct fault *fault, const struct place *place, const struct schema_rule *rule)
 {
     unsigned types = types_taken(rule);
     static const char *const names[] = {"an object", "an array",      "a string", "a whole number",
@@ -125,7 +125,7 @@ static bool refuse_type(struct fault *fault, const struct place *place, const st
     for (size_t i = 0; i < COUNT(names); i++)
         if (types >> i & 1)
             bytes_printf(&list, "%s%s", list.size ? " or " : "", names[i]);
-    const struct rule *object = only_object_rule(rule);
+    const struct schema_rule *object = only_object_rule(rule);
     if (object) {
         bytes_printf(&list, ". Its fields are: ");
         list_members(object, &list);
@@ -134,13 +134,13 @@ static bool refuse_type(struct fault *fault, const struct place *place, const st
 }
 
 /* How well a branch suits a value, so that a near miss is explained by the branch that was meant. */
-static int fit(const struct rule *rule, const json_t *value)
+static int fit(const struct schema_rule *rule, const json_t *value)
 {
     if (!(types_taken(rule) & type_of(value)))
         return INT32_MIN;
     int score = rule->constant && !json_equal(rule->constant, value) ? -1000 : 0;
     for (size_t i = 0; i < rule->member_count; i++) {
-        const struct member *member = &rule->members[i];
+        const struct schema_member *member = &rule->members[i];
         const json_t *given = json_object_get(value, member->name);
         if (given && member->rule->constant)
             score += json_equal(member->rule->constant, given) ? 1000 : -1000;
@@ -152,10 +152,10 @@ static int fit(const struct rule *rule, const json_t *value)
     return score;
 }
 
-static const struct rule *choose_branch(const struct rule *rule, const json_t *value)
+static const struct schema_rule *choose_branch(const struct schema_rule *rule, const json_t *value)
 {
     while (rule->branch_count) {
-        const struct rule *best = rule->branches[0];
+        const struct schema_rule *best = rule->branches[0];
         for (size_t i = 1; i < rule->branch_count; i++)
             if (fit(rule->branches[i], value) > fit(best, value))
                 best = rule->branches[i];
@@ -164,7 +164,7 @@ static const struct rule *choose_branch(const struct rule *rule, const json_t *v
     return rule;
 }
 
-static bool check_choice(const struct rule *rule, const json_t *value, const struct place *place,
+static bool check_choice(const struct schema_rule *rule, const json_t *value, const struct place *place,
                          struct fault *fault)
 {
     bool allowed = rule->constant ? json_equal(rule->constant, value) : !rule->choices;
@@ -177,7 +177,7 @@ static bool check_choice(const struct rule *rule, const json_t *value, const str
     return refuse_listing(fault, place, rule->constant ? "must be" : "must be one of", &list);
 }
 
-static bool check_number(const struct rule *rule, double number, const struct place *place,
+static bool check_number(const struct schema_rule *rule, double number, const struct place *place,
                          struct fault *fault)
 {
     if (number < rule->minimum)
@@ -189,7 +189,7 @@ static bool check_number(const struct rule *rule, double number, const struct pl
     return true;
 }
 
-static bool check_string(const struct rule *rule, const char *text, const struct place *place,
+static bool check_string(const struct schema_rule *rule, const char *text, const struct place *place,
                          struct fault *fault)
 {
     double characters = 0;
@@ -202,7 +202,8 @@ static bool check_string(const struct rule *rule, const char *text, const struct
     return true;
 }
 
-static bool check(const struct rule *rule, json_t *value, const struct place *place, struct fault *fault);
+static bool check(const struct schema_rule *rule, json_t *value, const struct place *place,
+                  struct fault *fault);
 
 /* 3.0 is a whole number, and whoever reads it later should find one. */
 static json_t *as_integer(const json_t *value)
@@ -212,7 +213,7 @@ static json_t *as_integer(const json_t *value)
                : NULL;
 }
 
-static bool check_array(const struct rule *rule, json_t *array, const struct place *place,
+static bool check_array(const struct schema_rule *rule, json_t *array, const struct place *place,
                         struct fault *fault)
 {
     size_t count = json_array_size(array);
@@ -235,7 +236,7 @@ static bool check_array(const struct rule *rule, json_t *array, const struct pla
     return true;
 }
 
-static const struct member *member_named(const struct rule *rule, const char *name)
+static const struct schema_member *member_named(const struct schema_rule *rule, const char *name)
 {
     for (size_t i = 0; i < rule->member_count; i++)
         if (strcmp(rule->members[i].name, name) == 0)
@@ -243,7 +244,7 @@ static const struct member *member_named(const struct rule *rule, const char *na
     return NULL;
 }
 
-static bool check_names(const struct rule *rule, json_t *object, const struct place *place,
+static bool check_names(const struct schema_rule *rule, json_t *object, const struct place *place,
                         struct fault *fault)
 {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
@@ -258,13 +259,13 @@ static bool check_names(const struct rule *rule, json_t *object, const struct pl
     return true;
 }
 
-static bool check_object(const struct rule *rule, json_t *object, const struct place *place,
+static bool check_object(const struct schema_rule *rule, json_t *object, const struct place *place,
                          struct fault *fault)
 {
     if (!rule->takes_other_members && !check_names(rule, object, place, fault))
         return false;
     for (size_t i = 0; i < rule->member_count; i++) {
-        const struct member *member = &rule->members[i];
+        const struct schema_member *member = &rule->members[i];
         struct place inner = {place, member->name, 0, place->depth + 1};
         json_t *value = json_object_get(object, member->name);
         json_t *replacement = value ? as_integer(value) : json_deep_copy(member->default_value);
@@ -278,7 +279,8 @@ static bool check_object(const struct rule *rule, json_t *object, const struct p
     return true;
 }
 
-static bool check(const struct rule *rule, json_t *value, const struct place *place, struct fault *fault)
+static bool check(const struct schema_rule *rule, json_t *value, const struct place *place,
+                  struct fault *fault)
 {
     if (place->depth > MOST_DEPTH)
         return refuse(fault, place, "is nested more than %d deep", MOST_DEPTH);
@@ -298,14 +300,14 @@ static bool check(const struct rule *rule, json_t *value, const struct place *pl
 
 bool schema_check(const char *name, json_t *value, struct fault *fault)
 {
-    const struct rule *rule = rule_of_schema(name);
+    const struct schema_rule *rule = rule_of_schema(name);
     if (!rule)
         return fault_set(fault, FAULT_INTERNAL, "The schema %s is missing.", name);
     return check(rule, value, &(struct place){0}, fault);
 }
 
 /* What the text of a query parameter stands for, or NULL to keep it as text. Arrays are between commas. */
-static json_t *convert(const struct rule *rule, const char *text)
+static json_t *convert(const struct schema_rule *rule, const char *text)
 {
     unsigned types = types_taken(rule);
     if (types & TYPE_BOOLEAN && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
@@ -317,7 +319,7 @@ static json_t *convert(const struct rule *rule, const char *text)
     if (!(types & TYPE_ARRAY) || types & TYPE_STRING)
         return NULL;
     json_t *array = json_array();
-    const struct rule *items = choose_branch(rule, array)->items;
+    const struct schema_rule *items = choose_branch(rule, array)->items;
     char *copy = text_copy(text);
     for (char *rest = copy, *part; (part = strsep(&rest, ","));) {
         json_t *item = items ? convert(items, part) : NULL;
@@ -329,7 +331,7 @@ static json_t *convert(const struct rule *rule, const char *text)
 
 bool schema_check_query(const char *operation_id, json_t *query, struct fault *fault)
 {
-    const struct rule *rule = rule_of_query(operation_id);
+    const struct schema_rule *rule = rule_of_query(operation_id);
     if (!rule)
         return fault_set(fault, FAULT_INTERNAL, "The operation %s is missing.", operation_id);
     for (size_t i = 0; i < rule->member_count; i++) {

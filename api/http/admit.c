@@ -7,7 +7,7 @@
 
 enum { LONGEST_WAIT_S = 3600, MOST_LARGE_BODIES = 32 };
 
-static const char *header(const struct exchange *exchange, const char *name)
+static const char *header(const struct http_exchange *exchange, const char *name)
 {
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
 }
@@ -33,7 +33,7 @@ static bool is_allowed_host(const struct server_settings *settings, const char *
 
 /* Any site in the user's browser can reach loopback: by a form, which shows in Origin, or by pointing its own
  * name at 127.0.0.1, which shows in Host. Elsewhere a token is always needed, and other sites have none. */
-static bool check_site(const struct exchange *exchange, struct fault *fault)
+static bool check_site(const struct http_exchange *exchange, struct fault *fault)
 {
     const struct server_settings *settings = &exchange->server->settings;
     if (!settings->on_loopback)
@@ -87,7 +87,7 @@ static enum MHD_Result read_wait(void *wait_s, enum MHD_ValueKind kind, const ch
     return MHD_YES;
 }
 
-static void read_headers(struct exchange *exchange)
+static void read_headers(struct http_exchange *exchange)
 {
     struct call *call = &exchange->call;
     const char *authorization = header(exchange, "Authorization"), *type = header(exchange, "Content-Type"),
@@ -103,7 +103,7 @@ static void read_headers(struct exchange *exchange)
     call->accepts_gzip = encodings && strstr(encodings, "gzip") && !strstr(encodings, "gzip;q=0");
     call->is_proxied =
         header(exchange, "Forwarded") || header(exchange, "X-Forwarded-For") || header(exchange, "X-Real-IP");
-    call->retry_key = header(exchange, "Idempotency-Key");
+    call->idempotency_key = header(exchange, "Idempotency-Key");
     call->known_etag = header(exchange, "If-None-Match");
     if (call->operation->following == FOLLOW_TO_END)
         MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, read_wait, &exchange->call.wait_s);
@@ -111,7 +111,7 @@ static void read_headers(struct exchange *exchange)
         call->job = job_id_parse(call->id);
 }
 
-static size_t most_bytes(const struct exchange *exchange)
+static size_t most_bytes(const struct http_exchange *exchange)
 {
     const struct call *call = &exchange->call;
     switch (call->operation->body) {
@@ -126,7 +126,7 @@ static size_t most_bytes(const struct exchange *exchange)
     }
 }
 
-bool exchange_check_size(struct exchange *exchange, size_t size, struct fault *fault)
+bool exchange_check_size(struct http_exchange *exchange, size_t size, struct fault *fault)
 {
     enum body_kind kind = exchange->call.operation->body;
     if (size > exchange->most_bytes)
@@ -146,7 +146,7 @@ bool exchange_check_size(struct exchange *exchange, size_t size, struct fault *f
     return true;
 }
 
-static bool check_body(struct exchange *exchange, size_t declared_bytes, struct fault *fault)
+static bool check_body(struct http_exchange *exchange, size_t declared_bytes, struct fault *fault)
 {
     const struct call *call = &exchange->call;
     const char *encoding = header(exchange, "Content-Encoding"), *type = header(exchange, "Content-Type");
@@ -165,7 +165,7 @@ static bool check_body(struct exchange *exchange, size_t declared_bytes, struct 
     return true;
 }
 
-static bool check_load(const struct exchange *exchange, struct fault *fault)
+static bool check_load(const struct http_exchange *exchange, struct fault *fault)
 {
     const struct server *server = exchange->server;
     if (server->stop_by_s)
@@ -176,7 +176,7 @@ static bool check_load(const struct exchange *exchange, struct fault *fault)
                      server->settings.most_connections);
 }
 
-bool exchange_admit(struct exchange *exchange, const char *method, const char *path, struct fault *fault)
+bool exchange_admit(struct http_exchange *exchange, const char *method, const char *path, struct fault *fault)
 {
     struct call *call = &exchange->call;
     const char *length = header(exchange, "Content-Length");

@@ -11,10 +11,10 @@
 #include "storage/store.h"
 
 #define MODEL_EXTENSION "safetensors"
-#define LANE_PLANNING "planning"
-#define LANE_BACKGROUND "background"
+#define QUEUE_PLANNING "planning"
+#define QUEUE_BACKGROUND "background"
 
-enum { LANE_SIZE = 128, TIME_TEXT_SIZE = 32, MOST_JSON_BYTES = 32 << 20, MOST_MODEL_BYTES = 64 << 20 };
+enum { QUEUE_NAME_SIZE = 128, TIME_TEXT_SIZE = 32, MOST_JSON_BYTES = 32 << 20, MOST_MODEL_BYTES = 64 << 20 };
 
 struct api {
     struct job_context context; /* with no job */
@@ -22,25 +22,25 @@ struct api {
     bool keeps_maps; /* false where the process ends with its one job */
     size_t memory_budget;
     struct budget *budget; /* of that size, for running jobs and for large bodies while they are read */
-    sem_t *map_turns;      /* a few bytes can describe a huge inline map, so few are built at once */
+    sem_t *build_slots;    /* a few bytes can describe a huge inline map, so few are built at once */
     struct link **links;
     size_t link_count;
     char process_tag[JOB_ID_SIZE];
 
     /* Takes the world over, prepares it and opens it as context.open_map would. */
-    const struct world *(*adopt_map)(const struct api *api, const char *id, struct world *world);
-    void (*forget_map)(const struct api *api, const char *id);
+    const struct world *(*cache_map)(const struct api *api, const char *id, struct world *world);
+    void (*evict_map)(const struct api *api, const char *id);
     void (*add_metrics)(const struct api *api, struct bytes *out);
 };
 
 /* The cache may use only what the budget has left. */
-static inline void api_shed_cache(const struct api *api)
+static inline void api_trim_cache(const struct api *api)
 {
     cache_shed(api->context.cache, budget_left_bytes(api->budget));
 }
 
-/* Jobs for a link wait in a lane that no other process serves. */
-void api_link_lane(const struct api *api, const char *link, char lane[LANE_SIZE]);
+/* Jobs for a link wait in a queue that no other process serves. */
+void api_link_queue(const struct api *api, const char *link, char queue[QUEUE_NAME_SIZE]);
 
 /* Takes the world over, stores it, and returns it as the API shows it. */
 json_t *api_add_map(const struct api *api, const char *id, const char *name, struct world *world,
@@ -49,11 +49,11 @@ json_t *api_add_model(const struct api *api, const char *id, const char *name, c
                       struct fault *fault);
 
 struct submission {
-    json_t *request;                   /* is completed with its defaults */
-    const char *retry_key, *body_hash; /* optional */
-    _Atomic int64_t *id;               /* becomes the job's */
-    struct bytes *job;                 /* optional: becomes the job as the API shows it */
-    bool is_awaited;                   /* as in struct new_job */
+    json_t *request;                         /* is completed with its defaults */
+    const char *idempotency_key, *body_hash; /* optional */
+    _Atomic int64_t *id;                     /* becomes the job's */
+    struct bytes *job;                       /* optional: becomes the job as the API shows it */
+    bool is_awaited;                         /* as in struct new_job */
 };
 bool api_submit(const struct api *api, const struct submission *submission, struct fault *fault);
 

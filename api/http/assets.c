@@ -8,7 +8,7 @@
 #include "api/http/call.h"
 #include "api/jobs/views.h"
 
-static const char *const plurals[] = {[SHELF_MAPS] = "maps", [SHELF_MODELS] = "models"};
+static const char *const plurals[] = {[ASSET_MAP] = "maps", [ASSET_MODEL] = "models"};
 
 static void new_id(char id[DIGEST_TEXT_SIZE])
 {
@@ -37,36 +37,36 @@ static void append_asset(void *array, const struct asset *asset)
     json_array_append_new(array, asset_to_json(asset));
 }
 
-static bool get_asset(struct call *call, enum shelf shelf, struct fault *fault)
+static bool get_asset(struct call *call, enum asset_kind kind, struct fault *fault)
 {
     json_t *json = NULL;
-    return store_read_asset(call->api->store, shelf, call->id, keep_asset, &json, fault) &&
+    return store_read_asset(call->api->store, kind, call->id, keep_asset, &json, fault) &&
            call_answer(call, json);
 }
 
-static bool answer_created(struct call *call, enum shelf shelf, json_t *json)
+static bool answer_created(struct call *call, enum asset_kind kind, json_t *json)
 {
     if (!json)
         return false;
     call->status = 201;
-    snprintf(call->location, sizeof call->location, "/v1/%s/%s", plurals[shelf], json_get_text(json, "id"));
+    snprintf(call->location, sizeof call->location, "/v1/%s/%s", plurals[kind], json_get_text(json, "id"));
     return call_answer(call, json);
 }
 
 /* last_items, if given, adds to the last page. */
-static bool list_assets(struct call *call, enum shelf shelf,
+static bool list_assets(struct call *call, enum asset_kind kind,
                         void (*last_items)(json_t *array, const char *search), struct fault *fault)
 {
-    struct page page;
+    struct list_page page;
     json_t *items = json_array();
     bool listed = call_page(call, &page, fault) &&
-                  store_list_assets(call->api->store, shelf, &page, append_asset, items, fault);
+                  store_list_assets(call->api->store, kind, &page, append_asset, items, fault);
     if (listed) {
         if (last_items && !page.cursor)
             last_items(items, page.search);
         struct bytes *out = &call->document.body;
         call->document.media_type = "application/json";
-        bytes_printf(out, "{\"%s\":", plurals[shelf]);
+        bytes_printf(out, "{\"%s\":", plurals[kind]);
         json_print(items, out);
         out->size--; /* the bracket is written again with the cursor */
         page_print_end(&page, out);
@@ -75,19 +75,19 @@ static bool list_assets(struct call *call, enum shelf shelf,
     return listed;
 }
 
-static bool rename_asset(struct call *call, enum shelf shelf, struct fault *fault)
+static bool rename_asset(struct call *call, enum asset_kind kind, struct fault *fault)
 {
     json_t *body = call_json_body(call, "Rename", fault);
     bool renamed =
-        body && store_rename_asset(call->api->store, shelf, call->id, json_get_text(body, "name"), fault);
+        body && store_rename_asset(call->api->store, kind, call->id, json_get_text(body, "name"), fault);
     json_decref(body);
-    return renamed && get_asset(call, shelf, fault);
+    return renamed && get_asset(call, kind, fault);
 }
 
-static bool delete_asset(struct call *call, enum shelf shelf, struct fault *fault)
+static bool delete_asset(struct call *call, enum asset_kind kind, struct fault *fault)
 {
     call->status = 204;
-    return store_delete_asset(call->api->store, shelf, call->id, fault);
+    return store_delete_asset(call->api->store, kind, call->id, fault);
 }
 
 /* Maps ------------------------------------------------------------------------------------------------- */
@@ -128,20 +128,20 @@ json_t *api_add_map(const struct api *api, const char *id, const char *name, str
     struct packed_map packed;
     map_pack(api, id, name, world, &packed);
     json_t *json =
-        store_add_asset(api->store, SHELF_MAPS, &packed.asset, fault) ? asset_to_json(&packed.asset) : NULL;
+        store_add_asset(api->store, ASSET_MAP, &packed.asset, fault) ? asset_to_json(&packed.asset) : NULL;
     packed_map_clear(&packed);
     if (!json) {
         world_free(world);
         return NULL;
     }
     double began_s = clock_seconds();
-    api->context.close_map(&api->context, api->adopt_map(api, id, world));
+    api->context.close_map(&api->context, api->cache_map(api, id, world));
     json_object_set_new(json, "prepare_ms", json_of_rounded(1000 * (clock_seconds() - began_s), 3));
     return json;
 }
 
 /* curl -d sends this content type, and takes the line breaks out of a file. */
-static bool lost_its_lines(struct call *call)
+static bool lacks_line_breaks(struct call *call)
 {
     struct fault unused;
     const char *data = call->body_is_form ? body_data(&call->body, &unused) : NULL;
@@ -158,7 +158,7 @@ bool add_map(struct call *call, struct fault *fault)
     if (!filename)
         filename = call->body_is_json ? "map.json" : "";
     struct world *world = map_from_file(call->body.path, filename, call->query, fault);
-    if (!world && lost_its_lines(call))
+    if (!world && lacks_line_breaks(call))
         fault_fill(fault, fault->code, fault->pointer,
                    "%s The file came without line breaks: with curl, use --data-binary in place of -d.",
                    fault->detail);
@@ -167,27 +167,27 @@ bool add_map(struct call *call, struct fault *fault)
     new_id(id);
     json_t *json = world ? api_add_map(call->api, id, name, world, fault) : NULL;
     malloc_trim(0);
-    return answer_created(call, SHELF_MAPS, json);
+    return answer_created(call, ASSET_MAP, json);
 }
 
 bool list_maps(struct call *call, struct fault *fault)
 {
-    return list_assets(call, SHELF_MAPS, NULL, fault);
+    return list_assets(call, ASSET_MAP, NULL, fault);
 }
 
 bool get_map(struct call *call, struct fault *fault)
 {
-    return get_asset(call, SHELF_MAPS, fault);
+    return get_asset(call, ASSET_MAP, fault);
 }
 
 bool rename_map(struct call *call, struct fault *fault)
 {
-    return rename_asset(call, SHELF_MAPS, fault);
+    return rename_asset(call, ASSET_MAP, fault);
 }
 
 bool delete_map(struct call *call, struct fault *fault)
 {
-    return delete_asset(call, SHELF_MAPS, fault);
+    return delete_asset(call, ASSET_MAP, fault);
 }
 
 bool get_map_data(struct call *call, struct fault *fault)
@@ -257,7 +257,7 @@ json_t *api_add_model(const struct api *api, const char *id, const char *name, c
                           .created_us = wall_clock_us(),
                           .chunks = &(struct bytes){.data = (char *)file, .size = size},
                           .chunk_count = 1};
-    json_t *json = store_add_asset(api->store, SHELF_MODELS, &model, fault) ? asset_to_json(&model) : NULL;
+    json_t *json = store_add_asset(api->store, ASSET_MODEL, &model, fault) ? asset_to_json(&model) : NULL;
     bytes_clear(&description);
     return json;
 }
@@ -268,19 +268,19 @@ bool add_model(struct call *call, struct fault *fault)
     char id[DIGEST_TEXT_SIZE];
     new_id(id);
     return file &&
-           answer_created(call, SHELF_MODELS,
+           answer_created(call, ASSET_MODEL,
                           api_add_model(call->api, id, name ? name : "Model", file, call->body.size, fault));
 }
 
 bool list_models(struct call *call, struct fault *fault)
 {
-    return list_assets(call, SHELF_MODELS, append_shipped, fault);
+    return list_assets(call, ASSET_MODEL, append_shipped, fault);
 }
 
 bool get_model(struct call *call, struct fault *fault)
 {
     const struct embedded_file *file = shipped_model(call->id);
-    return file ? call_answer(call, shipped_to_json(file, fault)) : get_asset(call, SHELF_MODELS, fault);
+    return file ? call_answer(call, shipped_to_json(file, fault)) : get_asset(call, ASSET_MODEL, fault);
 }
 
 bool get_model_file(struct call *call, struct fault *fault)
@@ -299,10 +299,10 @@ static bool may_change(const struct call *call, struct fault *fault)
 
 bool rename_model(struct call *call, struct fault *fault)
 {
-    return may_change(call, fault) && rename_asset(call, SHELF_MODELS, fault);
+    return may_change(call, fault) && rename_asset(call, ASSET_MODEL, fault);
 }
 
 bool delete_model(struct call *call, struct fault *fault)
 {
-    return may_change(call, fault) && delete_asset(call, SHELF_MODELS, fault);
+    return may_change(call, fault) && delete_asset(call, ASSET_MODEL, fault);
 }

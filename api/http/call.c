@@ -88,17 +88,17 @@ bool call_answer(struct call *call, json_t *value)
     return true;
 }
 
-bool call_page(const struct call *call, struct page *page, struct fault *fault)
+bool call_page(const struct call *call, struct list_page *page, struct fault *fault)
 {
     const char *cursor = json_get_text(call->query, "cursor");
-    *page = (struct page){.cursor = cursor ? job_id_parse(cursor) : 0,
-                          .limit = (int)json_get_number(call->query, "limit", 1),
-                          .search = json_get_text(call->query, "q")};
+    *page = (struct list_page){.cursor = cursor ? job_id_parse(cursor) : 0,
+                               .limit = (int)json_get_number(call->query, "limit", 1),
+                               .search = json_get_text(call->query, "q")};
     return !cursor || page->cursor ||
            fault_at(fault, FAULT_INVALID_REQUEST, "/cursor", "cursor must be the `next` of an earlier page.");
 }
 
-void page_print_end(const struct page *page, struct bytes *out)
+void page_print_end(const struct list_page *page, struct bytes *out)
 {
     char cursor[JOB_ID_SIZE];
     job_id_format(page->cursor, cursor);

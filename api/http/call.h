@@ -7,16 +7,16 @@
 
 enum { CALL_ID_SIZE = 128, DIGEST_TEXT_SIZE = 33 };
 
-struct traffic;
+struct http_metrics;
 
 struct call {
     const struct api *api;
     const struct operation *operation;
-    const struct traffic *traffic;
+    const struct http_metrics *metrics;
     char id[CALL_ID_SIZE]; /* from the path */
     json_t *query;
     char *bearer;
-    const char *retry_key, *known_etag; /* or NULL */
+    const char *idempotency_key, *known_etag; /* or NULL */
     bool body_is_json, body_is_form, accepts_gzip, is_proxied;
     int wait_s; /* for the end of the job */
     struct body body;
@@ -70,8 +70,8 @@ json_t *call_json_body(struct call *call, const char *schema, struct fault *faul
 bool call_answer(struct call *call, json_t *value); /* takes it over; false for NULL */
 /* For callers who have shown no token: PostgreSQL's own complaint could name its host and user. False. */
 bool hide_store_fault(const struct call *call, struct fault *fault);
-bool call_page(const struct call *call, struct page *page, struct fault *fault);
-void page_print_end(const struct page *page, struct bytes *out);
+bool call_page(const struct call *call, struct list_page *page, struct fault *fault);
+void page_print_end(const struct list_page *page, struct bytes *out);
 void digest_text(const void *data, size_t size, char text[DIGEST_TEXT_SIZE]);
 
 /* assets.c: a map in the form in which it is stored. */

@@ -11,7 +11,7 @@ enum {
 };
 
 /* A large body waits for memory as a job does, but only for as long as a client is given. */
-static bool take_memory(const struct exchange *exchange, struct budget_claim *claim, struct fault *fault)
+static bool take_memory(const struct http_exchange *exchange, struct budget_claim *claim, struct fault *fault)
 {
     const struct api *api = exchange->call.api;
     size_t size = exchange->call.body.size;
@@ -25,11 +25,11 @@ static bool take_memory(const struct exchange *exchange, struct budget_claim *cl
                          "Reading this body may take %zu MB, and running jobs leave too little. Try again "
                          "later, or raise --memory.",
                          bytes >> 20);
-    api_shed_cache(api);
+    api_trim_cache(api);
     return true;
 }
 
-static void handle(struct exchange *exchange)
+static void handle(struct http_exchange *exchange)
 {
     struct call *call = &exchange->call;
     struct budget_claim memory = {0};
@@ -44,9 +44,9 @@ static void handle(struct exchange *exchange)
     budget_give_back(call->api->budget, &memory);
 }
 
-static void work(struct task *task)
+static void work(struct pool_task *task)
 {
-    struct exchange *exchange = (struct exchange *)task;
+    struct http_exchange *exchange = (struct http_exchange *)task;
     struct call *call = &exchange->call;
     if (exchange->phase == PHASE_AUTHORIZING)
         call_authorize(call);
@@ -57,7 +57,7 @@ static void work(struct task *task)
     server_return(exchange);
 }
 
-void exchange_send_to_pool(struct exchange *exchange)
+void exchange_send_to_pool(struct http_exchange *exchange)
 {
     /* Parsing takes many times a body's size, so few large ones are parsed at once. */
     enum workload workload = exchange->phase != PHASE_HANDLING ? WORK_READ
@@ -69,14 +69,14 @@ void exchange_send_to_pool(struct exchange *exchange)
     pool_add(exchange->server->pools[workload], &exchange->task);
 }
 
-static void drop_body(struct exchange *exchange)
+static void drop_body(struct http_exchange *exchange)
 {
     body_clear(&exchange->call.body);
     exchange->server->large_count -= exchange->is_large;
     exchange->is_large = false;
 }
 
-static void free_exchange(struct exchange *exchange)
+static void free_exchange(struct http_exchange *exchange)
 {
     exchange->server->exchange_count--;
     drop_body(exchange);
@@ -86,13 +86,13 @@ static void free_exchange(struct exchange *exchange)
     free(exchange);
 }
 
-void exchange_answer(struct exchange *exchange)
+void exchange_answer(struct http_exchange *exchange)
 {
     exchange->phase = PHASE_ANSWERING;
     MHD_resume_connection(exchange->connection);
 }
 
-void exchange_returned(struct exchange *exchange)
+void exchange_returned(struct http_exchange *exchange)
 {
     exchange->is_in_pool = false;
     exchange->server->in_pool_count--;
@@ -108,7 +108,7 @@ void exchange_returned(struct exchange *exchange)
         exchange_answer(exchange);
 }
 
-static enum MHD_Result hand_over(struct exchange *exchange, enum phase phase)
+static enum MHD_Result suspend_for_pool(struct http_exchange *exchange, enum exchange_phase phase)
 {
     exchange->phase = phase;
     exchange->client->deadline_s = 0;
@@ -117,7 +117,7 @@ static enum MHD_Result hand_over(struct exchange *exchange, enum phase phase)
     return MHD_YES;
 }
 
-static void expect_more(struct exchange *exchange)
+static void expect_more(struct http_exchange *exchange)
 {
     exchange->phase = PHASE_READING;
     exchange->client->deadline_s = exchange->began_s + exchange->server->settings.client_timeout_s +
@@ -125,30 +125,30 @@ static void expect_more(struct exchange *exchange)
 }
 
 /* A large body is refused before it is sent. A small one is read first, which keeps the connection open. */
-static enum MHD_Result start_reading(struct exchange *exchange)
+static enum MHD_Result start_reading(struct http_exchange *exchange)
 {
     expect_more(exchange);
     exchange->is_unread = exchange->call.failed && exchange->may_be_large;
     return exchange->is_unread ? exchange_reply(exchange) : MHD_YES;
 }
 
-static struct exchange *new_exchange(struct server *server, struct MHD_Connection *connection)
+static struct http_exchange *new_exchange(struct server *server, struct MHD_Connection *connection)
 {
-    struct exchange *exchange = NEW(struct exchange, 1);
+    struct http_exchange *exchange = NEW(struct http_exchange, 1);
     exchange->server = server;
     exchange->connection = connection;
     exchange->client =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     exchange->began_s = clock_seconds();
     exchange->call.api = server->api;
-    exchange->call.traffic = &server->traffic;
+    exchange->call.metrics = &server->metrics;
     server->exchange_count++;
     return exchange;
 }
 
 /* No answer can be sent in the middle of a body, so after a refusal the rest is dropped, and the deadline
  * stops moving. */
-static void receive(struct exchange *exchange, const char *data, size_t size)
+static void receive(struct http_exchange *exchange, const char *data, size_t size)
 {
     struct call *call = &exchange->call;
     if (call->failed)
@@ -168,13 +168,14 @@ enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, c
                               void **state)
 {
     (void)version;
-    struct exchange *exchange = *state;
+    struct http_exchange *exchange = *state;
     if (!exchange) {
         *state = exchange = new_exchange(server, connection);
         exchange->call.failed = !exchange_admit(exchange, method, path, &exchange->call.fault);
         /* Nobody without a token gets to fill the disk. */
-        return exchange->may_be_large && !exchange->call.failed ? hand_over(exchange, PHASE_AUTHORIZING)
-                                                                : start_reading(exchange);
+        return exchange->may_be_large && !exchange->call.failed
+                   ? suspend_for_pool(exchange, PHASE_AUTHORIZING)
+                   : start_reading(exchange);
     }
     if (exchange->phase == PHASE_AUTHORIZING)
         return start_reading(exchange);
@@ -186,7 +187,7 @@ enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, c
     if (exchange->phase != PHASE_READING || exchange->call.failed)
         return exchange_reply(exchange);
     follow_begin(exchange);
-    return hand_over(exchange, PHASE_HANDLING);
+    return suspend_for_pool(exchange, PHASE_HANDLING);
 }
 
 void exchange_close(void *argument, struct MHD_Connection *connection, void **state,
@@ -194,7 +195,7 @@ void exchange_close(void *argument, struct MHD_Connection *connection, void **st
 {
     (void)connection, (void)reason;
     struct server *server = argument;
-    struct exchange *exchange = *state;
+    struct http_exchange *exchange = *state;
     if (!exchange)
         return;
     *state = NULL;

@@ -1,8 +1,8 @@
 /* What the files of the HTTP server share.
  *
- * An exchange is one request on its way through. The loop reads it, suspends its connection and hands its
- * call to a pool; the pool hands it back, and the loop answers. While a pool has it, the loop touches nothing
- * of the call but the job's id. */
+ * An exchange is one request and its response. The loop reads the request, suspends its connection and passes
+ * its call to a thread pool; when that is done, the loop answers. While a pool has the call, the loop touches
+ * nothing of it but the job's id. */
 #pragma once
 
 #include <microhttpd.h>
@@ -12,11 +12,11 @@
 #include "api/http/pool.h"
 #include "api/http/server.h"
 
-/* A connection. One that has not sent what it owes by its deadline is dropped. */
-struct client {
-    LIST_ENTRY(client) link;
+/* A connection. One that has not sent its request by its deadline is dropped. */
+struct http_client {
+    LIST_ENTRY(http_client) link;
     int socket;
-    double deadline_s; /* 0 while the next move is ours */
+    double deadline_s; /* 0 while the client waits for us */
     bool is_past_limit;
 };
 
@@ -27,8 +27,8 @@ struct pending_event {
     struct bytes text;
 };
 
-struct stream {
-    bool is_open, has_ended, is_starved;
+struct event_stream {
+    bool is_open, has_ended, is_suspended;
     char status[16];
     int progress;
     struct {
@@ -40,43 +40,44 @@ struct stream {
     double renew_s;
 };
 
-enum phase { PHASE_AUTHORIZING, PHASE_READING, PHASE_HANDLING, PHASE_FOLLOWING, PHASE_ANSWERING };
+enum exchange_phase { PHASE_AUTHORIZING, PHASE_READING, PHASE_HANDLING, PHASE_FOLLOWING, PHASE_ANSWERING };
 
-struct exchange {
-    struct task task; /* first */
+struct http_exchange {
+    struct pool_task task; /* first */
     struct server *server;
     struct MHD_Connection *connection; /* NULL once it has closed */
-    struct client *client;
-    enum phase phase;
+    struct http_client *client;
+    enum exchange_phase phase;
     bool is_in_pool;
-    bool may_be_large, is_large,
-        is_unread; /* its body; the second while that is among the server's large ones */
+    bool may_be_large; /* its body, going by the headers */
+    bool is_large;     /* its body is counted in the server's large_count */
+    bool is_unread;    /* it was refused before its body was read */
     size_t most_bytes, received_bytes;
     double began_s;
     struct bytes allowed_methods;
     struct call call;
 
-    LIST_ENTRY(exchange) follower_link;
+    LIST_ENTRY(http_exchange) follower_link;
     bool is_follower, is_stale;
     double wait_until_s;
-    struct stream stream;
+    struct event_stream stream;
 };
 
-struct held_news {
-    enum news_kind kind;
+struct queued_notification {
+    enum notification_kind kind;
     int64_t job;
     char *text;
 };
 
-struct mail {
+struct loop_inbox {
     struct {
-        struct exchange **items;
+        struct http_exchange **items;
         size_t count, capacity;
     } exchanges;
     struct {
-        struct held_news *items;
+        struct queued_notification *items;
         size_t count, capacity;
-    } news;
+    } notifications;
 };
 
 struct server {
@@ -85,25 +86,25 @@ struct server {
     struct MHD_Daemon *daemon;
     uv_poll_t poll;
     uv_timer_t ticker;
-    uv_idle_t soon;
+    uv_idle_t idle;
     uv_async_t wake;
-    struct pool *pools[WORKLOAD_COUNT];
-    LIST_HEAD(, client) clients;
-    LIST_HEAD(, exchange) followers;
-    LIST_HEAD(, lingerer) lingerers;
-    int exchange_count, in_pool_count, large_count, lingerer_count;
+    struct handler_pool *pools[WORKLOAD_COUNT];
+    LIST_HEAD(, http_client) clients;
+    LIST_HEAD(, http_exchange) followers;
+    LIST_HEAD(, lingering_socket) lingering_sockets;
+    int exchange_count, in_pool_count, large_count, lingering_count;
     unsigned ticks;
     double stop_by_s; /* 0 until it is stopping */
-    struct traffic traffic;
+    struct http_metrics metrics;
 
     /* From other threads to the loop. */
-    pthread_mutex_t mail_lock;
-    struct mail mail;
+    pthread_mutex_t inbox_lock;
+    struct loop_inbox inbox;
     bool is_closed;
 };
 
 /* server.c */
-void server_return(struct exchange *exchange); /* from a pool */
+void server_return(struct http_exchange *exchange); /* from a pool */
 /* Goes on reading, briefly, from a client that was answered before it had finished sending. Closing at once
  * would reset the connection, and the client would lose the answer. */
 void server_linger(struct server *server, int socket);
@@ -114,21 +115,22 @@ enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, c
                               void **state);
 void exchange_close(void *argument, struct MHD_Connection *connection, void **state,
                     enum MHD_RequestTerminationCode reason);
-void exchange_send_to_pool(struct exchange *exchange);
-void exchange_returned(struct exchange *exchange);
-void exchange_answer(struct exchange *exchange); /* of a suspended connection */
+void exchange_send_to_pool(struct http_exchange *exchange);
+void exchange_returned(struct http_exchange *exchange);
+void exchange_answer(struct http_exchange *exchange); /* of a suspended connection */
 
 /* admit.c: reads the request's head into the exchange, or refuses it. */
-bool exchange_admit(struct exchange *exchange, const char *method, const char *path, struct fault *fault);
-bool exchange_check_size(struct exchange *exchange, size_t size, struct fault *fault);
+bool exchange_admit(struct http_exchange *exchange, const char *method, const char *path,
+                    struct fault *fault);
+bool exchange_check_size(struct http_exchange *exchange, size_t size, struct fault *fault);
 
 /* reply.c */
-enum MHD_Result exchange_reply(struct exchange *exchange);
+enum MHD_Result exchange_reply(struct http_exchange *exchange);
 
 /* follow.c */
-void follow_begin(struct exchange *exchange);
-void follow_continue(struct exchange *exchange); /* after the job has been read */
-void follow_end(struct exchange *exchange);
-void follow_hear(struct server *server, const struct held_news *news);
+void follow_begin(struct http_exchange *exchange);
+void follow_continue(struct http_exchange *exchange); /* after the job has been read */
+void follow_end(struct http_exchange *exchange);
+void follow_notify(struct server *server, const struct queued_notification *notification);
 void follow_tick(struct server *server, double now_s);
 ssize_t stream_read(void *argument, uint64_t position, char *buffer, size_t room); /* of an exchange */

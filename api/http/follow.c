@@ -1,7 +1,7 @@
 /* Requests that follow a job: those that wait for its end, and streams of its events.
  *
- * A follower is listed before its job is first read, so no news can slip between the two. News makes it read
- * the job again; news that comes during a read marks it stale, and it reads once more. A stream keeps only
+ * A follower is listed before its job is first read, so that it misses no notification. One makes it read the
+ * job again; one that comes during a read marks it stale, and it reads once more. A stream keeps only
  * the latest event of each name, so a slow client costs bounded memory. */
 #include <poll.h>
 #include <stdio.h>
@@ -12,41 +12,41 @@
 
 enum { RENEW_S = 2, TICKS_PER_PROBE = 10 };
 
-static bool follows_events(const struct exchange *exchange)
+static bool follows_events(const struct http_exchange *exchange)
 {
     return exchange->call.operation->following == FOLLOW_EVENTS;
 }
 
-void follow_begin(struct exchange *exchange)
+void follow_begin(struct http_exchange *exchange)
 {
     if (!exchange->call.wait_s && !follows_events(exchange))
         return;
     exchange->is_follower = true;
     exchange->wait_until_s = clock_seconds() + exchange->call.wait_s;
     LIST_INSERT_HEAD(&exchange->server->followers, exchange, follower_link);
-    exchange->server->traffic.followers++;
+    exchange->server->metrics.followers++;
 }
 
-static void unlist(struct exchange *exchange)
+static void remove_follower(struct http_exchange *exchange)
 {
     if (!exchange->is_follower)
         return;
     exchange->is_follower = false;
     LIST_REMOVE(exchange, follower_link);
-    exchange->server->traffic.followers--;
+    exchange->server->metrics.followers--;
 }
 
-void follow_end(struct exchange *exchange)
+void follow_end(struct http_exchange *exchange)
 {
-    unlist(exchange);
-    struct stream *stream = &exchange->stream;
+    remove_follower(exchange);
+    struct event_stream *stream = &exchange->stream;
     for (size_t i = 0; i < stream->events.count; i++)
         bytes_clear(&stream->events.items[i].text);
     free(stream->events.items);
     bytes_clear(&stream->sending);
 }
 
-static void reread(struct exchange *exchange)
+static void reread(struct http_exchange *exchange)
 {
     exchange->is_stale = exchange->is_in_pool;
     if (exchange->is_in_pool)
@@ -57,17 +57,17 @@ static void reread(struct exchange *exchange)
 
 /* Streams ---------------------------------------------------------------------------------------------- */
 
-static void feed(struct exchange *exchange)
+static void resume_stream(struct http_exchange *exchange)
 {
-    if (exchange->stream.is_starved)
+    if (exchange->stream.is_suspended)
         MHD_resume_connection(exchange->connection);
-    exchange->stream.is_starved = false;
+    exchange->stream.is_suspended = false;
 }
 
 /* serial 0 is always new. Others repeat when the job replays its events for a client that joined later. */
-static void put_event(struct exchange *exchange, const char *name, int64_t serial, const char *data)
+static void put_event(struct http_exchange *exchange, const char *name, int64_t serial, const char *data)
 {
-    struct stream *stream = &exchange->stream;
+    struct event_stream *stream = &exchange->stream;
     size_t at = 0;
     while (at < stream->events.count && strcmp(stream->events.items[at].name, name) != 0)
         at++;
@@ -82,14 +82,14 @@ static void put_event(struct exchange *exchange, const char *name, int64_t seria
     bytes_printf(&event.text, "event: %s\ndata: %s\n\n", name, data);
     memmove(&events[at], &events[at + 1], (stream->events.count - at - 1) * sizeof *events);
     events[stream->events.count - 1] = event; /* they are sent in the order in which they came */
-    feed(exchange);
+    resume_stream(exchange);
 }
 
 ssize_t stream_read(void *argument, uint64_t position, char *buffer, size_t room)
 {
     (void)position;
-    struct exchange *exchange = argument;
-    struct stream *stream = &exchange->stream;
+    struct http_exchange *exchange = argument;
+    struct event_stream *stream = &exchange->stream;
     if (stream->sent == stream->sending.size) {
         stream->sent = stream->sending.size = 0;
         for (size_t i = 0; i < stream->events.count; i++) {
@@ -106,28 +106,29 @@ ssize_t stream_read(void *argument, uint64_t position, char *buffer, size_t room
     } else if (stream->has_ended) {
         return MHD_CONTENT_READER_END_OF_STREAM;
     } else {
-        stream->is_starved = true;
+        stream->is_suspended = true;
         MHD_suspend_connection(exchange->connection);
     }
     return (ssize_t)size;
 }
 
-static void end_stream(struct exchange *exchange)
+static void end_stream(struct http_exchange *exchange)
 {
     exchange->stream.has_ended = true;
-    unlist(exchange);
-    feed(exchange);
+    remove_follower(exchange);
+    resume_stream(exchange);
 }
 
-static void announce_listener(struct exchange *exchange, const char *text)
+static void notify_subscribed(struct http_exchange *exchange, const char *text)
 {
     exchange->stream.renew_s = clock_seconds() + RENEW_S;
-    store_announce(exchange->server->api->store, &(struct news){NEWS_LISTENER, exchange->call.job, text});
+    store_notify(exchange->server->api->store,
+                 &(struct notification){NOTIFY_SUBSCRIBER, exchange->call.job, text});
 }
 
-static void continue_stream(struct exchange *exchange)
+static void continue_stream(struct http_exchange *exchange)
 {
-    struct stream *stream = &exchange->stream;
+    struct event_stream *stream = &exchange->stream;
     const struct call *call = &exchange->call;
     if (!call->failed && strcmp(stream->status, call->job_status) != 0) {
         if (stream->is_open)
@@ -136,7 +137,7 @@ static void continue_stream(struct exchange *exchange)
             bytes_printf(&stream->sending, "event: status\ndata: %s\n\n", call->document.body.data);
         snprintf(stream->status, sizeof stream->status, "%s", call->job_status);
         if (call->job_is_unfinished)
-            announce_listener(exchange, "new");
+            notify_subscribed(exchange, "new");
     } else if (!call->failed && stream->progress != call->job_progress) {
         char data[32];
         snprintf(data, sizeof data, "{\"progress\":%d}", call->job_progress);
@@ -153,7 +154,7 @@ static void continue_stream(struct exchange *exchange)
 }
 
 /* text is "SERIAL NAME DATA". */
-static void hear_event(struct exchange *exchange, const char *text)
+static void on_job_event(struct http_exchange *exchange, const char *text)
 {
     char *rest, name[sizeof exchange->stream.events.items->name];
     int64_t serial = strtoll(text, &rest, 10);
@@ -166,57 +167,59 @@ static void hear_event(struct exchange *exchange, const char *text)
 
 /* Both kinds ------------------------------------------------------------------------------------------- */
 
-void follow_continue(struct exchange *exchange)
+void follow_continue(struct http_exchange *exchange)
 {
     const struct call *call = &exchange->call;
     if (follows_events(exchange) && (exchange->stream.is_open || !call->failed)) {
         continue_stream(exchange);
     } else if (call->failed || !call->job_is_unfinished || !exchange->wait_until_s) {
-        unlist(exchange);
+        remove_follower(exchange);
         exchange_answer(exchange);
     } else if (exchange->is_stale) {
         reread(exchange);
     }
 }
 
-void follow_hear(struct server *server, const struct held_news *news)
+void follow_notify(struct server *server, const struct queued_notification *notification)
 {
-    struct exchange *exchange;
+    struct http_exchange *exchange;
     LIST_FOREACH(exchange, &server->followers, follower_link)
     {
-        if ((exchange->call.job != news->job && news->kind != NEWS_MISSED) || !exchange->connection)
+        if ((exchange->call.job != notification->job && notification->kind != NOTIFY_RECONNECTED) ||
+            !exchange->connection)
             continue;
-        if (news->kind == NEWS_EVENT)
-            hear_event(exchange, news->text);
-        else if (news->kind != NEWS_CHANGED || follows_events(exchange))
+        if (notification->kind == NOTIFY_EVENT)
+            on_job_event(exchange, notification->text);
+        else if (notification->kind != NOTIFY_JOB_CHANGED || follows_events(exchange))
             reread(exchange);
     }
 }
 
 /* libmicrohttpd does not watch a suspended connection. */
-static bool has_left(const struct exchange *exchange)
+static bool has_disconnected(const struct http_exchange *exchange)
 {
     struct pollfd socket = {.fd = exchange->client->socket, .events = POLLRDHUP};
     return poll(&socket, 1, 0) > 0;
 }
 
-static void tick_stream(struct exchange *exchange, double now_s)
+static void tick_stream(struct http_exchange *exchange, double now_s)
 {
     if (now_s < exchange->stream.renew_s)
         return;
-    announce_listener(exchange, "still");
-    if (exchange->stream.is_starved) /* a comment keeps proxies from giving up */
+    notify_subscribed(exchange, "still");
+    if (exchange->stream.is_suspended) /* a comment keeps proxies from giving up */
         bytes_add_text(&exchange->stream.sending, ":\n\n");
-    feed(exchange);
+    resume_stream(exchange);
 }
 
 void follow_tick(struct server *server, double now_s)
 {
-    for (struct exchange *exchange = LIST_FIRST(&server->followers), *next; exchange; exchange = next) {
+    for (struct http_exchange *exchange = LIST_FIRST(&server->followers), *next; exchange; exchange = next) {
         next = LIST_NEXT(exchange, follower_link);
         if (exchange->is_in_pool)
             continue;
-        bool must_end = server->stop_by_s || (server->ticks % TICKS_PER_PROBE == 0 && has_left(exchange));
+        bool must_end =
+            server->stop_by_s || (server->ticks % TICKS_PER_PROBE == 0 && has_disconnected(exchange));
         if (follows_events(exchange) && must_end) {
             end_stream(exchange);
         } else if (follows_events(exchange)) {

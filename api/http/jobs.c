@@ -6,7 +6,7 @@
 #include "api/formats/schema.h"
 #include "api/http/call.h"
 
-enum { LONGEST_RETRY_KEY = 200 };
+enum { LONGEST_IDEMPOTENCY_KEY = 200 };
 
 #define MEMBER(name) ",\"" name "\":"
 
@@ -86,19 +86,19 @@ bool get_job_summary(struct call *call, struct fault *fault)
 }
 
 /* Each token has keys of its own. The key may be quoted or bare. */
-static bool hash_retry(struct call *call, char key[DIGEST_TEXT_SIZE], char body_hash[DIGEST_TEXT_SIZE],
-                       struct fault *fault)
+static bool hash_key_and_body(struct call *call, char key[DIGEST_TEXT_SIZE], char body_hash[DIGEST_TEXT_SIZE],
+                              struct fault *fault)
 {
-    const char *text = call->retry_key, *body = body_data(&call->body, fault);
+    const char *text = call->idempotency_key, *body = body_data(&call->body, fault);
     if (!body)
         return false;
     size_t length = strlen(text);
     if (length >= 2 && text[0] == '"' && text[length - 1] == '"')
         text++, length -= 2;
-    if (!length || length > LONGEST_RETRY_KEY)
+    if (!length || length > LONGEST_IDEMPOTENCY_KEY)
         return fault_set(fault, FAULT_INVALID_REQUEST, "Idempotency-Key must have 1 to %d characters.",
-                         LONGEST_RETRY_KEY);
-    char scoped[TOKEN_NAME_SIZE + LONGEST_RETRY_KEY + 1];
+                         LONGEST_IDEMPOTENCY_KEY);
+    char scoped[TOKEN_NAME_SIZE + LONGEST_IDEMPOTENCY_KEY + 1];
     snprintf(scoped, sizeof scoped, "%s\n%.*s", call->token.name, (int)length, text);
     digest_text(scoped, strlen(scoped), key);
     digest_text(body, call->body.size, body_hash);
@@ -109,7 +109,8 @@ static bool hash_retry(struct call *call, char key[DIGEST_TEXT_SIZE], char body_
 static bool replay(struct call *call, const struct submission *submission, struct fault *fault)
 {
     int64_t id = 0;
-    if (!store_find_retry(call->api->store, submission->retry_key, submission->body_hash, &id, fault))
+    if (!store_find_idempotency_key(call->api->store, submission->idempotency_key, submission->body_hash, &id,
+                                    fault))
         return false;
     call->job = id;
     return !id || get_job(call, fault);
@@ -130,13 +131,13 @@ static bool submit_body(struct call *call, struct submission *submission, struct
 static bool submit_once(struct call *call, struct submission submission, struct fault *fault)
 {
     char key[DIGEST_TEXT_SIZE], body_hash[DIGEST_TEXT_SIZE];
-    submission.retry_key = key;
+    submission.idempotency_key = key;
     submission.body_hash = body_hash;
-    if (!hash_retry(call, key, body_hash, fault) || !replay(call, &submission, fault))
+    if (!hash_key_and_body(call, key, body_hash, fault) || !replay(call, &submission, fault))
         return false;
     if (call->job || submit_body(call, &submission, fault))
         return true;
-    /* Its twin may have been stored in the meantime. */
+    /* Another request with this key may have been stored in the meantime. */
     return fault->code == FAULT_CONFLICT && replay(call, &submission, fault) && call->job;
 }
 
@@ -144,7 +145,8 @@ bool create_job(struct call *call, struct fault *fault)
 {
     struct submission submission = {
         .id = &call->job, .job = &call->document.body, .is_awaited = call->wait_s};
-    if (!(call->retry_key ? submit_once(call, submission, fault) : submit_body(call, &submission, fault)))
+    if (!(call->idempotency_key ? submit_once(call, submission, fault)
+                                : submit_body(call, &submission, fault)))
         return false;
     char id[JOB_ID_SIZE];
     job_id_format(call->job, id);
@@ -178,7 +180,7 @@ bool list_jobs(struct call *call, struct fault *fault)
                                 .kind = json_get_text(call->query, "kind"),
                                 .status = json_get_text(call->query, "status"),
                                 .map = json_get_text(call->query, "map")};
-    struct page page;
+    struct list_page page;
     struct bytes *out = &call->document.body;
     call->document.media_type = "application/json";
     bytes_add_text(out, "{\"jobs\":[");

@@ -54,11 +54,12 @@ static size_t operation_count(void)
     return count;
 }
 
-void traffic_add(struct traffic *traffic, const struct operation *operation, int status, double seconds)
+void http_metrics_add(struct http_metrics *metrics, const struct operation *operation, int status,
+                      double seconds)
 {
     size_t row = operation ? (size_t)(operation - operations) : operation_count();
-    traffic->operations[row].answers[status / 100]++;
-    histogram_add(&traffic->operations[row].durations, seconds);
+    metrics->operations[row].answers[status / 100]++;
+    histogram_add(&metrics->operations[row].durations, seconds);
 }
 
 static const char *labels_of(const struct operation *operation, char *labels, size_t size)
@@ -68,14 +69,14 @@ static const char *labels_of(const struct operation *operation, char *labels, si
     return labels;
 }
 
-static void print_traffic(const struct traffic *traffic, struct bytes *out)
+static void print_http_metrics(const struct http_metrics *metrics, struct bytes *out)
 {
     char labels[96];
     size_t last_row = operation_count();
     metric_print_head("sortie_http_requests_total", "counter", "Requests answered.", out);
     for (size_t row = 0; row <= last_row; row++) {
         for (int hundreds = 1; hundreds < STATUS_CLASSES; hundreds++) {
-            uint64_t count = traffic->operations[row].answers[hundreds];
+            uint64_t count = metrics->operations[row].answers[hundreds];
             if (count)
                 bytes_printf(out, "sortie_http_requests_total{%s,status=\"%dxx\"} %" PRIu64 "\n",
                              labels_of(&operations[row], labels, sizeof labels), hundreds, count);
@@ -83,11 +84,11 @@ static void print_traffic(const struct traffic *traffic, struct bytes *out)
     }
     metric_print_head("sortie_http_request_seconds", "histogram", "Time to an answer, waits included.", out);
     for (size_t row = 0; row <= last_row; row++)
-        histogram_print(&traffic->operations[row].durations, "sortie_http_request_seconds",
+        histogram_print(&metrics->operations[row].durations, "sortie_http_request_seconds",
                         labels_of(&operations[row], labels, sizeof labels), out);
-    gauge_print("sortie_http_connections", "Open connections.", traffic->connections, out);
+    gauge_print("sortie_http_connections", "Open connections.", metrics->connections, out);
     gauge_print("sortie_http_followers", "Requests that wait for a job or stream its events.",
-                traffic->followers, out);
+                metrics->followers, out);
 }
 
 bool get_metrics(struct call *call, struct fault *fault)
@@ -100,7 +101,7 @@ bool get_metrics(struct call *call, struct fault *fault)
     gauge_print("sortie_jobs_waiting", "Jobs in the store's queue.", (double)waiting, out);
     gauge_print("sortie_jobs_running", "Jobs that run, in any process.", (double)running, out);
     call->api->add_metrics(call->api, out);
-    print_traffic(call->traffic, out);
+    print_http_metrics(call->metrics, out);
     call->document.media_type = "text/plain; version=0.0.4; charset=utf-8";
     return true;
 }

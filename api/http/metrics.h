@@ -16,7 +16,7 @@ void histogram_print(const struct histogram *histogram, const char *name, const 
 void metric_print_head(const char *name, const char *type, const char *help, struct bytes *out);
 void gauge_print(const char *name, const char *help, double value, struct bytes *out);
 
-struct traffic {
+struct http_metrics {
     struct {
         _Atomic uint64_t answers[STATUS_CLASSES];
         struct histogram durations;
@@ -24,4 +24,5 @@ struct traffic {
     atomic_int connections, followers;
 };
 
-void traffic_add(struct traffic *traffic, const struct operation *operation, int status, double seconds);
+void http_metrics_add(struct http_metrics *metrics, const struct operation *operation, int status,
+                      double seconds);

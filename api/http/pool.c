@@ -5,33 +5,33 @@
 
 #include "models/base/memory.h"
 
-struct pool {
+struct handler_pool {
     pthread_mutex_t lock;
     pthread_cond_t added;
-    STAILQ_HEAD(, task) tasks;
+    STAILQ_HEAD(, pool_task) tasks;
     int unfinished, thread_count, most_threads;
     bool closing;
     pthread_t *threads;
 };
 
-struct pool *pool_new(int most_threads)
+struct handler_pool *pool_new(int most_threads)
 {
-    struct pool *pool = NEW(struct pool, 1);
-    *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
-                          .added = PTHREAD_COND_INITIALIZER,
-                          .most_threads = most_threads,
-                          .threads = NEW(pthread_t, (size_t)most_threads)};
+    struct handler_pool *pool = NEW(struct handler_pool, 1);
+    *pool = (struct handler_pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .added = PTHREAD_COND_INITIALIZER,
+                                  .most_threads = most_threads,
+                                  .threads = NEW(pthread_t, (size_t)most_threads)};
     STAILQ_INIT(&pool->tasks);
     return pool;
 }
 
 static void *run_tasks(void *argument)
 {
-    struct pool *pool = argument;
+    struct handler_pool *pool = argument;
     pthread_setname_np(pthread_self(), "handler");
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing || !STAILQ_EMPTY(&pool->tasks)) {
-        struct task *task = STAILQ_FIRST(&pool->tasks);
+        struct pool_task *task = STAILQ_FIRST(&pool->tasks);
         if (!task) {
             pthread_cond_wait(&pool->added, &pool->lock);
             continue;
@@ -46,7 +46,7 @@ static void *run_tasks(void *argument)
     return NULL;
 }
 
-void pool_add(struct pool *pool, struct task *task)
+void pool_add(struct handler_pool *pool, struct pool_task *task)
 {
     pthread_mutex_lock(&pool->lock);
     STAILQ_INSERT_TAIL(&pool->tasks, task, link);
@@ -59,7 +59,7 @@ void pool_add(struct pool *pool, struct task *task)
     pthread_cond_signal(&pool->added);
 }
 
-void pool_free(struct pool *pool)
+void pool_free(struct handler_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;

@@ -3,11 +3,11 @@
 
 #include <sys/queue.h>
 
-struct task {
-    STAILQ_ENTRY(task) link;
-    void (*run)(struct task *task);
+struct pool_task {
+    STAILQ_ENTRY(pool_task) link;
+    void (*run)(struct pool_task *task);
 };
 
-struct pool *pool_new(int most_threads);
-void pool_add(struct pool *pool, struct task *task); /* from one thread */
-void pool_free(struct pool *pool);                   /* after the tasks that were added */
+struct handler_pool *pool_new(int most_threads);
+void pool_add(struct handler_pool *pool, struct pool_task *task); /* from one thread */
+void pool_free(struct handler_pool *pool);                        /* after the tasks that were added */

@@ -13,7 +13,7 @@
 
 enum { STREAM_BLOCK_BYTES = 16 << 10, MOST_NOTE_BYTES = 8 << 10 };
 
-static void add_problem_headers(const struct exchange *exchange, struct MHD_Response *response)
+static void add_problem_headers(const struct http_exchange *exchange, struct MHD_Response *response)
 {
     int status = exchange->call.status;
     if (status == MHD_HTTP_UNAUTHORIZED)
@@ -39,7 +39,7 @@ static void add_notes(struct bytes *notes, struct MHD_Response *response)
     }
 }
 
-static void add_answer_headers(struct exchange *exchange, struct MHD_Response *response)
+static void add_answer_headers(struct http_exchange *exchange, struct MHD_Response *response)
 {
     struct call *call = &exchange->call;
     char text[2 * CALL_ID_SIZE];
@@ -65,7 +65,7 @@ static void add_answer_headers(struct exchange *exchange, struct MHD_Response *r
         MHD_add_response_header(response, "Content-Encoding", "gzip");
 }
 
-static struct MHD_Response *stream_response(struct exchange *exchange)
+static struct MHD_Response *stream_response(struct http_exchange *exchange)
 {
     struct MHD_Response *response =
         MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES, stream_read, exchange, NULL);
@@ -75,7 +75,7 @@ static struct MHD_Response *stream_response(struct exchange *exchange)
     return response;
 }
 
-static struct MHD_Response *document_response(struct exchange *exchange)
+static struct MHD_Response *document_response(struct http_exchange *exchange)
 {
     struct call *call = &exchange->call;
     if (call->failed) {
@@ -99,7 +99,7 @@ static struct MHD_Response *document_response(struct exchange *exchange)
     return response;
 }
 
-enum MHD_Result exchange_reply(struct exchange *exchange)
+enum MHD_Result exchange_reply(struct http_exchange *exchange)
 {
     struct server *server = exchange->server;
     struct call *call = &exchange->call;
@@ -107,17 +107,17 @@ enum MHD_Result exchange_reply(struct exchange *exchange)
         exchange->stream.is_open ? stream_response(exchange) : document_response(exchange);
     /* A stream's call may be back in a pool by now. */
     bool failed = !exchange->stream.is_open && call->failed;
-    struct answered answered = {.method = call->operation ? call->operation->method : "",
+    struct request_log entry = {.method = call->operation ? call->operation->method : "",
                                 .route = call->operation ? call->operation->path : "",
                                 .token_name = exchange->stream.is_open ? "" : call->token.name,
                                 .job = call->job,
                                 .status = call->status,
                                 .seconds = clock_seconds() - exchange->began_s,
                                 .fault = failed ? &call->fault : NULL};
-    traffic_add(&server->traffic, call->operation, answered.status, answered.seconds);
-    server->settings.log(&answered);
+    http_metrics_add(&server->metrics, call->operation, entry.status, entry.seconds);
+    server->settings.log(&entry);
     exchange->client->deadline_s = 0;
-    enum MHD_Result queued = MHD_queue_response(exchange->connection, (unsigned)answered.status, response);
+    enum MHD_Result queued = MHD_queue_response(exchange->connection, (unsigned)entry.status, response);
     MHD_destroy_response(response);
     return queued;
 }

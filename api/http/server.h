@@ -6,7 +6,7 @@
 #include "api/http/api.h"
 
 /* What the log may say of a request. It holds no secret and none of the client's own text. */
-struct answered {
+struct request_log {
     const char *method, *route, *token_name;
     int64_t job; /* or 0 */
     int status;
@@ -24,13 +24,14 @@ struct server_settings {
     int most_connections;
     double client_timeout_s;
     int cores;
-    void (*log)(const struct answered *answered);
+    void (*log)(const struct request_log *entry);
 };
 
 struct server *server_start(uv_loop_t *loop, const struct api *api, const struct server_settings *settings,
                             struct fault *fault);
-void server_hear(struct server *server, const struct news *news); /* from any thread, until it is freed */
-/* Takes no more requests, answers those that it has, and then lets go of the loop. */
+void server_notify(struct server *server,
+                   const struct notification *notification); /* from any thread, until it is freed */
+/* Takes no more requests, answers those that it has, and then closes its handles. */
 void server_stop(struct server *server);
 bool server_has_stopped(const struct server *server);
 void server_free(struct server *server); /* after the loop has ended */

@@ -68,7 +68,7 @@ static double median_ms(struct store *store, const struct listing *listing)
     double times_ms[REPEATS];
     for (int i = 0; i < REPEATS; i++) {
         struct fault fault;
-        struct page page = {.limit = 50, .search = listing->search};
+        struct list_page page = {.limit = 50, .search = listing->search};
         double began_s = clock_seconds();
         require(store_list_jobs(store, &listing->filter, &page, ignore_job, NULL, &fault), &fault);
         times_ms[i] = 1000 * (clock_seconds() - began_s);
@@ -82,7 +82,7 @@ int main(void)
     struct fault fault;
     struct store_settings settings = {.url = getenv("SORTIE_TEST_POSTGRES"), .folder = mkdtemp(folder)};
     struct store *store = store_open(&settings, &fault);
-    require(store && store_add_asset(store, SHELF_MAPS, &(struct asset){"a", "", "{}"}, &fault) &&
+    require(store && store_add_asset(store, ASSET_MAP, &(struct asset){"a", "", "{}"}, &fault) &&
                 store_write(store, add_jobs, &(struct range){1, FEW + 1}, &fault),
             &fault);
     double few_ms[COUNT(listings)];

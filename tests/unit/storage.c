@@ -12,7 +12,7 @@
 #include "tests/support/testing.h"
 
 static const char *const kinds[] = {"mission", "check", "training", NULL};
-static const struct verdict gave_up = {"{\"code\":\"x\"}", "{}"};
+static const struct job_outcome gave_up = {"{\"code\":\"x\"}", "{}"};
 static struct store_settings settings = {.queue_limit = 100000, .lease_us = 600000000};
 static struct store *store;
 static struct fault fault;
@@ -35,8 +35,7 @@ static int open_empty(void **state)
     store = store_open(&settings, &fault);
     assert_succeeds(store, &fault);
     for (const char *const *id = (const char *const[]){"a", "b", NULL}; *id; id++)
-        assert_succeeds(store_add_asset(store, SHELF_MAPS, &(struct asset){*id, "", "{}", 1}, &fault),
-                        &fault);
+        assert_succeeds(store_add_asset(store, ASSET_MAP, &(struct asset){*id, "", "{}", 1}, &fault), &fault);
     return 0;
 }
 
@@ -54,7 +53,7 @@ static int64_t add(struct new_job job)
     job.kind = job.kind ? job.kind : "mission";
     job.name = job.name ? job.name : "";
     job.request = "{}";
-    job.lane = "lane";
+    job.queue = "queue";
     struct fault refusal;
     return store_add_job(store, &job, &refusal) ? id : 0;
 }
@@ -81,8 +80,8 @@ static struct lease start_next(void)
 {
     struct heartbeat beat = {.started_us = 1};
     assert_succeeds(
-        store_claim(store, "lane", &(struct lane_position){0}, keep_first_lease, &beat.lease, &fault) &&
-            store_beat(store, &beat, 1, &fault),
+        store_claim(store, "queue", &(struct queue_position){0}, keep_first_lease, &beat.lease, &fault) &&
+            store_heartbeat(store, &beat, 1, &fault),
         &fault);
     assert_false(beat.lost);
     return beat.lease;
@@ -98,7 +97,7 @@ static bool finish(struct lease lease, bool successful, const char *outcome, con
 {
     struct job_end end = {lease, 1, successful, {outcome}, route_ends, .lost = true, .done = ignore_end};
     store_finish(store, &end);
-    assert_succeeds(store_beat(store, NULL, 0, &fault), &fault);
+    assert_succeeds(store_heartbeat(store, NULL, 0, &fault), &fault);
     return !end.lost;
 }
 
@@ -125,7 +124,7 @@ TEST(checkpoints_and_advice_last_until_the_end)
     struct lease lease = start_next();
     struct bytes saved = {"a\0b", 3}, loaded = {0};
     assert_true(store_save_checkpoint(store, lease, &(struct bytes){"old", 3}, &fault));
-    assert_true(store_save_checkpoint(store, lease, &saved, &fault) && store_release(store, lease, &fault));
+    assert_true(store_save_checkpoint(store, lease, &saved, &fault) && store_requeue(store, lease, &fault));
     assert_true(store_load_checkpoint(store, id, &loaded, &fault));
     assert_int_equal(loaded.size, 3);
     assert_memory_equal(loaded.data, saved.data, 3);
@@ -157,18 +156,18 @@ TEST(orphans_run_again_unless_they_may_run_only_once)
     assert_string_equal(status_of(upload), "failed");
     assert_string_equal(status_of(waiting_upload), "failed");
     assert_string_equal(status_of(waiting), "accepted");
-    assert_true(store_blame(store, start_next().job, &gave_up, &fault));
+    assert_true(store_record_crash(store, start_next().job, &gave_up, &fault));
     assert_string_equal(status_of(mission), "accepted");
-    assert_true(store_blame(store, start_next().job, &gave_up, &fault));
+    assert_true(store_record_crash(store, start_next().job, &gave_up, &fault));
     assert_string_equal(status_of(mission), "failed");
 }
 
 TEST(every_map_of_a_job_is_kept)
 {
     int64_t id = add((struct new_job){.maps = (const char *[]){"a", "b"}, .map_count = 2});
-    assert_false(store_delete_asset(store, SHELF_MAPS, "b", &fault));
+    assert_false(store_delete_asset(store, ASSET_MAP, "b", &fault));
     assert_int_equal(fault.code, FAULT_CONFLICT);
-    assert_true(store_delete_job(store, id, &fault) && store_delete_asset(store, SHELF_MAPS, "b", &fault));
+    assert_true(store_delete_job(store, id, &fault) && store_delete_asset(store, ASSET_MAP, "b", &fault));
 }
 
 static void *add_good_and_bad(void *stored)
@@ -220,7 +219,7 @@ static bool allows(const char *wanted, const char *value)
 }
 
 static void check_listing(const struct known_job *jobs, size_t count, const struct job_filter *filter,
-                          struct page page)
+                          struct list_page page)
 {
     struct bytes listed = {0}, expected = {0};
     bytes_add_text(&listed, "ids");
@@ -264,7 +263,8 @@ TEST(lists_agree_with_a_plain_scan)
         struct job_filter filter = {kinds, trial & 1 ? kinds[rng_below(&rng, 3)] : NULL,
                                     trial & 2 ? (trial & 8 ? "accepted" : "dismissed") : NULL,
                                     trial & 4 ? (trial & 16 ? "a" : "b") : NULL};
-        check_listing(jobs, COUNT(jobs), &filter, (struct page){.limit = 50 + 4 * trial, .search = search});
+        check_listing(jobs, COUNT(jobs), &filter,
+                      (struct list_page){.limit = 50 + 4 * trial, .search = search});
     }
 }
 
@@ -302,12 +302,12 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
 }
 
 /* Follows a new job with a commit, as a worker does. With the wrong attempt that changes nothing. */
-static void end_at_once(void *attempt, const struct news *news)
+static void end_at_once(void *attempt, const struct notification *notification)
 {
     static struct job_end end;
-    if (news->kind != NEWS_QUEUED || *(int64_t *)attempt < 0)
+    if (notification->kind != NOTIFY_JOB_QUEUED || *(int64_t *)attempt < 0)
         return;
-    end = (struct job_end){{news->job, *(int64_t *)attempt}, .verdict = gave_up, .done = ignore_end};
+    end = (struct job_end){{notification->job, *(int64_t *)attempt}, .outcome = gave_up, .done = ignore_end};
     store_finish(store, &end);
 }
 

@@ -1,5 +1,5 @@
-/* Keeps the store in step with the workers: heartbeats that carry starts and progress, ends that must be
- * recorded however long the store is away or full, and the jobs of processes that are gone. */
+/* The monitor thread. It sends the heartbeats of running jobs, retries ends that the store could not take,
+ * and requeues the jobs of processes that are gone. */
 #include "api/formats/json.h"
 #include "models/base/memory.h"
 #include "service/log.h"
@@ -7,12 +7,12 @@
 
 #define TICK_S 0.01
 #define PROGRESS_S 0.1
-#define CHORES_S 0.5
-#define DOZE_AFTER_S 1.0
+#define MAINTENANCE_S 0.5
+#define IDLE_AFTER_S 1.0
 
 /* Ends ------------------------------------------------------------------------------------------------- */
 
-static void count_end(struct runner *runner, const struct run *run)
+static void count_end(struct runner *runner, const struct job_run *run)
 {
     struct kind_totals *totals = runner->totals;
     while (totals->kind && totals->kind != run->kind)
@@ -23,10 +23,10 @@ static void count_end(struct runner *runner, const struct run *run)
     histogram_add(&totals->durations, run->seconds);
 }
 
-static void log_end(const struct run *run)
+static void log_end(const struct job_run *run)
 {
-    bool is_ours = !run->end.successful && run->fault.code == FAULT_INTERNAL;
-    enum log_level level = is_ours ? LOG_ERROR : LOG_INFO;
+    bool is_internal = !run->end.successful && run->fault.code == FAULT_INTERNAL;
+    enum log_level level = is_internal ? LOG_ERROR : LOG_INFO;
     if (log_wants(level))
         log_event(level, "job_ended", run->lease.job, run->end.successful ? NULL : &run->fault,
                   json_pack("{ss ss so}", "kind", run->kind ? run->kind->name : "", "status",
@@ -38,7 +38,7 @@ static void log_end(const struct run *run)
 
 static void on_recorded(struct job_end *end, const struct fault *fault)
 {
-    struct run *run = (struct run *)((char *)end - offsetof(struct run, end));
+    struct job_run *run = (struct job_run *)((char *)end - offsetof(struct job_run, end));
     struct runner *runner = run->runner;
     if (!fault) {
         log_end(run);
@@ -55,13 +55,13 @@ static void on_recorded(struct job_end *end, const struct fault *fault)
     else if (run->kind && !end->lost)
         count_end(runner, run);
     runner->ends_in_flight--;
-    pthread_cond_broadcast(&runner->eased);
+    pthread_cond_broadcast(&runner->end_recorded);
     pthread_mutex_unlock(&runner->lock);
     if (!fault)
         run_free(run);
 }
 
-void keeper_record(struct run *run)
+void run_record_end(struct job_run *run)
 {
     struct runner *runner = run->runner;
     pthread_mutex_lock(&runner->lock);
@@ -73,15 +73,15 @@ void keeper_record(struct run *run)
     store_finish(runner->api->store, &run->end);
 }
 
-void keeper_retry_ends(struct runner *runner)
+void runner_retry_ends(struct runner *runner)
 {
-    struct runs runs = TAILQ_HEAD_INITIALIZER(runs);
+    struct job_runs runs = TAILQ_HEAD_INITIALIZER(runs);
     pthread_mutex_lock(&runner->lock);
     TAILQ_CONCAT(&runs, &runner->unrecorded, link);
     pthread_mutex_unlock(&runner->lock);
-    for (struct run *run, *next = TAILQ_FIRST(&runs); (run = next);) {
+    for (struct job_run *run, *next = TAILQ_FIRST(&runs); (run = next);) {
         next = TAILQ_NEXT(run, link);
-        keeper_record(run);
+        run_record_end(run);
     }
 }
 
@@ -92,58 +92,58 @@ struct heartbeats {
     size_t count, capacity;
 };
 
-static bool is_due(const struct runner *runner, const struct run *run, double now_s)
+static bool needs_heartbeat(const struct runner *runner, const struct job_run *run, double now_s)
 {
     bool is_shared = store_is_shared(runner->api->store);
-    double silent_s = now_s - run->beaten_s;
+    double silent_s = now_s - run->heartbeat_s;
     if (run->cancelled || (!run->began_s && !is_shared))
         return false;
-    if (!run->beaten_s) /* most jobs end before this, and never need one */
+    if (!run->heartbeat_s) /* most jobs end before this, and never need one */
         return now_s - run->began_s > TICK_S / 2;
-    return (run->progress != run->beaten_progress && silent_s > PROGRESS_S) ||
+    return (run->progress != run->reported_progress && silent_s > PROGRESS_S) ||
            (is_shared && silent_s > runner->lease_s / 4);
 }
 
-static void note_beats(struct runner *runner, const struct heartbeats *beats, double now_s)
+static void note_heartbeats(struct runner *runner, const struct heartbeats *beats, double now_s)
 {
-    struct run *run;
+    struct job_run *run;
     TAILQ_FOREACH(run, &runner->running, link)
     {
         for (const struct heartbeat *beat = beats->items; beat < beats->items + beats->count; beat++) {
             if (beat->lease.job != run->lease.job || beat->lease.attempt != run->lease.attempt)
                 continue;
-            run->beaten_s = now_s;
-            run->beaten_progress = beat->progress;
+            run->heartbeat_s = now_s;
+            run->reported_progress = beat->progress;
             if (beat->lost)
-                run_lose(run);
+                run_lose_lease(run);
         }
     }
 }
 
-static bool send_beats(struct runner *runner, struct fault *fault)
+static bool send_heartbeats(struct runner *runner, struct fault *fault)
 {
     double now_s = clock_seconds();
     struct heartbeats beats = {0};
-    struct run *run;
+    struct job_run *run;
     pthread_mutex_lock(&runner->lock);
     TAILQ_FOREACH(run, &runner->running, link)
     {
-        if (is_due(runner, run, now_s))
+        if (needs_heartbeat(runner, run, now_s))
             PUSH(&beats, (struct heartbeat){run->lease, run->started_us, run->progress});
     }
     pthread_mutex_unlock(&runner->lock);
     if (!beats.count)
         return true;
-    bool sent = store_beat(runner->api->store, beats.items, beats.count, fault);
+    bool sent = store_heartbeat(runner->api->store, beats.items, beats.count, fault);
     pthread_mutex_lock(&runner->lock);
     if (sent)
-        note_beats(runner, &beats, now_s);
+        note_heartbeats(runner, &beats, now_s);
     pthread_mutex_unlock(&runner->lock);
     free(beats.items);
     return sent;
 }
 
-/* Chores ----------------------------------------------------------------------------------------------- */
+/* Maintenance ------------------------------------------------------------------------------------------ */
 
 void fill_interrupted(struct fault *fault)
 {
@@ -153,70 +153,70 @@ void fill_interrupted(struct fault *fault)
         "aircraft. Check the vehicle's mission, then send the job again.");
 }
 
-bool keeper_recover(struct runner *runner, struct fault *fault)
+bool runner_recover_jobs(struct runner *runner, struct fault *fault)
 {
     struct fault interrupted;
     fill_interrupted(&interrupted);
-    struct printed_verdict printed = {0};
-    struct verdict verdict = verdict_of_fault(&interrupted, &printed);
+    struct printed_outcome printed = {0};
+    struct job_outcome outcome = outcome_of_fault(&interrupted, &printed);
     int64_t count;
-    bool recovered = store_recover(runner->api->store, &verdict, &count, fault);
-    printed_verdict_clear(&printed);
+    bool recovered = store_recover(runner->api->store, &outcome, &count, fault);
+    printed_outcome_clear(&printed);
     if (count)
         log_event(LOG_INFO, "jobs_recovered", 0, NULL, json_pack("{sI}", "count", (json_int_t)count));
     return recovered;
 }
 
-/* News only hastens a worker; this finds the work whatever was missed. */
-static bool do_chores(struct runner *runner, struct fault *fault)
+/* Also wakes the workers, in case the notification of a new job was lost. */
+static bool do_maintenance(struct runner *runner, struct fault *fault)
 {
     struct store *store = runner->api->store;
-    keeper_retry_ends(runner);
+    runner_retry_ends(runner);
     pthread_mutex_lock(&runner->lock);
-    runner_wake_lanes(runner);
+    runner_wake_queues(runner);
     pthread_mutex_unlock(&runner->lock);
     if (!store_is_shared(store))
         return true;
-    for (size_t i = FIRST_LINK_LANE; i < runner->lane_count; i++) {
-        if (!store_keep_lane(store, runner->lanes[i].name, fault))
+    for (size_t i = FIRST_LINK_QUEUE; i < runner->queue_count; i++) {
+        if (!store_renew_queue(store, runner->queues[i].name, fault))
             return false;
     }
-    return keeper_recover(runner, fault);
+    return runner_recover_jobs(runner, fault);
 }
 
 /* False once the runner stops. */
-static bool rest(struct runner *runner, bool is_troubled)
+static bool wait_for_tick(struct runner *runner, bool store_is_failing)
 {
     pthread_mutex_lock(&runner->lock);
     double now_s = clock_seconds();
-    bool is_quiet = TAILQ_EMPTY(&runner->running) && now_s - runner->last_start_s > DOZE_AFTER_S;
-    runner->keeper_is_dozing = is_quiet;
+    bool is_idle = TAILQ_EMPTY(&runner->running) && now_s - runner->last_start_s > IDLE_AFTER_S;
+    runner->monitor_is_idle = is_idle;
     if (!runner->is_stopping)
-        wait_until(&runner->keeper_wake, &runner->lock,
-                   now_s + (is_quiet || is_troubled ? CHORES_S : TICK_S));
-    runner->keeper_is_dozing = false;
-    bool goes_on = !runner->is_stopping;
+        wait_until(&runner->monitor_wake, &runner->lock,
+                   now_s + (is_idle || store_is_failing ? MAINTENANCE_S : TICK_S));
+    runner->monitor_is_idle = false;
+    bool is_running = !runner->is_stopping;
     pthread_mutex_unlock(&runner->lock);
-    return goes_on;
+    return is_running;
 }
 
-void *keeper_run(void *argument)
+void *monitor_run(void *argument)
 {
     struct runner *runner = argument;
-    pthread_setname_np(pthread_self(), "keeper");
-    bool is_troubled = false;
-    for (double chores_s = clock_seconds(); rest(runner, is_troubled);) {
-        api_shed_cache(runner->api);
+    pthread_setname_np(pthread_self(), "monitor");
+    bool store_is_failing = false;
+    for (double maintained_s = clock_seconds(); wait_for_tick(runner, store_is_failing);) {
+        api_trim_cache(runner->api);
         struct fault fault;
-        bool is_well = send_beats(runner, &fault);
-        if (is_troubled || clock_seconds() - chores_s >= CHORES_S) {
-            chores_s = clock_seconds();
-            is_well = do_chores(runner, &fault) && is_well;
+        bool store_works = send_heartbeats(runner, &fault);
+        if (store_is_failing || clock_seconds() - maintained_s >= MAINTENANCE_S) {
+            maintained_s = clock_seconds();
+            store_works = do_maintenance(runner, &fault) && store_works;
         }
-        if (is_well == is_troubled)
-            log_event(is_well ? LOG_INFO : LOG_ERROR, is_well ? "store_is_back" : "store_fails", 0,
-                      is_well ? NULL : &fault, NULL);
-        is_troubled = !is_well;
+        if (store_works == store_is_failing)
+            log_event(store_works ? LOG_INFO : LOG_ERROR, store_works ? "store_is_back" : "store_fails", 0,
+                      store_works ? NULL : &fault, NULL);
+        store_is_failing = !store_works;
     }
     return NULL;
 }
