@@ -106,7 +106,7 @@ static void check_keywords(json_t *schema)
             indirection = keyword;
     }
     json_object_foreach (schema, keyword, value) {
-        if (keyword == indirection || is_among(keyword, annotations))
+        if (keyword == indirection || is_among(keyword, annotations) || strncmp(keyword, "x-", 2) == 0)
             continue;
         if (!is_among(keyword, constraints) && !is_among(keyword, indirections))
             refuse("has an unknown keyword", keyword);

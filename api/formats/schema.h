@@ -5,7 +5,8 @@
  * exclusiveMinimum, minLength, maxLength, items, minItems, maxItems, properties, required, and oneOf or
  * anyOf, whose branch is chosen by JSON type, then by const and required members. An object with properties
  * refuses other members unless additionalProperties is true. Passing maxItems is FAULT_TOO_LARGE above 16
- * items. Any other keyword, but for annotations such as description, ends the process at the first call. */
+ * items. Any other keyword, but for annotations such as description and extensions that begin with x-, ends
+ * the process at the first call. */
 #pragma once
 
 #include <jansson.h>
