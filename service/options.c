@@ -17,7 +17,7 @@
 enum option_type { TEXT, NUMBER, FLAG, LIST, QUERY };
 enum { NAME_SIZE = 32, HELP_COLUMN = 28, HELP_WIDTH = 100, FIRST_CODE = 256 };
 
-struct row {
+struct option_row {
     char name[NAME_SIZE];
     const char *value;
     enum option_type type;
@@ -28,8 +28,8 @@ struct row {
     const json_t *choices;
 };
 
-struct rows {
-    struct row *items;
+struct option_rows {
+    struct option_row *items;
     size_t count, capacity;
 };
 
@@ -37,7 +37,7 @@ struct rows {
 #define FOR_DAEMONS (FOR_SERVE | FOR_WORKER)
 #define FOR_ADMIN (FOR_TOKEN | FOR_BACKUP | FOR_MOVE)
 
-static const struct row table[] = {
+static const struct option_row table[] = {
     {"listen", "HOST:PORT", TEXT, AT(listen), FOR_SERVE,
      "Port 0 picks a free one. Beyond loopback, the store needs a token first.", "127.0.0.1:8080"},
     {"data", "DIR", TEXT, AT(data), FOR_DAEMONS | FOR_ADMIN,
@@ -76,7 +76,7 @@ static void swap_characters(char *text, char from, char to)
         *text++ = to;
 }
 
-static void add_query_rows(struct rows *rows, const char *path, const char *method, size_t offset)
+static void add_query_rows(struct option_rows *rows, const char *path, const char *method, size_t offset)
 {
     json_t *parameters = NULL;
     json_unpack((json_t *)openapi_document(), "{s{s{s{so}}}}", "paths", path, method, "parameters",
@@ -86,7 +86,8 @@ static void add_query_rows(struct rows *rows, const char *path, const char *meth
         if (!json_text_is(parameter, "in", "query") || json_text_is(parameter, "name", "name") ||
             json_text_is(parameter, "name", "filename"))
             continue;
-        struct row row = {"", "VALUE", QUERY, offset, FOR_RUN, json_get_text(parameter, "description")};
+        struct option_row row = {"",     "VALUE", QUERY,
+                                 offset, FOR_RUN, json_get_text(parameter, "description")};
         snprintf(row.name, sizeof row.name, "%s", json_get_text(parameter, "name"));
         swap_characters(row.name, '_', '-');
         row.choices = json_object_get(json_object_get(parameter, "schema"), "enum");
@@ -94,9 +95,9 @@ static void add_query_rows(struct rows *rows, const char *path, const char *meth
     }
 }
 
-static struct rows rows_for(unsigned command)
+static struct option_rows rows_for(unsigned command)
 {
-    struct rows rows = {0};
+    struct option_rows rows = {0};
     for (size_t i = 0; i < COUNT(table); i++) {
         if (table[i].commands & command)
             PUSH(&rows, table[i]);
@@ -108,7 +109,7 @@ static struct rows rows_for(unsigned command)
     return rows;
 }
 
-static bool set_number(const struct row *row, const char *source, const char *text, long *number,
+static bool set_number(const struct option_row *row, const char *source, const char *text, long *number,
                        struct fault *fault)
 {
     char *end;
@@ -138,7 +139,7 @@ static void add_to_list(struct texts *list, const char *text)
 }
 
 /* source is how the user named it. */
-static bool set(const struct row *row, const char *source, const char *text, struct options *options,
+static bool set(const struct option_row *row, const char *source, const char *text, struct options *options,
                 struct fault *fault)
 {
     void *member = (char *)options + row->offset;
@@ -161,7 +162,7 @@ static bool set(const struct row *row, const char *source, const char *text, str
     return true;
 }
 
-static bool set_from_environment(const struct row *row, struct options *options, struct fault *fault)
+static bool set_from_environment(const struct option_row *row, struct options *options, struct fault *fault)
 {
     char variable[NAME_SIZE + 8];
     snprintf(variable, sizeof variable, "SORTIE_%s", row->name);
@@ -171,8 +172,8 @@ static bool set_from_environment(const struct row *row, struct options *options,
     return !text || !*text || set(row, variable, text, options, fault);
 }
 
-static bool read_line(const struct rows *rows, int argc, char **argv, bool *given, struct options *options,
-                      struct fault *fault)
+static bool read_line(const struct option_rows *rows, int argc, char **argv, bool *given,
+                      struct options *options, struct fault *fault)
 {
     struct option *known = NEW(struct option, rows->count + 2);
     for (size_t i = 0; i < rows->count; i++)
@@ -182,11 +183,18 @@ static bool read_line(const struct rows *rows, int argc, char **argv, bool *give
     bool understood = true;
     for (int code; understood && (code = getopt_long(argc, argv, "-:h", known, NULL)) != -1;) {
         if (code >= FIRST_CODE) {
-            const struct row *row = &rows->items[code - FIRST_CODE];
+            const struct option_row *row = &rows->items[code - FIRST_CODE];
             char source[NAME_SIZE + 2];
             snprintf(source, sizeof source, "--%s", row->name);
+            if (given[code - FIRST_CODE] && row->type != LIST && row->type != FLAG)
+                understood =
+                    fault_set(fault, FAULT_INVALID_REQUEST, "%s is given twice. %s", source,
+                              row->offset == AT(map)
+                                  ? "A job has one map: merge the files, or zip tiles that lie side by side."
+                                  : "Give it once.");
+            else
+                understood = set(row, source, optarg ? optarg : "true", options, fault);
             given[code - FIRST_CODE] = true;
-            understood = set(row, source, optarg ? optarg : "true", options, fault);
         } else if (code == 1) {
             PUSH(&options->arguments, text_copy(optarg));
         } else if (code == 'h') {
@@ -227,7 +235,7 @@ static void set_defaults(struct options *options, struct fault *fault)
 bool options_read(unsigned command, int argc, char **argv, struct options *options, struct fault *fault)
 {
     set_defaults(options, fault);
-    struct rows rows = rows_for(command);
+    struct option_rows rows = rows_for(command);
     bool *given = NEW(bool, rows.count);
     bool understood = read_line(&rows, argc, argv, given, options, fault);
     bool names_folder = options->data != options->default_data, names_database = options->database;
@@ -269,8 +277,8 @@ static void print_wrapped(const char *text, int column, FILE *out)
 
 void options_print_help(unsigned command, FILE *out)
 {
-    struct rows rows = rows_for(command);
-    for (const struct row *row = rows.items; row < rows.items + rows.count; row++) {
+    struct option_rows rows = rows_for(command);
+    for (const struct option_row *row = rows.items; row < rows.items + rows.count; row++) {
         struct bytes help = {0};
         bytes_add_text(&help, row->help ? row->help : "");
         for (size_t i = 0, count = json_array_size(row->choices); i < count; i++)

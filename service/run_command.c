@@ -14,7 +14,7 @@
 
 enum { BAR_WIDTH = 40, READ_BYTES = 1 << 16 };
 
-struct errand {
+struct single_run {
     struct service service;
     uv_async_t changed;
     pthread_mutex_t lock; /* keeps notifications from a closed handle */
@@ -103,17 +103,25 @@ static bool wants_model(const struct options *options)
     return json_text_is(options->export_query, "format", MODEL_EXTENSION);
 }
 
-static bool submit(struct errand *errand, const struct options *options, struct fault *fault)
+static bool check_export_options(const struct options *options, struct fault *fault)
 {
-    const struct api *api = &errand->service.api;
+    size_t count = json_object_size(options->export_query);
+    if (wants_model(options))
+        return count == 1 ||
+               fault_set(fault, FAULT_INVALID_REQUEST,
+                         "The options of a route's export do not apply to --format " MODEL_EXTENSION ".");
+    return count == 0 || schema_check_query("exportRoute", options->export_query, fault);
+}
+
+static bool submit(struct single_run *run, const struct options *options, struct fault *fault)
+{
+    const struct api *api = &run->service.api;
     struct bytes text = {0};
-    struct submission submission = {.id = &errand->job};
+    struct submission submission = {.id = &run->job};
     if (read_file(options->arguments.items[0], MOST_JSON_BYTES, &text, fault))
         submission.request = json_parse(text.data, text.size, fault);
     bytes_clear(&text);
-    bool submitted = submission.request &&
-                     (!json_object_size(options->export_query) || wants_model(options) ||
-                      schema_check_query("exportRoute", options->export_query, fault)) &&
+    bool submitted = submission.request && check_export_options(options, fault) &&
                      provide_map(api, options, submission.request, fault) &&
                      (!options->model || provide_model(api, options->model, submission.request, fault)) &&
                      api_submit(api, &submission, fault);
@@ -128,43 +136,43 @@ static bool submit(struct errand *errand, const struct options *options, struct 
 
 static void on_notification(void *argument, const struct notification *notification)
 {
-    struct errand *errand = argument;
-    pthread_mutex_lock(&errand->lock);
-    if (!errand->is_closed &&
+    struct single_run *run = argument;
+    pthread_mutex_lock(&run->lock);
+    if (!run->is_closed &&
         (notification->kind == NOTIFY_JOB_ENDED || notification->kind == NOTIFY_JOB_CHANGED))
-        uv_async_send(&errand->changed);
-    pthread_mutex_unlock(&errand->lock);
+        uv_async_send(&run->changed);
+    pthread_mutex_unlock(&run->lock);
 }
 
 static void on_stop(void *argument)
 {
-    struct errand *errand = argument;
-    pthread_mutex_lock(&errand->lock);
-    errand->is_closed = true;
-    pthread_mutex_unlock(&errand->lock);
-    uv_close((uv_handle_t *)&errand->changed, NULL);
-    if (errand->shows_bar)
+    struct single_run *run = argument;
+    pthread_mutex_lock(&run->lock);
+    run->is_closed = true;
+    pthread_mutex_unlock(&run->lock);
+    uv_close((uv_handle_t *)&run->changed, NULL);
+    if (run->shows_bar)
         fputs("\r\033[K", stderr);
 }
 
 static void show_progress(void *argument, const struct job_record *job)
 {
-    struct errand *errand = argument;
+    struct single_run *run = argument;
     if (job_has_ended(job)) {
-        service_stop(&errand->service);
+        service_stop(&run->service);
     } else if (isatty(STDERR_FILENO)) {
         char bar[BAR_WIDTH + 1] = "";
         memset(bar, '#', (size_t)(job->progress * BAR_WIDTH / 100));
         fprintf(stderr, "\r%s [%-*s] %d%%", job->kind, BAR_WIDTH, bar, job->progress);
-        errand->shows_bar = true;
+        run->shows_bar = true;
     }
 }
 
 static void on_change(uv_async_t *handle)
 {
-    struct errand *errand = handle->data;
+    struct single_run *run = handle->data;
     struct fault unused;
-    store_read_job(errand->service.api.store, errand->job, JOB_BRIEF, show_progress, errand, &unused);
+    store_read_job(run->service.api.store, run->job, JOB_BRIEF, show_progress, run, &unused);
 }
 
 /* The answer ------------------------------------------------------------------------------------------- */
@@ -248,21 +256,21 @@ int run_command(const struct options *options)
     struct options working = *options;
     working.workers = options->workers ? options->workers : 1;
     log_set_level(LOG_ERROR);
-    struct errand errand = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed.data = &errand};
-    struct service *service = &errand.service;
+    struct single_run run = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed.data = &run};
+    struct service *service = &run.service;
     struct fault fault;
     struct ended_job job = {.wants_result = json_object_size(options->export_query) > 0};
-    bool ran = service_open(service, &working, false, &fault) && submit(&errand, options, &fault);
+    bool ran = service_open(service, &working, false, &fault) && submit(&run, options, &fault);
     if (ran) {
-        uv_async_init(&service->loop, &errand.changed, on_change);
-        service->command = &errand;
+        uv_async_init(&service->loop, &run.changed, on_change);
+        service->command = &run;
         service->on_notification = on_notification;
         service->on_stop = on_stop;
         ran = service_start(service, &fault);
     }
     if (ran) {
         service_run(service);
-        ran = store_read_job(service->api.store, errand.job, JOB_WHOLE, keep_job, &job, &fault);
+        ran = store_read_job(service->api.store, run.job, JOB_WHOLE, keep_job, &job, &fault);
     }
     int status = service->stop_signal ? 128 + service->stop_signal
                  : ran                ? answer(&service->api, options, &job)

@@ -8,9 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct map_source source = {(const char *)data, size, -1, ""};
+    struct map_file source = {(const char *)data, size, -1, ""};
     if (source_starts_with(&source, "\xef\xbb\xbf"))
-        source = (struct map_source){source.data + 3, size - 3, -1, ""};
+        source = (struct map_file){source.data + 3, size - 3, -1, ""};
     if (is_raster(&source))
         return 0;
     const char *query = "";

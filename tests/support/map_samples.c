@@ -21,7 +21,7 @@ struct world *sample_map(const void *data, size_t size, const char *query, struc
 {
     json_t *options = sample_options(query);
     char *exact = memory_copy(data, size, 1); /* so that a sanitizer sees any read past the end */
-    struct world *world = map_from_source((struct map_source){exact, size, -1, "", options}, fault);
+    struct world *world = map_from_source((struct map_file){exact, size, -1, "", options}, fault);
     free(exact);
     json_decref(options);
     return world;

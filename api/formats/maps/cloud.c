@@ -217,7 +217,7 @@ static struct voxel_map *voxelise(struct cloud *cloud, struct vec3 resolution, s
     return map;
 }
 
-struct voxel_map *read_cloud(const struct map_source *source, cloud_parser *parse, struct fault *fault)
+struct voxel_map *read_cloud(const struct map_file *source, cloud_parser *parse, struct fault *fault)
 {
     const json_t *options = source->options;
     if (!json_text_is(options, "unknown", "free")) {

@@ -26,9 +26,9 @@ struct cloud {
     bool has_unit; /* or metres are assumed */
 };
 
-typedef bool cloud_parser(const struct map_source *source, struct cloud *cloud, struct fault *fault);
+typedef bool cloud_parser(const struct map_file *source, struct cloud *cloud, struct fault *fault);
 /* Checks the options, has the parser add the file's points, and marks the voxel of each. */
-struct voxel_map *read_cloud(const struct map_source *source, cloud_parser *parse, struct fault *fault);
+struct voxel_map *read_cloud(const struct map_file *source, cloud_parser *parse, struct fault *fault);
 
 /* point is as the file has it. One with a NaN is a beam that met nothing, and is passed over. */
 bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault);

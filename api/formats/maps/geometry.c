@@ -11,14 +11,14 @@
 #define DEFAULT_CELLS 16e6
 #define LATTICE 33
 
-struct window {
+struct map_window {
     struct vec3 low, high;
 };
 
-static bool read_window(const struct world *world, const json_t *query, struct window *window,
+static bool read_window(const struct world *world, const json_t *query, struct map_window *window,
                         struct fault *fault)
 {
-    *window = (struct window){world->low, world->high};
+    *window = (struct map_window){world->low, world->high};
     const char *text = json_get_text(query, "window");
     if (!text)
         return true;
@@ -63,7 +63,7 @@ static double snap_to_cells(double *low, double *high, double map_low, double ma
     return last - first + 1;
 }
 
-static void add_lattice(const struct frame *frame, struct window window, struct bytes *body)
+static void add_lattice(const struct frame *frame, struct map_window window, struct bytes *body)
 {
     struct vec3 extent = vec3_sub(window.high, window.low);
     struct vec2 points[LATTICE * LATTICE];
@@ -80,7 +80,7 @@ static void add_lattice(const struct frame *frame, struct window window, struct 
     }
 }
 
-static void add_terrain(const struct world *world, struct window window, double most, struct bytes *body)
+static void add_terrain(const struct world *world, struct map_window window, double most, struct bytes *body)
 {
     const struct terrain *terrain = world->terrain;
     double across =
@@ -173,7 +173,7 @@ static void coarsen_row(struct coarsening *grid, int j, int k, uint8_t *occupied
     }
 }
 
-static void add_voxels(const struct voxel_map *map, struct window window, double most, struct bytes *body)
+static void add_voxels(const struct voxel_map *map, struct map_window window, double most, struct bytes *body)
 {
     struct coarsening grid = {map, voxel_corner(map, window.low, floor), voxel_corner(map, window.high, ceil),
                               .words = (size_t)divide_up(map->size.x, 64)};
@@ -205,7 +205,7 @@ static void add_voxels(const struct voxel_map *map, struct window window, double
 
 bool map_geometry(const struct world *world, const json_t *query, struct document *out, struct fault *fault)
 {
-    struct window window;
+    struct map_window window;
     if (!read_window(world, query, &window, fault))
         return false;
     double most = json_get_number(query, "max_cells", world->voxels ? DEFAULT_CELLS : DEFAULT_SAMPLES);

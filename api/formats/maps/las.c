@@ -16,7 +16,7 @@ enum {
 };
 enum { HEADER_BYTES = 227, WIDE_HEADER_BYTES = 375, LEAST_RECORD_BYTES = 20, COMPRESSED_BITS = 0xc0 };
 
-static double number_at(const struct map_source *source, size_t at, char kind, size_t size)
+static double number_at(const struct map_file *source, size_t at, char kind, size_t size)
 {
     return scalar_read((struct scalar){kind, size}, source->data + at, false);
 }
@@ -26,7 +26,7 @@ static bool refuse_short(struct fault *fault)
     return fault_set(fault, FAULT_UNSUPPORTED_MAP, "The LAS file is cut short, or its header is damaged.");
 }
 
-static bool parse_las(const struct map_source *source, struct cloud *cloud, struct fault *fault)
+static bool parse_las(const struct map_file *source, struct cloud *cloud, struct fault *fault)
 {
     if (source->size < HEADER_BYTES)
         return refuse_short(fault);
@@ -61,12 +61,12 @@ static bool parse_las(const struct map_source *source, struct cloud *cloud, stru
     return ok && cloud_is_not_in_degrees(cloud, fault);
 }
 
-bool is_las(const struct map_source *source)
+bool is_las(const struct map_file *source)
 {
     return source_starts_with(source, "LASF");
 }
 
-struct voxel_map *read_las(const struct map_source *source, struct fault *fault)
+struct voxel_map *read_las(const struct map_file *source, struct fault *fault)
 {
     return read_cloud(source, parse_las, fault);
 }

@@ -21,7 +21,7 @@ static const char *skip(const struct lines *lines, const char *at, enum letter_c
     return at;
 }
 
-void lines_open(struct lines *lines, const struct map_source *source)
+void lines_open(struct lines *lines, const struct map_file *source)
 {
     *lines = (struct lines){.next = source->data, .end = source->data + source->size};
 }

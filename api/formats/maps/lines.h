@@ -19,7 +19,7 @@ struct lines {
     bool mixes_separators; /* among its first four fields, as decimal commas do */
 };
 
-void lines_open(struct lines *lines, const struct map_source *source);
+void lines_open(struct lines *lines, const struct map_file *source);
 /* Moves to the next row that has anything in it. */
 bool lines_next(struct lines *lines);
 

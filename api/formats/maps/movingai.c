@@ -3,13 +3,13 @@
 #include "api/formats/maps/lines.h"
 #include "api/formats/maps/options.h"
 
-static bool find_header(struct lines *lines, const struct map_source *source)
+static bool find_header(struct lines *lines, const struct map_file *source)
 {
     lines_open(lines, source);
     return lines_next(lines) && (field_is(lines, 0, "voxel") || field_is(lines, 0, "rev_voxel"));
 }
 
-bool is_movingai(const struct map_source *source)
+bool is_movingai(const struct map_file *source)
 {
     struct lines lines;
     return find_header(&lines, source);
@@ -52,7 +52,7 @@ static bool read_voxels(struct lines *lines, const double size[3], struct turn t
     return true;
 }
 
-struct voxel_map *read_movingai(const struct map_source *source, struct fault *fault)
+struct voxel_map *read_movingai(const struct map_file *source, struct fault *fault)
 {
     struct vec3 resolution = {1, 1, 1}, origin = {0};
     if (!option_resolution(source->options, &resolution, fault) ||

@@ -8,9 +8,9 @@
 
 #define TREE_SIDE 65536
 
-enum child { CHILD_UNKNOWN, CHILD_FREE, CHILD_OCCUPIED, CHILD_INNER };
+enum octree_child { CHILD_UNKNOWN, CHILD_FREE, CHILD_OCCUPIED, CHILD_INNER };
 
-struct walk {
+struct octree_walk {
     const unsigned char *next, *end;
     size_t nodes;
     struct cell low, high; /* round the leaves; high is just outside */
@@ -18,7 +18,7 @@ struct walk {
     bool starts_free;
 };
 
-static void visit_leaf(struct walk *walk, struct cell at, int side, enum child child)
+static void visit_leaf(struct octree_walk *walk, struct cell at, int side, enum octree_child child)
 {
     if (!walk->map) {
         walk->low = (struct cell){(int)lesser(walk->low.x, at.x), (int)lesser(walk->low.y, at.y),
@@ -33,7 +33,7 @@ static void visit_leaf(struct walk *walk, struct cell at, int side, enum child c
     }
 }
 
-static bool visit_inner(struct walk *walk, struct cell corner, int side)
+static bool visit_inner(struct octree_walk *walk, struct cell corner, int side)
 {
     if (side == 1 || walk->end - walk->next < 2)
         return false;
@@ -41,7 +41,7 @@ static bool visit_inner(struct walk *walk, struct cell corner, int side)
     walk->next += 2;
     int half = side / 2;
     for (int i = 0; children; i++, children >>= 2) {
-        enum child child = children & 3;
+        enum octree_child child = children & 3;
         if (child == CHILD_UNKNOWN)
             continue;
         walk->nodes++;
@@ -55,7 +55,7 @@ static bool visit_inner(struct walk *walk, struct cell corner, int side)
     return true;
 }
 
-static bool visit_tree(struct walk *walk, const struct lines *header)
+static bool visit_tree(struct octree_walk *walk, const struct lines *header)
 {
     walk->next = (const unsigned char *)header->next;
     walk->end = (const unsigned char *)header->end;
@@ -74,12 +74,12 @@ static bool read_header(struct lines *lines, size_t *nodes, double *resolution_m
     return true;
 }
 
-bool is_octomap(const struct map_source *source)
+bool is_octomap(const struct map_file *source)
 {
     return source_starts_with(source, "# Octomap OcTree binary file");
 }
 
-struct voxel_map *read_octomap(const struct map_source *source, struct fault *fault)
+struct voxel_map *read_octomap(const struct map_file *source, struct fault *fault)
 {
     struct lines header;
     lines_open(&header, source);
@@ -87,9 +87,9 @@ struct voxel_map *read_octomap(const struct map_source *source, struct fault *fa
     double side_m = 0;
     if (!read_header(&header, &nodes, &side_m, fault))
         return NULL;
-    struct walk walk = {.low = {TREE_SIDE, TREE_SIDE, TREE_SIDE},
-                        .high = {-TREE_SIDE, -TREE_SIDE, -TREE_SIDE},
-                        .starts_free = json_text_is(source->options, "unknown", "free")};
+    struct octree_walk walk = {.low = {TREE_SIDE, TREE_SIDE, TREE_SIDE},
+                               .high = {-TREE_SIDE, -TREE_SIDE, -TREE_SIDE},
+                               .starts_free = json_text_is(source->options, "unknown", "free")};
     if (!visit_tree(&walk, &header) || walk.nodes != nodes || walk.high.x < walk.low.x) {
         fault_fill(fault, FAULT_UNSUPPORTED_MAP, "",
                    "The OctoMap is empty, cut short or damaged: its header states %zu nodes. Save it again.",

@@ -157,7 +157,7 @@ static bool read_compressed(const struct pcd *pcd, struct cloud *cloud, struct f
     return parsed;
 }
 
-static bool parse_pcd(const struct map_source *source, struct cloud *cloud, struct fault *fault)
+static bool parse_pcd(const struct map_file *source, struct cloud *cloud, struct fault *fault)
 {
     struct pcd pcd = {.height = 1};
     lines_open(&pcd.lines, source);
@@ -174,7 +174,7 @@ static bool parse_pcd(const struct map_source *source, struct cloud *cloud, stru
     return read_binary(&pcd, pcd.lines.next, false, cloud, fault);
 }
 
-bool is_pcd(const struct map_source *source)
+bool is_pcd(const struct map_file *source)
 {
     struct lines lines;
     lines_open(&lines, source);
@@ -183,7 +183,7 @@ bool is_pcd(const struct map_source *source)
     return field_is(&lines, 0, "fields");
 }
 
-struct voxel_map *read_pcd(const struct map_source *source, struct fault *fault)
+struct voxel_map *read_pcd(const struct map_file *source, struct fault *fault)
 {
     return read_cloud(source, parse_pcd, fault);
 }

@@ -171,7 +171,7 @@ static bool read_body(struct ply *ply, struct cloud *cloud, struct fault *fault)
            fault_set(fault, FAULT_UNSUPPORTED_MAP, "The mesh has vertices that are not numbers.");
 }
 
-static bool parse_ply(const struct map_source *source, struct cloud *cloud, struct fault *fault)
+static bool parse_ply(const struct map_file *source, struct cloud *cloud, struct fault *fault)
 {
     struct ply *ply = NEW(struct ply, 1);
     lines_open(&ply->lines, source);
@@ -180,14 +180,14 @@ static bool parse_ply(const struct map_source *source, struct cloud *cloud, stru
     return parsed;
 }
 
-bool is_ply(const struct map_source *source)
+bool is_ply(const struct map_file *source)
 {
     struct lines lines;
     lines_open(&lines, source);
     return lines_next(&lines) && lines.count == 1 && field_is(&lines, 0, "ply");
 }
 
-struct voxel_map *read_ply(const struct map_source *source, struct fault *fault)
+struct voxel_map *read_ply(const struct map_file *source, struct fault *fault)
 {
     return read_cloud(source, parse_ply, fault);
 }

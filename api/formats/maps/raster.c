@@ -7,7 +7,7 @@
 #include "api/formats/raster/protocol.h"
 #include "models/base/memory.h"
 
-bool is_raster(const struct map_source *source)
+bool is_raster(const struct map_file *source)
 {
     static const char *const magics[] = {"II*", "II+", "PK\3\4", "PK\5\6", "UHL1", "VOL1", "HDR1"};
     static const char *const grid_words[] = {"ncols",     "nrows",     "xllcorner", "yllcorner",
@@ -26,79 +26,78 @@ bool is_raster(const struct map_source *source)
     return source->size > 0 && raster_has_extension(source->filename);
 }
 
-struct reception {
+struct raster_answer {
     struct child child;
     struct raster_grid grid;
     float *heights, *row;
 };
 
-static bool receive_grid(struct reception *reception)
+static bool receive_grid(struct raster_answer *answer)
 {
-    struct raster_grid *grid = &reception->grid;
-    if (reception->heights || !child_read(&reception->child, grid, sizeof *grid) ||
+    struct raster_grid *grid = &answer->grid;
+    if (answer->heights || !child_read(&answer->child, grid, sizeof *grid) ||
         !raster_layout_is_sound(grid->layout))
         return false;
     grid->crs[sizeof grid->crs - 1] = '\0';
     size_t cells = (size_t)grid->layout.columns * grid->layout.rows;
-    reception->heights = memory_resize(NULL, cells, sizeof(float));
-    reception->row = NEW(float, grid->layout.columns);
+    answer->heights = memory_resize(NULL, cells, sizeof(float));
+    answer->row = NEW(float, grid->layout.columns);
     for (size_t i = 0; i < cells; i++)
-        reception->heights[i] = NAN;
+        answer->heights[i] = NAN;
     return true;
 }
 
 /* Where tiles overlap, the higher ground counts, and any ground before a void. */
-static bool receive_row(struct reception *reception, struct raster_message message)
+static bool receive_row(struct raster_answer *answer, struct raster_message message)
 {
-    size_t count = message.size / sizeof(float), columns = (size_t)reception->grid.layout.columns;
-    if (!reception->heights || message.row >= (size_t)reception->grid.layout.rows ||
-        message.column + count > columns ||
-        !child_read(&reception->child, reception->row, count * sizeof(float)))
+    size_t count = message.size / sizeof(float), columns = (size_t)answer->grid.layout.columns;
+    if (!answer->heights || message.row >= (size_t)answer->grid.layout.rows ||
+        message.column + count > columns || !child_read(&answer->child, answer->row, count * sizeof(float)))
         return false;
-    float *heights = reception->heights + message.row * columns + message.column;
+    float *heights = answer->heights + message.row * columns + message.column;
     for (size_t i = 0; i < count; i++)
-        if (isfinite(reception->row[i]) && !(heights[i] >= reception->row[i]))
-            heights[i] = reception->row[i];
+        if (isfinite(answer->row[i]) && !(heights[i] >= answer->row[i]))
+            heights[i] = answer->row[i];
     return true;
 }
 
-static bool receive_all(struct reception *reception, struct fault *fault)
+static bool receive_all(struct raster_answer *answer, struct fault *fault)
 {
     fault_fill(fault, FAULT_UNSUPPORTED_MAP, "",
                "The raster's reader stopped: the file is damaged, or needs more memory or more than %d s to "
                "read. Save it again as a tiled GeoTIFF.",
                RASTER_MAX_SECONDS);
     struct raster_message message;
-    while (child_next(&reception->child, &message, FAULT_UNSUPPORTED_MAP, fault)) {
+    while (child_next(&answer->child, &message, FAULT_UNSUPPORTED_MAP, fault)) {
         if (message.type == RASTER_END)
-            return reception->heights != NULL;
-        if (!(message.type == RASTER_GRID && receive_grid(reception)) &&
-            !(message.type == RASTER_ROW && receive_row(reception, message)))
+            return answer->heights != NULL;
+        if (!(message.type == RASTER_GRID && receive_grid(answer)) &&
+            !(message.type == RASTER_ROW && receive_row(answer, message)))
             break;
     }
     return false;
 }
 
-struct world *read_raster(const struct map_source *source, struct fault *fault)
+struct world *read_raster(const struct map_file *source, struct fault *fault)
 {
     const char *crs = "";
     if (!option_crs(source->options, &crs, fault))
         return NULL;
     char unit_m[32];
     snprintf(unit_m, sizeof unit_m, "%.17g", option_unit_m(source->options, "height_unit", 0));
-    struct reception reception = {0};
-    if (!child_start(&reception.child, source->descriptor,
+    struct raster_answer answer = {0};
+    if (!child_start(&answer.child, source->descriptor,
                      (const char *[]){"raster", source->filename, crs, unit_m, NULL}, fault))
         return NULL;
-    bool received = receive_all(&reception, fault);
-    child_stop(&reception.child);
-    free(reception.row);
+    bool received = receive_all(&answer, fault);
+    child_stop(&answer.child);
+    free(answer.row);
     if (!received) {
-        free(reception.heights);
+        free(answer.heights);
         return NULL;
     }
-    const struct raster_grid *grid = &reception.grid;
+    const struct raster_grid *grid = &answer.grid;
     const char *reference = json_get_text(source->options, "height_reference");
-    return world_of_heights(grid->layout, reception.heights, grid->crs[0] ? grid->crs : NULL,
+    return world_of_heights(grid->layout, answer.heights, grid->crs[0] ? grid->crs : NULL,
                             reference ? strcmp(reference, "ellipsoid") == 0 : grid->above_ellipsoid, fault);
 }

@@ -8,7 +8,7 @@
 /* Clouds and Moving AI maps may lie this far from zero, which allows for any projected CRS. */
 #define MAX_COORDINATE_M 1e8
 
-struct map_source {
+struct map_file {
     const char *data; /* not terminated; a byte-order mark is already skipped */
     size_t size;
     int descriptor; /* of the whole file, for rasters */
@@ -17,31 +17,31 @@ struct map_source {
 };
 
 /* map_from_file, once the file is in memory. */
-struct world *map_from_source(struct map_source source, struct fault *fault);
+struct world *map_from_source(struct map_file source, struct fault *fault);
 
-bool source_starts_with(const struct map_source *source, const char *magic);
+bool source_starts_with(const struct map_file *source, const char *magic);
 
-bool is_movingai(const struct map_source *source);
-struct voxel_map *read_movingai(const struct map_source *source, struct fault *fault);
-bool is_octomap(const struct map_source *source);
-struct voxel_map *read_octomap(const struct map_source *source, struct fault *fault);
-bool is_ply(const struct map_source *source);
-struct voxel_map *read_ply(const struct map_source *source, struct fault *fault);
-bool is_pcd(const struct map_source *source);
-struct voxel_map *read_pcd(const struct map_source *source, struct fault *fault);
-bool is_las(const struct map_source *source);
-struct voxel_map *read_las(const struct map_source *source, struct fault *fault);
-bool is_xyz(const struct map_source *source);
-struct voxel_map *read_xyz(const struct map_source *source, struct fault *fault);
-bool is_raster(const struct map_source *source);
-struct world *read_raster(const struct map_source *source, struct fault *fault);
+bool is_movingai(const struct map_file *source);
+struct voxel_map *read_movingai(const struct map_file *source, struct fault *fault);
+bool is_octomap(const struct map_file *source);
+struct voxel_map *read_octomap(const struct map_file *source, struct fault *fault);
+bool is_ply(const struct map_file *source);
+struct voxel_map *read_ply(const struct map_file *source, struct fault *fault);
+bool is_pcd(const struct map_file *source);
+struct voxel_map *read_pcd(const struct map_file *source, struct fault *fault);
+bool is_las(const struct map_file *source);
+struct voxel_map *read_las(const struct map_file *source, struct fault *fault);
+bool is_xyz(const struct map_file *source);
+struct voxel_map *read_xyz(const struct map_file *source, struct fault *fault);
+bool is_raster(const struct map_file *source);
+struct world *read_raster(const struct map_file *source, struct fault *fault);
 
 /* voxel_map_new, for a size, a resolution and an origin that came from a file. */
 struct voxel_map *voxels_checked(struct vec3 size, struct vec3 resolution, struct vec3 origin,
                                  struct fault *fault);
 
 /* For a map whose every voxel is about to be written: whether its file is large enough to be believed. */
-bool voxels_fit_source(struct vec3 size, const struct map_source *source, struct fault *fault);
+bool voxels_fit_source(struct vec3 size, const struct map_file *source, struct fault *fault);
 
 /* Takes over heights, also on failure. crs is NULL for a map that is not on the Earth. */
 struct world *world_of_heights(struct terrain_layout layout, float *heights, const char *crs,

@@ -19,12 +19,12 @@
 #define FORM_HEAD_BYTES 200
 #define CLOUD_OPTIONS "unknown, resolution, origin, up, unit, anchor"
 
-bool source_starts_with(const struct map_source *source, const char *magic)
+bool source_starts_with(const struct map_file *source, const char *magic)
 {
     return source->size >= strlen(magic) && memcmp(source->data, magic, strlen(magic)) == 0;
 }
 
-static bool is_json(const struct map_source *source)
+static bool is_json(const struct map_file *source)
 {
     size_t at = 0;
     while (at < source->size && source->data[at] && strchr(" \t\r\n", source->data[at]))
@@ -32,7 +32,7 @@ static bool is_json(const struct map_source *source)
     return at < source->size && (source->data[at] == '{' || source->data[at] == '[');
 }
 
-static struct world *read_json(const struct map_source *source, struct fault *fault)
+static struct world *read_json(const struct map_file *source, struct fault *fault)
 {
     if (source->size > MAX_JSON_BYTES) {
         fault_fill(fault, FAULT_TOO_LARGE, "",
@@ -46,11 +46,11 @@ static struct world *read_json(const struct map_source *source, struct fault *fa
     return world;
 }
 
-static const struct reader {
+static const struct map_reader {
     const char *what, *options;
-    bool (*recognises)(const struct map_source *source);
-    struct voxel_map *(*read_voxels)(const struct map_source *source, struct fault *fault); /* or: */
-    struct world *(*read_world)(const struct map_source *source, struct fault *fault);
+    bool (*recognises)(const struct map_file *source);
+    struct voxel_map *(*read_voxels)(const struct map_file *source, struct fault *fault); /* or: */
+    struct world *(*read_world)(const struct map_file *source, struct fault *fault);
 } readers[] = {
     {"a .3dmap file", "resolution, origin, up, anchor", is_movingai, read_movingai},
     {"an OctoMap", "unknown, anchor", is_octomap, read_octomap},
@@ -62,11 +62,11 @@ static const struct reader {
     {"an XYZ file", CLOUD_OPTIONS, is_xyz, read_xyz},
 };
 
-static void refuse_format(const struct map_source *source, struct fault *fault)
+static void refuse_format(const struct map_file *source, struct fault *fault)
 {
     static const struct {
         const char *magic, *advice;
-    } relatives[] = {
+    } unsupported[] = {
         {"ASTM-E57", "The file is E57. Convert it to LAS, PLY, PCD or XYZ."},
         {"# Octomap OcTree file", "The file is an OctoMap .ot. Convert it to .bt with convert_octree."},
         {"\x1f\x8b", "The file is compressed with gzip. Unpack it first."},
@@ -76,9 +76,9 @@ static void refuse_format(const struct map_source *source, struct fault *fault)
         {"\xfe\xff", "The file is UTF-16 text. Save it as UTF-8."},
     };
     const char *advice = source->size ? "The file's format is not recognised." : "The file is empty.";
-    for (size_t i = 0; i < COUNT(relatives); i++)
-        if (source_starts_with(source, relatives[i].magic))
-            advice = relatives[i].advice;
+    for (size_t i = 0; i < COUNT(unsupported); i++)
+        if (source_starts_with(source, unsupported[i].magic))
+            advice = unsupported[i].advice;
     fault_fill(
         fault, FAULT_UNSUPPORTED_MAP, "",
         "%s Terrain may be GeoTIFF, SRTM .hgt under its own name, DTED, Esri ASCII grid, USGS DEM or a "
@@ -86,7 +86,7 @@ static void refuse_format(const struct map_source *source, struct fault *fault)
         advice);
 }
 
-static struct world *read_with(const struct reader *reader, const struct map_source *source,
+static struct world *read_with(const struct map_reader *reader, const struct map_file *source,
                                struct fault *fault)
 {
     if (!options_apply(source->options, reader->options, reader->what, fault))
@@ -103,13 +103,13 @@ static struct world *read_with(const struct reader *reader, const struct map_sou
     return NULL;
 }
 
-static bool is_one_line_of_a_file(const struct map_source *source)
+static bool is_one_line_of_a_file(const struct map_file *source)
 {
     return source->size > 0 && !is_json(source) && !memchr(source->data, '\n', source->size) &&
            !memchr(source->data, '\0', source->size);
 }
 
-struct world *map_from_source(struct map_source source, struct fault *fault)
+struct world *map_from_source(struct map_file source, struct fault *fault)
 {
     if (source_starts_with(&source, "\xef\xbb\xbf")) {
         source.data += 3;
@@ -122,7 +122,7 @@ struct world *map_from_source(struct map_source source, struct fault *fault)
                    "--data-binary @FILE.");
         return NULL;
     }
-    const struct reader *reader = readers;
+    const struct map_reader *reader = readers;
     while (reader < readers + COUNT(readers) && !reader->recognises(&source))
         reader++;
     struct world *world = NULL;
@@ -153,7 +153,7 @@ struct world *map_from_file(const char *path, const char *filename, const json_t
                    descriptor >= 0 && !S_ISREG(status.st_mode) ? "it is not a plain file" : strerror(errno));
     } else {
         world = map_from_source(
-            (struct map_source){data, (size_t)status.st_size, descriptor, filename ? filename : "", options},
+            (struct map_file){data, (size_t)status.st_size, descriptor, filename ? filename : "", options},
             fault);
         munmap(data, (size_t)status.st_size + 1);
     }
@@ -187,7 +187,7 @@ struct voxel_map *voxels_checked(struct vec3 size, struct vec3 resolution, struc
     return voxel_map_new((struct cell){(int)size.x, (int)size.y, (int)size.z}, resolution, origin, fault);
 }
 
-bool voxels_fit_source(struct vec3 size, const struct map_source *source, struct fault *fault)
+bool voxels_fit_source(struct vec3 size, const struct map_file *source, struct fault *fault)
 {
     return size.x * size.y * size.z <=
                greater(SMALL_MAP_VOXELS, MAX_VOXELS_PER_BYTE * (double)source->size) ||

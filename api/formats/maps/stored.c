@@ -1,7 +1,7 @@
 /* The stored form of a map. Databases hold it, so every version must stay readable for ever.
  *
  * Version 1. Each chunk is one Zstandard frame with a checksum. Numbers are little-endian.
- *   Chunk 0: struct header, then the raster's CRS as text, if there is one.
+ *   Chunk 0: struct stored_header, then the raster's CRS as text, if there is one.
  *   Voxels:  rows in the order y, then z, as many whole ones as fit in CHUNK_BYTES. A row is its occupied
  *            bits, then its unknown bits, each padded to 64-bit words, with x = 0 in the lowest bit.
  *   Terrain: float32 heights row after row, CHUNK_BYTES of them to a chunk. To compress well, each is taken
@@ -24,14 +24,14 @@
 enum stored_kind { STORED_VOXELS, STORED_TERRAIN };
 enum stored_frame { STORED_NO_FRAME, STORED_OWN_AXES, STORED_LOCAL_AXES };
 
-struct header {
+struct stored_header {
     char magic[8];
     uint32_t version, kind, frame;
     int32_t size[3];  /* x, y, z; or columns, rows, 1 */
     double layout[6]; /* resolution and origin; or first, column_step and row_step */
     double lat_deg, lon_deg, heading_deg, zero_amsl_m, wrap_middle, wrap_period;
 };
-static_assert(sizeof(struct header) == 128, "the header has no padding");
+static_assert(sizeof(struct stored_header) == 128, "the header has no padding");
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they lie in memory");
 
 static size_t least(size_t a, size_t b)
@@ -64,22 +64,23 @@ static void add_chunk(struct chunks *out, const void *data, size_t size)
     ZSTD_freeCCtx(context);
 }
 
-static struct header header_of(const struct world *world)
+static struct stored_header header_of(const struct world *world)
 {
     const struct voxel_map *map = world->voxels;
     if (map)
-        return (struct header){MAGIC, VERSION, STORED_VOXELS, .size = {map->size.x, map->size.y, map->size.z},
-                               .layout = {map->resolution.x, map->resolution.y, map->resolution.z,
-                                          map->origin.x, map->origin.y, map->origin.z}};
+        return (struct stored_header){MAGIC, VERSION, STORED_VOXELS,
+                                      .size = {map->size.x, map->size.y, map->size.z},
+                                      .layout = {map->resolution.x, map->resolution.y, map->resolution.z,
+                                                 map->origin.x, map->origin.y, map->origin.z}};
     struct terrain_layout grid = world->terrain->layout;
-    return (struct header){MAGIC, VERSION, STORED_TERRAIN, .size = {grid.columns, grid.rows, 1},
-                           .layout = {grid.first.x, grid.first.y, grid.column_step.x, grid.column_step.y,
-                                      grid.row_step.x, grid.row_step.y}};
+    return (struct stored_header){MAGIC, VERSION, STORED_TERRAIN, .size = {grid.columns, grid.rows, 1},
+                                  .layout = {grid.first.x, grid.first.y, grid.column_step.x,
+                                             grid.column_step.y, grid.row_step.x, grid.row_step.y}};
 }
 
 static void encode_header(const struct world *world, struct chunks *out)
 {
-    struct header header = header_of(world);
+    struct stored_header header = header_of(world);
     const struct frame_definition *frame = world->frame ? frame_definition(world->frame) : NULL;
     if (frame) {
         header.frame = frame->is_local ? STORED_LOCAL_AXES : STORED_OWN_AXES;
@@ -175,9 +176,9 @@ static bool next_chunk(struct decoder *decoder, size_t least_size, size_t most_s
     return was_read && ((!ZSTD_isError(decoder->size) && decoder->size >= least_size) || damaged(decoder));
 }
 
-static bool decode_header(struct decoder *decoder, struct header *header, struct frame **frame)
+static bool decode_header(struct decoder *decoder, struct stored_header *header, struct frame **frame)
 {
-    if (!next_chunk(decoder, offsetof(struct header, kind), CHUNK_BYTES))
+    if (!next_chunk(decoder, offsetof(struct stored_header, kind), CHUNK_BYTES))
         return false;
     char *text = decoder->plain;
     text[decoder->size] = '\0';
@@ -213,7 +214,8 @@ static void add_row(struct voxel_map *map, size_t row, enum voxel_state state, u
         voxel_map_add_row(map, (int)(row % map->size.y), (int)(row / map->size.y), state, bits);
 }
 
-static struct world *decode_voxels(struct decoder *decoder, const struct header *header, struct frame *frame)
+static struct world *decode_voxels(struct decoder *decoder, const struct stored_header *header,
+                                   struct frame *frame)
 {
     const double *layout = header->layout;
     struct voxel_map *map = voxels_checked((struct vec3){header->size[0], header->size[1], header->size[2]},
@@ -254,7 +256,8 @@ static bool decode_heights(struct decoder *decoder, float *heights, size_t total
     return true;
 }
 
-static struct world *decode_terrain(struct decoder *decoder, const struct header *header, struct frame *frame)
+static struct world *decode_terrain(struct decoder *decoder, const struct stored_header *header,
+                                    struct frame *frame)
 {
     const double *steps = header->layout;
     struct terrain_layout layout = {
@@ -276,7 +279,7 @@ static struct world *decode_terrain(struct decoder *decoder, const struct header
 struct world *map_decode(chunk_reader *read, void *source, struct fault *fault)
 {
     struct decoder decoder = {read, source, .plain = memory_resize(NULL, CHUNK_BYTES + 1, 1), .fault = fault};
-    struct header header = {0};
+    struct stored_header header = {0};
     struct frame *frame = NULL;
     struct world *world = NULL;
     if (decode_header(&decoder, &header, &frame))

@@ -57,7 +57,7 @@ static bool is_subtitle(const struct lines *lines)
 }
 
 /* Moves past titles and headings. True if there are headings, or a row of numbers, if only of two. */
-static bool find_first_point(struct lines *lines, const struct map_source *source, int columns[3])
+static bool find_first_point(struct lines *lines, const struct map_file *source, int columns[3])
 {
     lines_open(lines, source);
     for (int i = 0; i < MAX_TITLE_LINES && lines_next(lines); i++) {
@@ -72,7 +72,7 @@ static bool find_first_point(struct lines *lines, const struct map_source *sourc
     return false;
 }
 
-bool is_xyz(const struct map_source *source)
+bool is_xyz(const struct map_file *source)
 {
     struct lines lines;
     int columns[3];
@@ -81,8 +81,7 @@ bool is_xyz(const struct map_source *source)
 }
 
 /* Whether the text before the first point has one of these words, bare or in brackets. */
-static bool headings_mention(const struct map_source *source, size_t first_point_line,
-                             const char *const *words)
+static bool headings_mention(const struct map_file *source, size_t first_point_line, const char *const *words)
 {
     struct lines lines;
     lines_open(&lines, source);
@@ -98,7 +97,7 @@ static bool headings_mention(const struct map_source *source, size_t first_point
     return false;
 }
 
-static bool parse_xyz(const struct map_source *source, struct cloud *cloud, struct fault *fault)
+static bool parse_xyz(const struct map_file *source, struct cloud *cloud, struct fault *fault)
 {
     static const char *const angles[] = {"lat", "lon", "lng", "latitude", "longitude", NULL};
     static const char *const units[] = {"mm", "cm", "km", "ft", "feet", "inch", "inches", NULL};
@@ -123,7 +122,7 @@ static bool parse_xyz(const struct map_source *source, struct cloud *cloud, stru
     return cloud_is_not_in_degrees(cloud, fault);
 }
 
-struct voxel_map *read_xyz(const struct map_source *source, struct fault *fault)
+struct voxel_map *read_xyz(const struct map_file *source, struct fault *fault)
 {
     return read_cloud(source, parse_xyz, fault);
 }

@@ -187,9 +187,9 @@ void send_raster(struct input_file file, char **arguments)
         open_zip(&tiles, file);
     else
         open_single(&tiles, arguments[0], file);
-    struct request request = {arguments[1], strtod(arguments[2], NULL)};
+    struct raster_options options = {arguments[1], strtod(arguments[2], NULL)};
     for (size_t i = 0; i < tiles.count; i++)
-        tile_interpret(&tiles.items[i], &request);
+        tile_interpret(&tiles.items[i], &options);
     send_grid(&tiles, file.size);
     for (size_t i = 0; i < tiles.count; i++)
         tile_send_rows(&tiles.items[i]);

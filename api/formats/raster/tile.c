@@ -154,7 +154,7 @@ static bool is_above_ellipsoid(const struct tile *tile, OGRSpatialReferenceH crs
     return (name && strcasestr(name, "ellipsoid")) || (datum && strcasestr(datum, "ellipsoid"));
 }
 
-void tile_interpret(struct tile *tile, const struct request *request)
+void tile_interpret(struct tile *tile, const struct raster_options *options)
 {
     if (tile_is_picture(tile))
         refuse(RASTER_UNSUPPORTED, "",
@@ -163,8 +163,8 @@ void tile_interpret(struct tile *tile, const struct request *request)
                tile->name, GDALGetRasterCount(tile->dataset),
                GDALGetDataTypeSizeBits(GDALGetRasterDataType(height_band(tile))));
     find_layout(tile);
-    OGRSpatialReferenceH crs = find_crs(tile, request->crs);
-    tile->height_unit_m = request->height_unit_m > 0 ? request->height_unit_m : find_height_unit_m(tile, crs);
+    OGRSpatialReferenceH crs = find_crs(tile, options->crs);
+    tile->height_unit_m = options->height_unit_m > 0 ? options->height_unit_m : find_height_unit_m(tile, crs);
     tile->above_ellipsoid = crs && is_above_ellipsoid(tile, crs);
     tile->crs = crs ? horizontal_part(crs) : NULL;
 }

@@ -7,7 +7,7 @@
 #include "api/formats/raster/protocol.h"
 #include "api/formats/raster/sandbox.h"
 
-struct request {
+struct raster_options {
     const char *crs;      /* empty when not given */
     double height_unit_m; /* 0 when not given */
 };
@@ -27,7 +27,7 @@ void tile_register_drivers(void);
 bool tile_open(struct tile *tile, const char *path, const char *name);
 bool tile_is_picture(const struct tile *tile);
 /* Finds where the tile lies and what its heights mean, or refuses it. */
-void tile_interpret(struct tile *tile, const struct request *request);
+void tile_interpret(struct tile *tile, const struct raster_options *options);
 void tile_check_ascii_grid(const struct tile *tile);
 void tile_send_rows(const struct tile *tile);
 

@@ -70,7 +70,8 @@ export const startWorker = (database, args = []) => start(["worker", "--database
 
 /** `data` is a folder to use again. `store` replaces the options that name the store. `token` goes with each call. */
 export async function startDaemon({ args = [], data = temporaryFolder(), store, token, ...how } = {}) {
-  const command = ["serve", "--listen", "127.0.0.1:0", ...(store ?? storeOptions(data)), ...args];
+  const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
+  const command = ["serve", ...listen, ...(store ?? storeOptions(data)), ...args];
   const daemon = await start(command, /^listening on /, how);
   Object.assign(daemon, { data, token, url: daemon.line.split(" ").at(-1) });
   const authorization = () => daemon.token && { Authorization: `Bearer ${daemon.token}` };
