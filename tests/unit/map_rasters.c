@@ -10,6 +10,7 @@
 
 #define TRANSLATE "gdal_translate -q "
 #define DEGREES "crs=EPSG:4326"
+#define UTM "crs=EPSG:32632"
 #define HGT_SIDE 1201
 
 static char folder[] = "/tmp/sortie-rasters-XXXXXX";
@@ -151,6 +152,129 @@ TEST(voids_are_unknown_ground_whether_declared_or_not)
     assert_refused(from_file("voids.txt", "crs=local"), FAULT_UNSUPPORTED_MAP, "", "row 2, column 1");
 }
 
+/* 20 x 20 cells of 30 m as fill.asc. West of column 10 is the fill; the ground rises from shore_m. */
+static void write_fill(double fill, int shore_m, int rise_m)
+{
+    struct bytes text = {0};
+    bytes_add_text(&text, "ncols 20\nnrows 20\nxllcorner 500000\nyllcorner 5000000\ncellsize 30\n");
+    for (int i = 0; i < 400; i++)
+        bytes_printf(&text, "%g ", i % 20 < 10 ? fill : shore_m + (i % 20 - 10) * rise_m + i / 20);
+    write_file("fill.asc", text.data, text.size);
+    bytes_clear(&text);
+}
+
+static void assert_voids(struct world *world, size_t count)
+{
+    assert_int_equal(accepted(world)->terrain->void_count, count);
+    world_free(world);
+}
+
+TEST(transparent_and_masked_cells_are_voids_in_every_type)
+{
+    static const char *const ways[] = {"-ot Int16",   "-ot UInt16",  "-ot Int32",
+                                       "-ot Float32", "-ot Float64", "-ot UInt16 -a_nodata 7"};
+    write_fill(0, 5, 1);
+    for (size_t i = 0; i < COUNT(ways); i++) {
+        struct bytes command = {0};
+        bytes_printf(&command, TRANSLATE "-b 1 -b 1 -colorinterp_2 alpha %s fill.asc alpha.tif", ways[i]);
+        run(command.data);
+        bytes_clear(&command);
+        assert_voids(from_file("alpha.tif", UTM), strstr(ways[i], "nodata") ? 203 : 200);
+    }
+    run(TRANSLATE "--config GDAL_TIFF_INTERNAL_MASK YES -ot Float32 -mask 1 fill.asc masked.tif");
+    assert_voids(from_file("masked.tif", UTM), 200);
+}
+
+TEST(a_fill_behind_a_cliff_needs_nodata_and_a_sea_does_not)
+{
+    static const char *const fills[] = {"0", "-999", "-10000", "-9999.9"};
+    for (size_t i = 0; i < COUNT(fills); i++) {
+        char query[64];
+        snprintf(query, sizeof query, UTM "&nodata=%s", fills[i]);
+        write_fill(strtod(fills[i], NULL), 60, 5);
+        assert_refused(from_file("fill.asc", UTM), FAULT_UNSUPPORTED_MAP, "/nodata", strchr(query, '&') + 1);
+        assert_voids(from_file("fill.asc", query), 200);
+    }
+    assert_refused(from_file("fill.asc", UTM "&nodata=0"), FAULT_UNSUPPORTED_MAP, "/nodata", "-9999.9");
+    assert_voids(from_file("fill.asc", UTM "&nodata=60,-9999.9"), 201);
+    assert_refused(from_file("fill.asc", UTM "&nodata=sea"), FAULT_INVALID_REQUEST, "/nodata", "none");
+    write_fill(0, 1500, 5);
+    assert_voids(from_file("fill.asc", UTM "&nodata=none"), 0);
+    run(TRANSLATE "-a_scale 0.5 -a_offset 200 fill.asc scaled.tif");
+    assert_refused(from_file("scaled.tif", UTM), FAULT_UNSUPPORTED_MAP, "/nodata", "nodata=0 ");
+    write_fill(0, 2, 3);
+    assert_voids(from_file("fill.asc", UTM), 0);
+    write_fill(0, 35, 35); /* a fjord */
+    assert_voids(from_file("fill.asc", UTM), 0);
+}
+
+TEST(erdas_netcdf_and_bil_are_terrain)
+{
+    run(TRANSLATE "-a_srs EPSG:4326 -ot Int16 plane.asc plane.tif && " TRANSLATE
+                  "-of HFA plane.tif plane.img && " TRANSLATE "plane.tif plane.nc && " TRANSLATE
+                  "-co FORMAT=NC4 plane.tif plane4.nc && " TRANSLATE
+                  "-of EHdr plane.tif esri.bil && " TRANSLATE "-of ENVI plane.tif envi.bil");
+    assert_ground(from_file("plane.img", ""), 1162.5);
+    assert_ground(from_file("plane.nc", ""), 1162.5);
+    assert_ground(from_file("plane4.nc", ""), 1162.5);
+    assert_refused(from_file("esri.bil", ""), FAULT_UNSUPPORTED_MAP, "", "Zip it with its .hdr");
+    write_file("esri.txt", "Heights of a plane, as a test of the reader of BIL.", 51);
+    const char *const *zips[] = {(const char *[]){"plane4.nc", NULL},
+                                 (const char *[]){"esri.bil", "esri.hdr", "esri.prj", "esri.txt", NULL},
+                                 (const char *[]){"envi.bil", "envi.hdr", NULL}};
+    for (size_t i = 0; i < COUNT(zips); i++) {
+        write_zip("plane.zip", zips[i]);
+        assert_ground(from_file("plane.zip", ""), 1162.5);
+    }
+    run("truncate -s 36 esri.bil envi.bil");
+    for (size_t i = 1; i < COUNT(zips); i++) {
+        write_zip("plane.zip", zips[i]);
+        assert_refused(from_file("plane.zip", ""), FAULT_UNSUPPORTED_MAP, "", "cut short");
+    }
+}
+
+static struct world *from_xyz(const char *text)
+{
+    write_file("grid.csv", text, strlen(text));
+    return from_file("grid.csv", "crs=local");
+}
+
+TEST(xyz_with_a_crs_is_terrain)
+{
+    run(TRANSLATE "-of XYZ -co ADD_HEADER_LINE=YES plane.asc plane.xyz");
+    assert_ground(from_file("plane.xyz", DEGREES), 1162.5);
+    assert_refused(from_file("plane.xyz", ""), FAULT_UNSUPPORTED_MAP, "/unknown", "give crs");
+    assert_voids(from_xyz("0,0,5\n9,0,6\n18,0,6\n0,9,7\n9,9,7\n18,9,8\n0,18,7\n18,18,8\n"), 1);
+    assert_refused(from_xyz("0,0,0\n9,0,6\n18,0,6\n0,9,7\n9,9,7\n18,9,8\n0,18,7\n18,18,8\n"),
+                   FAULT_UNSUPPORTED_MAP, "", "8 points");
+    assert_refused(from_xyz("y,x,ground\n0,0,5\n9,0,6\n0,9,7\n9,9,8\n"), FAULT_UNSUPPORTED_MAP, "",
+                   "in that order");
+    assert_refused(from_xyz("x,y,z ft\n0,0,5\n9,0,6\n0,9,7\n9,9,8\n"), FAULT_UNSUPPORTED_MAP, "/height_unit",
+                   "feet");
+    assert_refused(from_xyz("0,0,5\n9.3,1,6\n2,9,7\n7,4,8\n"), FAULT_UNSUPPORTED_MAP, "",
+                   "not a regular grid");
+    run(TRANSLATE "-of XYZ -outsize 20 20 plane.asc long.xyz && sed -i '390s/ [0-9]*$/ NA/' long.xyz");
+    assert_refused(from_file("long.xyz", DEGREES), FAULT_UNSUPPORTED_MAP, "", "Line 390");
+}
+
+TEST(a_file_of_several_grids_is_refused)
+{
+    run(TRANSLATE "-a_srs EPSG:4326 -b 1 -b 1 plane.asc two.nc && " TRANSLATE
+                  "plane.asc pages.tif && " TRANSLATE "-co APPEND_SUBDATASET=YES plane.asc pages.tif");
+    assert_refused(from_file("two.nc", ""), FAULT_UNSUPPORTED_MAP, "", "Band2");
+    assert_refused(from_file("pages.tif", DEGREES), FAULT_UNSUPPORTED_MAP, "", "2 grids");
+}
+
+TEST(a_local_grid_in_feet_becomes_metres)
+{
+    assert_refused(
+        from_vrt("LOCAL_CS[\"Site\",UNIT[\"foot\",0.3048]]", "0,100,0,400,0,-100", "", "crs=local"),
+        FAULT_UNSUPPORTED_MAP, "/height_unit", "feet");
+    struct world *world = accepted(from_file("made.tif", "crs=local&height_unit=ft"));
+    assert_near(world->terrain->cell_m.x, 30.48, 1e-6);
+    world_free(world);
+}
+
 TEST(pictures_and_other_formats_are_refused)
 {
     run(TRANSLATE "-a_srs EPSG:4326 -ot Byte plane.asc grey.tif && " TRANSLATE
@@ -250,6 +374,12 @@ int main(void)
         cmocka_unit_test(heights_become_metres_above_sea_level),
         cmocka_unit_test(map_units_become_true_metres),
         cmocka_unit_test(voids_are_unknown_ground_whether_declared_or_not),
+        cmocka_unit_test(transparent_and_masked_cells_are_voids_in_every_type),
+        cmocka_unit_test(a_fill_behind_a_cliff_needs_nodata_and_a_sea_does_not),
+        cmocka_unit_test(erdas_netcdf_and_bil_are_terrain),
+        cmocka_unit_test(xyz_with_a_crs_is_terrain),
+        cmocka_unit_test(a_file_of_several_grids_is_refused),
+        cmocka_unit_test(a_local_grid_in_feet_becomes_metres),
         cmocka_unit_test(pictures_and_other_formats_are_refused),
         cmocka_unit_test(a_small_file_that_expands_hugely_is_refused),
         cmocka_unit_test(a_zip_of_tiles_is_one_map),

@@ -223,7 +223,10 @@ struct voxel_map *read_cloud(const struct map_file *source, cloud_parser *parse,
     if (!json_text_is(options, "unknown", "free")) {
         fault_fill(fault, FAULT_UNSUPPORTED_MAP, "/unknown",
                    "A point cloud shows surfaces, and does not say which space was seen to be empty. Add it "
-                   "with unknown=free to treat all space without points as free, or use an OctoMap.");
+                   "with unknown=free to treat all space without points as free, or use an OctoMap.%s",
+                   is_xyz(source) && !is_ply(source) && !is_pcd(source)
+                       ? " If it is a grid of ground heights, give crs instead."
+                       : "");
         return NULL;
     }
     struct cloud cloud = {.turn = option_up(options),

@@ -98,6 +98,13 @@ bool option_crs(const json_t *options, const char **crs, struct fault *fault)
         "Give crs as a code such as EPSG:4326, or as local for metres that are not on the Earth.");
 }
 
+bool option_above_ellipsoid(const json_t *options, bool stated)
+{
+    return json_object_get(options, "height_reference")
+               ? json_text_is(options, "height_reference", "ellipsoid")
+               : stated;
+}
+
 double option_unit_m(const json_t *options, const char *name, double otherwise)
 {
     static const struct {

@@ -16,6 +16,8 @@ bool option_origin(const json_t *options, struct vec3 *origin, struct fault *fau
 bool option_anchor(const json_t *options, struct frame **frame, struct fault *fault);
 /* Only a code or "local" passes: other CRS text can name files and addresses. */
 bool option_crs(const json_t *options, const char **crs, struct fault *fault);
+/* Whether height_reference says so, or without it, whether the file does. */
+bool option_above_ellipsoid(const json_t *options, bool stated);
 /* Metres in the unit that the option names, or otherwise. */
 double option_unit_m(const json_t *options, const char *name, double otherwise);
 

@@ -2,6 +2,7 @@
  */
 #include "api/formats/child.h"
 #include "api/formats/json.h"
+#include "api/formats/maps/fill.h"
 #include "api/formats/maps/lines.h"
 #include "api/formats/maps/options.h"
 #include "api/formats/raster/protocol.h"
@@ -9,7 +10,9 @@
 
 bool is_raster(const struct map_file *source)
 {
-    static const char *const magics[] = {"II*", "II+", "PK\3\4", "PK\5\6", "UHL1", "VOL1", "HDR1"};
+    static const char *const magics[] = {"II*",   "II+",   "PK\3\4", "PK\5\6",
+                                         "UHL1",  "VOL1",  "HDR1",   "EHFA_HEADER_TAG",
+                                         "CDF\1", "CDF\2", "\x89HDF"};
     static const char *const grid_words[] = {"ncols",     "nrows",     "xllcorner", "yllcorner",
                                              "xllcenter", "yllcenter", "cellsize"};
     for (size_t i = 0; i < COUNT(magics); i++)
@@ -78,26 +81,72 @@ static bool receive_all(struct raster_answer *answer, struct fault *fault)
     return false;
 }
 
-struct world *read_raster(const struct map_file *source, struct fault *fault)
+/* The option nodata: the file's values that mark voids, and "none" where any other flat area is ground. */
+struct nodata_option {
+    char values[RASTER_MAX_NODATA * 32]; /* between spaces */
+    bool has_none;
+};
+
+static bool read_nodata(const json_t *options, struct nodata_option *nodata, struct fault *fault)
+{
+    const char *item = json_get_text(options, "nodata");
+    for (int count = 0; item; count++) {
+        item += strspn(item, " ");
+        char *end;
+        double value = strtod(item, &end);
+        bool is_none = strncmp(item, "none", 4) == 0;
+        size_t length = is_none ? 4 : (size_t)(end - item), used = strlen(nodata->values);
+        if (length == 0 || count == RASTER_MAX_NODATA || (item[length] && item[length] != ','))
+            return fault_at(
+                fault, FAULT_INVALID_REQUEST, "/nodata",
+                "Give nodata as the value that marks cells with no data, up to %d of them between "
+                "commas, or none.",
+                RASTER_MAX_NODATA);
+        nodata->has_none |= is_none;
+        if (!is_none)
+            snprintf(nodata->values + used, sizeof nodata->values - used, "%.17g ", value);
+        item = item[length] ? item + length + 1 : NULL;
+    }
+    return true;
+}
+
+static struct world *read_under_name(const struct map_file *source, const char *filename, struct fault *fault)
 {
     const char *crs = "";
-    if (!option_crs(source->options, &crs, fault))
+    struct nodata_option nodata = {0};
+    if (!option_crs(source->options, &crs, fault) || !read_nodata(source->options, &nodata, fault))
         return NULL;
     char unit_m[32];
     snprintf(unit_m, sizeof unit_m, "%.17g", option_unit_m(source->options, "height_unit", 0));
     struct raster_answer answer = {0};
     if (!child_start(&answer.child, source->descriptor,
-                     (const char *[]){"raster", source->filename, crs, unit_m, NULL}, fault))
+                     (const char *[]){"raster", filename, crs, unit_m, nodata.values, NULL}, fault))
         return NULL;
     bool received = receive_all(&answer, fault);
     child_stop(&answer.child);
     free(answer.row);
-    if (!received) {
+    const struct raster_grid *grid = &answer.grid;
+    if (!received || (!nodata.has_none && !has_no_undeclared_fill(grid, answer.heights, fault))) {
         free(answer.heights);
         return NULL;
     }
-    const struct raster_grid *grid = &answer.grid;
-    const char *reference = json_get_text(source->options, "height_reference");
     return world_of_heights(grid->layout, answer.heights, grid->crs[0] ? grid->crs : NULL,
-                            reference ? strcmp(reference, "ellipsoid") == 0 : grid->above_ellipsoid, fault);
+                            option_above_ellipsoid(source->options, grid->above_ellipsoid), fault);
+}
+
+struct world *read_raster(const struct map_file *source, struct fault *fault)
+{
+    return read_under_name(source, source->filename, fault);
+}
+
+/* The same text may be a cloud, which needs unknown. */
+bool is_xyz_grid(const struct map_file *source)
+{
+    return json_object_get(source->options, "crs") && !json_object_get(source->options, "unknown") &&
+           is_xyz(source);
+}
+
+struct world *read_xyz_grid(const struct map_file *source, struct fault *fault)
+{
+    return read_under_name(source, "grid.xyz", fault);
 }

@@ -35,6 +35,8 @@ bool is_xyz(const struct map_file *source);
 struct voxel_map *read_xyz(const struct map_file *source, struct fault *fault);
 bool is_raster(const struct map_file *source);
 struct world *read_raster(const struct map_file *source, struct fault *fault);
+bool is_xyz_grid(const struct map_file *source);
+struct world *read_xyz_grid(const struct map_file *source, struct fault *fault);
 
 /* voxel_map_new, for a size, a resolution and an origin that came from a file. */
 struct voxel_map *voxels_checked(struct vec3 size, struct vec3 resolution, struct vec3 origin,

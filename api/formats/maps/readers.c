@@ -10,6 +10,7 @@
 #include "api/formats/map.h"
 #include "api/formats/maps/options.h"
 #include "api/formats/maps/reader.h"
+#include "api/formats/raster/protocol.h"
 #include "models/base/memory.h"
 
 /* Parsed JSON takes some thirty times the room of its text. */
@@ -17,6 +18,7 @@
 #define SMALL_MAP_VOXELS 256e6
 #define MAX_VOXELS_PER_BYTE 65536
 #define FORM_HEAD_BYTES 200
+#define RASTER_OPTIONS "crs, height_unit, height_reference, nodata"
 #define CLOUD_OPTIONS "unknown, resolution, origin, up, unit, anchor"
 
 bool source_starts_with(const struct map_file *source, const char *magic)
@@ -57,8 +59,9 @@ static const struct map_reader {
     {"a PLY file", CLOUD_OPTIONS, is_ply, read_ply},
     {"a PCD file", CLOUD_OPTIONS, is_pcd, read_pcd},
     {"a LAS file", CLOUD_OPTIONS, is_las, read_las},
-    {"a raster", "crs, height_unit, height_reference", is_raster, NULL, read_raster},
+    {"a raster", RASTER_OPTIONS, is_raster, NULL, read_raster},
     {"an inline map", "anchor, crs", is_json, NULL, read_json},
+    {"an XYZ grid (with crs, and without unknown)", RASTER_OPTIONS, is_xyz_grid, NULL, read_xyz_grid},
     {"an XYZ file", CLOUD_OPTIONS, is_xyz, read_xyz},
 };
 
@@ -79,11 +82,11 @@ static void refuse_format(const struct map_file *source, struct fault *fault)
     for (size_t i = 0; i < COUNT(unsupported); i++)
         if (source_starts_with(source, unsupported[i].magic))
             advice = unsupported[i].advice;
-    fault_fill(
-        fault, FAULT_UNSUPPORTED_MAP, "",
-        "%s Terrain may be GeoTIFF, SRTM .hgt under its own name, DTED, Esri ASCII grid, USGS DEM or a "
-        "zip of those. Voxels may be .3dmap, OctoMap .bt, LAS, PLY, PCD or XYZ.",
-        advice);
+    fault_fill(fault, FAULT_UNSUPPORTED_MAP, "",
+               "%s Terrain may be a " RASTER_FORMATS
+               ", or a zip of those or of BIL. An .hgt needs its own name. Voxels may be .3dmap, OctoMap "
+               ".bt, LAS, PLY, PCD or XYZ.",
+               advice);
 }
 
 static struct world *read_with(const struct map_reader *reader, const struct map_file *source,

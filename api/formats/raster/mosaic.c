@@ -4,6 +4,7 @@
 #include <cpl_vsi.h>
 #include <regex.h>
 
+#include "api/formats/raster/crs.h"
 #include "api/formats/raster/tile.h"
 #include "models/base/memory.h"
 
@@ -20,7 +21,9 @@ struct tiles {
 /* An SRTM tile has no header: its name says where it is. */
 static const char *path_for(const char *filename)
 {
-    if (strcasecmp(CPLGetExtension(filename), "hgt") != 0)
+    if (EQUAL(CPLGetExtension(filename), "xyz"))
+        return "/vsimem/upload.xyz";
+    if (!EQUAL(CPLGetExtension(filename), "hgt"))
         return "/vsimem/upload";
     regex_t pattern;
     regmatch_t match;
@@ -34,6 +37,16 @@ static const char *path_for(const char *filename)
     return CPLStrdup(CPLSPrintf("/vsimem/%.7s.hgt", name + match.rm_so));
 }
 
+static bool has_extension(const char *name, const char *extensions)
+{
+    return strcasestr(extensions, CPLSPrintf("|%.20s|", CPLGetExtension(name))) != NULL;
+}
+
+static bool is_raw(const char *name)
+{
+    return has_extension(name, "|bil|bip|bsq|flt|");
+}
+
 static void open_single(struct tiles *tiles, const char *filename, struct input_file file)
 {
     const char *path = path_for(filename);
@@ -41,8 +54,10 @@ static void open_single(struct tiles *tiles, const char *filename, struct input_
     struct tile tile;
     if (!tile_open(&tile, path, "The file"))
         refuse(RASTER_UNSUPPORTED, "",
-               "The file is cut short, damaged, or not a GeoTIFF, SRTM .hgt, DTED, Esri ASCII grid or USGS "
-               "DEM.");
+               is_raw(filename)
+                   ? "This format keeps its size and position in other files. Zip it with its .hdr and "
+                     ".prj, and add the zip."
+                   : "The file is cut short, damaged, or not a " RASTER_FORMATS ".");
     PUSH(tiles, tile);
 }
 
@@ -53,15 +68,18 @@ static void open_zip(struct tiles *tiles, struct input_file file)
         const char *name = CPLGetFilename(*entry);
         if (name[0] == '.' || !name[0])
             continue;
-        if (EQUAL(CPLGetExtension(name), "zip") || EQUAL(CPLGetExtension(name), "gz"))
+        if (has_extension(name, "|zip|gz|"))
             refuse(RASTER_UNSUPPORTED, "", "The zip holds another archive, %.80s. Unpack that first.", name);
-        if (!raster_has_extension(name) && !EQUAL(CPLGetExtension(name), "asc") &&
-            !EQUAL(CPLGetExtension(name), "txt"))
+        if (has_extension(name, "|las|laz|ply|pcd|bt|3dmap|"))
+            refuse(RASTER_UNSUPPORTED, "",
+                   "The zip holds %.80s. Voxel maps and point clouds must be unpacked first.", name);
+        if (!raster_has_extension(name) && !has_extension(name, "|asc|xyz|txt|"))
             continue;
         struct tile tile;
         bool opened = tile_open(&tile, CPLStrdup(CPLSPrintf(INPUT_ZIP "/%s", *entry)), name);
         if (!opened && !EQUAL(CPLGetExtension(name), "txt"))
-            refuse(RASTER_UNSUPPORTED, "", "%s in the zip is cut short, damaged or misnamed.", tile.name);
+            refuse(RASTER_UNSUPPORTED, "", "%s in the zip is cut short, damaged or misnamed%s.", tile.name,
+                   is_raw(name) ? ", or lacks its .hdr" : "");
         if (opened && !tile_is_picture(&tile))
             PUSH(tiles, tile);
         if (tiles->count > MAX_TILES)
@@ -69,8 +87,7 @@ static void open_zip(struct tiles *tiles, struct input_file file)
     }
     if (tiles->count == 0)
         refuse(RASTER_UNSUPPORTED, "",
-               "The zip is damaged, or holds no elevation model. Pictures are not read, and voxel maps and "
-               "point clouds must be unpacked first.");
+               "The zip is damaged, or holds no elevation model. Pictures are not read.");
 }
 
 /* Where a cell of the tile lies in the grid of another layout, in columns and rows. */
@@ -169,13 +186,9 @@ static struct terrain_layout join_tiles(struct tiles *tiles, size_t file_size)
 
 static void send_grid(struct tiles *tiles, size_t file_size)
 {
-    struct raster_grid grid = {join_tiles(tiles, file_size), tiles->items[0].above_ellipsoid};
-    const char *const options[] = {"FORMAT=WKT2_2019", "MULTILINE=NO", NULL};
-    char *wkt = NULL;
-    if (tiles->items[0].crs && (OSRExportToWktEx(tiles->items[0].crs, &wkt, options) != OGRERR_NONE ||
-                                CPLStrlcpy(grid.crs, wkt, sizeof grid.crs) >= sizeof grid.crs))
-        refuse(RASTER_UNSUPPORTED, "",
-               "The CRS cannot be used. Save the map with one that has an EPSG code.");
+    const struct tile *first = &tiles->items[0];
+    struct raster_grid grid = {join_tiles(tiles, file_size), first->scale, first->above_ellipsoid};
+    crs_write(first->crs, grid.crs);
     send_message((struct raster_message){RASTER_GRID, sizeof grid}, &grid);
 }
 
@@ -188,9 +201,14 @@ void send_raster(struct input_file file, char **arguments)
     else
         open_single(&tiles, arguments[0], file);
     struct raster_options options = {arguments[1], strtod(arguments[2], NULL)};
+    for (char **word = CSLTokenizeString(arguments[3]); *word && options.nodata_count < RASTER_MAX_NODATA;
+         word++)
+        options.nodata[options.nodata_count++] = (float)strtod(*word, NULL);
     for (size_t i = 0; i < tiles.count; i++)
         tile_interpret(&tiles.items[i], &options);
     send_grid(&tiles, file.size);
-    for (size_t i = 0; i < tiles.count; i++)
-        tile_send_rows(&tiles.items[i]);
+    for (size_t i = 0; i < tiles.count; i++) {
+        tile_check_text(&tiles.items[i], &options);
+        tile_send_rows(&tiles.items[i], &options);
+    }
 }

@@ -1,8 +1,9 @@
 /* The task "raster" of sortie-raster: see message.h.
  *
- *     sortie-raster VERSION raster FILENAME CRS METRES_PER_HEIGHT_UNIT  < file
+ *     sortie-raster VERSION raster FILENAME CRS METRES_PER_HEIGHT_UNIT NODATA  < file
  *
- * An empty CRS and a unit of 0 leave those to the file. The answer is one GRID and any number of ROWs. */
+ * An empty CRS and a unit of 0 leave those to the file. NODATA is any numbers, between spaces, that also mark
+ * voids. The answer is one GRID and any number of ROWs. */
 #pragma once
 
 #include <stdint.h>
@@ -11,12 +12,22 @@
 #include "api/formats/raster/message.h"
 #include "models/world/terrain/terrain.h"
 
+#define RASTER_FORMATS "GeoTIFF, SRTM .hgt, DTED, Esri ASCII grid, USGS DEM, Erdas .img, netCDF or XYZ grid"
 #define RASTER_MAX_CELLS 200000000
 #define RASTER_MAX_SIDE 1000000
 #define RASTER_MAX_CRS_BYTES 16384
+#define RASTER_MAX_NODATA 8
+#define LOWEST_GROUND_M (-12000)
+#define HIGHEST_GROUND_M 9000
+
+/* A height in metres is (the file's value * factor + offset) * unit_m. */
+struct raster_scale {
+    double factor, offset, unit_m;
+};
 
 struct raster_grid {
     struct terrain_layout layout;
+    struct raster_scale scale; /* of the first tile */
     uint32_t above_ellipsoid;
     char crs[RASTER_MAX_CRS_BYTES]; /* horizontal, as WKT; empty for local metres */
 };
@@ -33,7 +44,8 @@ static inline bool raster_layout_is_sound(struct terrain_layout layout)
 /* Whether a file's name ends as those of the rasters that we read do. */
 static inline bool raster_has_extension(const char *name)
 {
-    static const char *const extensions[] = {".tif", ".tiff", ".hgt", ".dt0", ".dt1", ".dt2", ".dem"};
+    static const char *const extensions[] = {".tif", ".tiff", ".hgt", ".dt0", ".dt1", ".dt2", ".dem",
+                                             ".img", ".nc",   ".nc4", ".bil", ".bip", ".bsq", ".flt"};
     const char *extension = strrchr(name, '.');
     for (size_t i = 0; extension && i < sizeof extensions / sizeof *extensions; i++)
         if (strcasecmp(extension, extensions[i]) == 0)

@@ -3,11 +3,11 @@
 #include <cpl_conv.h>
 #include <cpl_string.h>
 #include <gdal_frmts.h>
+#include <sys/resource.h>
 
+#include "api/formats/raster/crs.h"
 #include "models/base/memory.h"
 
-#define LOWEST_GROUND_M (-12000)
-#define HIGHEST_GROUND_M 9000
 #define STRIP_CELLS (4 << 20)
 
 void tile_register_drivers(void)
@@ -23,15 +23,73 @@ void tile_register_drivers(void)
     GDALRegister_DTED();
     GDALRegister_AAIGrid();
     GDALRegister_USGSDEM();
+    GDALRegister_HFA();
+    GDALRegister_netCDF();
+    GDALRegister_ENVI();
+    GDALRegister_EHdr();
+    GDALRegister_XYZ();
+}
+
+/* A netCDF-4 file can name any file on this machine as the store of its values, and HDF5 would read it. So
+ * from here on no file opens, and PROJ's database is opened first. */
+static void forbid_opening_files(void)
+{
+    OSRImportFromEPSG(OSRNewSpatialReference(NULL), 4326);
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) != 0)
+        refuse(RASTER_UNSUPPORTED, "", "netCDF cannot be read safely here. Save the map as a GeoTIFF.");
+}
+
+/* The netCDF library reads from memory, but not from a zip. */
+static const char *prepare_netcdf(const char *path)
+{
+    forbid_opening_files();
+    if (!STARTS_WITH(path, INPUT_ZIP))
+        return path;
+    const char *copy = CPLStrdup(CPLSPrintf("/vsimem/unpacked/%s", path + strlen(INPUT_ZIP "/")));
+    CPLCopyFile(copy, path);
+    return copy;
+}
+
+/* The variables of a netCDF file, or the pages of a TIFF. */
+static void check_single_grid(const struct tile *tile)
+{
+    char **grids = GDALGetMetadata(tile->dataset, "SUBDATASETS");
+    if (CSLFetchNameValue(grids, "SUBDATASET_2_DESC"))
+        refuse(
+            RASTER_UNSUPPORTED, "",
+            "%s holds %d grids, such as \"%.80s\" and \"%.80s\". Save the one with the heights by itself, as "
+            "gdal_translate does.",
+            tile->name, CSLCount(grids) / 2, CSLFetchNameValueDef(grids, "SUBDATASET_1_DESC", ""),
+            CSLFetchNameValue(grids, "SUBDATASET_2_DESC"));
 }
 
 bool tile_open(struct tile *tile, const char *path, const char *name)
 {
-    static const char *const drivers[] = {"GTiff", "SRTMHGT", "DTED", "AAIGrid", "USGSDEM", NULL};
+    /* ENVI and EHdr take any file that has a .hdr beside it, so they are not shown notes. */
+    static const char *const drivers[] = {"GTiff",  "SRTMHGT", "DTED", "AAIGrid", "USGSDEM", "HFA",
+                                          "netCDF", "ENVI",    "EHdr", "XYZ",     NULL};
+    static const char *const text_drivers[] = {"AAIGrid", "USGSDEM", "XYZ", NULL};
+    const char *const *allowed = EQUAL(CPLGetExtension(path), "txt") ? text_drivers : drivers;
+    if (GDALIdentifyDriverEx(path, GDAL_OF_RASTER, (const char *[]){"netCDF", NULL}, NULL))
+        path = prepare_netcdf(path);
+    CPLErrorReset();
     *tile =
-        (struct tile){.dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, drivers, NULL, NULL)};
+        (struct tile){.dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_READONLY, allowed, NULL, NULL)};
     snprintf(tile->name, sizeof tile->name, "%s", name);
+    if (!tile->dataset && EQUAL(CPLGetExtension(path), "xyz"))
+        refuse(RASTER_UNSUPPORTED, "",
+               "%s is not a regular grid of x, y and z, row after row (%.200s). A point cloud is added by "
+               "itself, "
+               "with unknown=free.",
+               tile->name, CPLGetLastErrorMsg());
+    if (tile->dataset)
+        check_single_grid(tile);
     return tile->dataset && GDALGetRasterCount(tile->dataset) > 0;
+}
+
+bool tile_has_format(const struct tile *tile, const char *driver)
+{
+    return EQUAL(GDALGetDriverShortName(GDALGetDatasetDriver(tile->dataset)), driver);
 }
 
 static GDALRasterBandH height_band(const struct tile *tile)
@@ -39,13 +97,19 @@ static GDALRasterBandH height_band(const struct tile *tile)
     return GDALGetRasterBand(tile->dataset, 1);
 }
 
+static GDALRasterBandH alpha_band(const struct tile *tile)
+{
+    GDALRasterBandH second =
+        GDALGetRasterCount(tile->dataset) == 2 ? GDALGetRasterBand(tile->dataset, 2) : NULL;
+    return second && GDALGetRasterColorInterpretation(second) == GCI_AlphaBand ? second : NULL;
+}
+
+/* GDAL gives a grid of text the smallest type that holds its numbers. */
 bool tile_is_picture(const struct tile *tile)
 {
-    int bands = GDALGetRasterCount(tile->dataset);
-    if (bands == 2 && GDALGetRasterColorInterpretation(GDALGetRasterBand(tile->dataset, 2)) == GCI_AlphaBand)
-        bands = 1;
     GDALDataType type = GDALGetRasterDataType(height_band(tile));
-    return bands != 1 || GDALGetDataTypeSizeBits(type) <= 8 || GDALDataTypeIsComplex(type);
+    return GDALGetRasterCount(tile->dataset) != (alpha_band(tile) ? 2 : 1) || GDALDataTypeIsComplex(type) ||
+           (GDALGetDataTypeSizeBits(type) <= 8 && !tile_has_format(tile, "XYZ"));
 }
 
 /* GDAL's transform is to a cell's outer corner, also in files that say pixel-is-point. */
@@ -68,39 +132,16 @@ static void find_layout(struct tile *tile)
                tile->name, width, height, RASTER_MAX_CELLS);
 }
 
-static OGRSpatialReferenceH horizontal_part(OGRSpatialReferenceH crs)
-{
-    OGRSpatialReferenceH horizontal = OSRClone(crs);
-    OSRDemoteTo2D(horizontal, NULL);
-    return horizontal;
-}
-
-static bool is_same_place(OGRSpatialReferenceH a, OGRSpatialReferenceH b)
-{
-    const char *const options[] = {"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", NULL};
-    return OSRIsSameEx(horizontal_part(a), horizontal_part(b), options);
-}
-
 /* With its vertical part, if it has one. NULL for local metres. */
 static OGRSpatialReferenceH find_crs(const struct tile *tile, const char *given)
 {
-    OGRSpatialReferenceH stated = GDALGetSpatialRef(tile->dataset), chosen = NULL;
-    if (stated && !OSRIsGeographic(stated) && !OSRIsProjected(stated))
-        stated = NULL;
-    if (!stated && !*given)
+    OGRSpatialReferenceH stated = GDALGetSpatialRef(tile->dataset);
+    if (!crs_is_on_earth(stated) && !*given)
         refuse(RASTER_UNSUPPORTED, "crs",
                "%s states no CRS. Its first cell is at %.10g, %.10g and %.3g wide. Give crs: EPSG:4326 for "
                "WGS 84 degrees, the code of its projection, or local for metres that are not on the Earth.",
                tile->name, tile->layout.first.x, tile->layout.first.y, vec2_length(tile->layout.column_step));
-    if (*given && strcmp(given, "local") != 0) {
-        chosen = OSRNewSpatialReference(NULL);
-        if (OSRSetFromUserInput(chosen, given) != OGRERR_NONE)
-            refuse(RASTER_UNSUPPORTED, "crs", "The crs %s is not known.", given);
-    }
-    if (stated && *given && !(chosen && is_same_place(stated, chosen)))
-        refuse(RASTER_UNSUPPORTED, "crs", "%s states another CRS, %s. Leave out crs, or correct the file.",
-               tile->name, OSRGetName(stated));
-    return chosen && (!stated || OSRGetAxesCount(chosen) == 3) ? chosen : stated;
+    return crs_choose(stated, given, tile->name);
 }
 
 /* 0 where the band names none. */
@@ -127,14 +168,14 @@ static double band_unit_m(const struct tile *tile)
 static double find_height_unit_m(const struct tile *tile, OGRSpatialReferenceH crs)
 {
     double band_m = band_unit_m(tile);
-    double vertical_m = crs && OSRIsCompound(crs) ? OSRGetTargetLinearUnits(crs, "VERT_CS", NULL) : 0;
+    double vertical_m = crs_height_unit_m(crs);
     if (band_m > 0 && vertical_m > 0 && fabs(band_m / vertical_m - 1) > 1e-3)
         refuse(RASTER_UNSUPPORTED, "height_unit",
                "The band and the vertical CRS of %s state different units of height. Give height_unit.",
                tile->name);
     if (band_m > 0 || vertical_m > 0)
         return band_m > 0 ? band_m : vertical_m;
-    if (crs && OSRIsProjected(crs) && OSRGetLinearUnits(crs, NULL) != 1)
+    if (crs_unit_m(crs) > 0 && crs_unit_m(crs) != 1)
         refuse(RASTER_UNSUPPORTED, "height_unit",
                "%s has x and y in feet or another unit than metres, and does not say what its heights are "
                "in. Give height_unit: m, ft or us-ft.",
@@ -142,69 +183,95 @@ static double find_height_unit_m(const struct tile *tile, OGRSpatialReferenceH c
     return 1;
 }
 
-static bool is_above_ellipsoid(const struct tile *tile, OGRSpatialReferenceH crs)
+/* In the words of netCDF's CF conventions. */
+static bool band_says(const struct tile *tile, const char *attribute, const char *words)
 {
-    if (!OSRIsCompound(crs))
-        return OSRGetAxesCount(crs) == 3;
-    OGRAxisOrientation orientation = OAO_Up;
-    OSRGetAxis(crs, NULL, 2, &orientation);
-    if (orientation == OAO_Down)
-        refuse(RASTER_UNSUPPORTED, "", "%s holds depths, not heights.", tile->name);
-    const char *name = OSRGetAttrValue(crs, "VERT_CS", 0), *datum = OSRGetAttrValue(crs, "VERT_DATUM", 0);
-    return (name && strcasestr(name, "ellipsoid")) || (datum && strcasestr(datum, "ellipsoid"));
+    const char *value = GDALGetMetadataItem(height_band(tile), attribute, NULL);
+    return value && strcasestr(value, words);
+}
+
+/* GDAL fills what a short ENVI file lacks with zeros. */
+static void check_envi_size(const struct tile *tile)
+{
+    VSIStatBufL status;
+    const char *offset = GDALGetMetadataItem(tile->dataset, "header_offset", "ENVI");
+    double bytes = (double)tile->layout.columns * tile->layout.rows *
+                   GDALGetDataTypeSizeBytes(GDALGetRasterDataType(height_band(tile)));
+    if (VSIStatL(GDALGetDescription(tile->dataset), &status) != 0 ||
+        (double)status.st_size < bytes + (offset ? CPLAtof(offset) : 0))
+        refuse(RASTER_UNSUPPORTED, "", "%s is cut short. Fetch or save it again.", tile->name);
+}
+
+/* A site's own grid is not on the Earth, and may still state its unit. */
+static void scale_to_metres(struct terrain_layout *layout, double unit_m)
+{
+    layout->first = vec2_scale(layout->first, unit_m);
+    layout->column_step = vec2_scale(layout->column_step, unit_m);
+    layout->row_step = vec2_scale(layout->row_step, unit_m);
 }
 
 void tile_interpret(struct tile *tile, const struct raster_options *options)
 {
     if (tile_is_picture(tile))
         refuse(RASTER_UNSUPPORTED, "",
-               "%s is a picture, not an elevation model: it has %d band(s) of %d bits. Heights are one band "
-               "of 16 bits or more.",
+               "%s is a picture or a stack of layers, not an elevation model: it has %d band(s) of %d bits. "
+               "Heights are one band of 16 bits or more.",
                tile->name, GDALGetRasterCount(tile->dataset),
                GDALGetDataTypeSizeBits(GDALGetRasterDataType(height_band(tile))));
     find_layout(tile);
+    if (tile_has_format(tile, "ENVI"))
+        check_envi_size(tile);
     OGRSpatialReferenceH crs = find_crs(tile, options->crs);
-    tile->height_unit_m = options->height_unit_m > 0 ? options->height_unit_m : find_height_unit_m(tile, crs);
-    tile->above_ellipsoid = crs && is_above_ellipsoid(tile, crs);
-    tile->crs = crs ? horizontal_part(crs) : NULL;
+    OGRSpatialReferenceH units = crs ? crs : GDALGetSpatialRef(tile->dataset);
+    if (!crs && crs_unit_m(units) > 0)
+        scale_to_metres(&tile->layout, crs_unit_m(units));
+    if (crs_holds_depths(crs) || band_says(tile, "positive", "down") ||
+        band_says(tile, "standard_name", "depth"))
+        refuse(RASTER_UNSUPPORTED, "", "%s holds depths, not heights.", tile->name);
+    GDALRasterBandH band = height_band(tile);
+    double unit_m = options->height_unit_m > 0 ? options->height_unit_m : find_height_unit_m(tile, units);
+    tile->scale =
+        (struct raster_scale){GDALGetRasterScale(band, NULL), GDALGetRasterOffset(band, NULL), unit_m};
+    tile->above_ellipsoid = crs_is_above_ellipsoid(crs) || band_says(tile, "standard_name", "ellipsoid");
+    tile->crs = crs ? crs_horizontal_part(crs) : NULL;
 }
 
-struct decoding {
-    double no_data, scale, offset;
-};
-
 /* Many files use these marks for voids and do not declare them. */
-static bool is_usual_void(double raw, double height_m, struct decoding decoding)
+static bool is_usual_void(double raw, double height_m, struct raster_scale scale)
 {
     bool is_mark = raw == -9999 || raw == -32767 || raw == -32768 || raw == 32767 || raw == 65535 ||
                    raw == -99999 || raw == -999999 || fabs(raw) > 2e9;
     return is_mark &&
-           ((raw < 0 && decoding.scale == 1) || height_m < LOWEST_GROUND_M || height_m > HIGHEST_GROUND_M);
+           ((raw < 0 && scale.factor == 1) || height_m < LOWEST_GROUND_M || height_m > HIGHEST_GROUND_M);
 }
 
-static float height_of(const struct tile *tile, double raw, struct decoding decoding)
+static float height_of(const struct tile *tile, double raw, double no_data,
+                       const struct raster_options *options)
 {
-    if (raw == decoding.no_data || !isfinite(raw))
+    if (raw == no_data || !isfinite(raw))
         return NAN;
-    double height_m = (raw * decoding.scale + decoding.offset) * tile->height_unit_m;
-    if (fabs(raw) >= 9999 && is_usual_void(raw, height_m, decoding))
+    for (int i = 0; i < options->nodata_count; i++)
+        if ((float)raw == options->nodata[i])
+            return NAN;
+    double height_m = (raw * tile->scale.factor + tile->scale.offset) * tile->scale.unit_m;
+    if (fabs(raw) >= 9999 && is_usual_void(raw, height_m, tile->scale))
         return NAN;
     if (!(height_m >= LOWEST_GROUND_M && height_m <= HIGHEST_GROUND_M))
         refuse(RASTER_UNSUPPORTED, "height_unit",
                "%s holds a height of %.6g m, which no ground has. Give height_unit if it is in feet, or "
-               "declare %.10g as the file's no-data value.",
+               "nodata=%.10g if it marks cells with no data.",
                tile->name, height_m, raw);
     return (float)height_m;
 }
 
-static struct decoding decoding_of(GDALRasterBandH band)
+/* NAN where the band declares none. */
+static double declared_no_data(GDALRasterBandH band)
 {
     int has_no_data;
     double no_data = GDALGetRasterNoDataValue(band, &has_no_data);
     if (GDALGetRasterDataType(band) == GDT_Float32)
         no_data = GDALAdjustValueToDataType(GDT_Float32, no_data, NULL, NULL);
-    return (struct decoding){has_no_data ? no_data : NAN, GDALGetRasterScale(band, NULL),
-                             GDALGetRasterOffset(band, NULL)};
+    return has_no_data ? no_data : NAN;
 }
 
 static void read_strip(const struct tile *tile, GDALRasterBandH band, int first, int rows, double *out)
@@ -217,32 +284,45 @@ static void read_strip(const struct tile *tile, GDALRasterBandH band, int first,
                first + 1);
 }
 
-void tile_send_rows(const struct tile *tile)
+/* Makes void each cell of a strip that is 0 in the mask, if there is one. */
+static void apply_mask(const struct tile *tile, GDALRasterBandH mask, int first, int rows, double *raw)
+{
+    if (!mask)
+        return;
+    size_t count = (size_t)rows * tile->layout.columns;
+    double *opacity = NEW(double, count);
+    read_strip(tile, mask, first, rows, opacity);
+    for (size_t i = 0; i < count; i++)
+        raw[i] = opacity[i] > 0 ? raw[i] : NAN;
+    free(opacity);
+}
+
+/* GDAL takes alpha for a mask only in some types, and only where there is no other mask or no-data value. */
+void tile_send_rows(const struct tile *tile, const struct raster_options *options)
 {
     GDALRasterBandH band = height_band(tile);
-    tile_check_ascii_grid(tile);
-    struct decoding decoding = decoding_of(band);
+    bool has_mask = !(GDALGetMaskFlags(band) & (GMF_ALL_VALID | GMF_NODATA | GMF_ALPHA));
+    double no_data = declared_no_data(band);
     int columns = tile->layout.columns, block_width, block_height;
     GDALGetBlockSize(band, &block_width, &block_height);
     int strip_rows = (int)clamp(block_height, 1, (double)STRIP_CELLS / columns);
     double *raw = NEW(double, (size_t)strip_rows *columns);
-    double *mask = GDALGetMaskFlags(band) & GMF_PER_DATASET ? NEW(double, (size_t)strip_rows *columns) : NULL;
     float *heights = NEW(float, columns);
     for (int row = 0; row < tile->layout.rows; row++) {
         size_t at = (size_t)(row % strip_rows) * columns;
-        int rows = (int)lesser(strip_rows, tile->layout.rows - row);
-        if (at == 0)
+        if (at == 0) {
+            int rows = (int)lesser(strip_rows, tile->layout.rows - row);
             read_strip(tile, band, row, rows, raw);
-        if (at == 0 && mask)
-            read_strip(tile, GDALGetMaskBand(band), row, rows, mask);
-        for (int column = 0; column < columns; column++, at++)
-            heights[column] = mask && mask[at] == 0 ? NAN : height_of(tile, raw[at], decoding);
+            apply_mask(tile, alpha_band(tile), row, rows, raw);
+            apply_mask(tile, has_mask ? GDALGetMaskBand(band) : NULL, row, rows, raw);
+        }
+        for (int column = 0; column < columns; column++)
+            heights[column] = height_of(tile, raw[at + column], no_data, options);
         send_message(
             (struct raster_message){RASTER_ROW, columns * sizeof(float), tile->column, tile->row + row},
             heights);
     }
-    GDALFlushRasterCache(band);
+    GDALFlushCache(tile->dataset);
     free(raw);
-    free(mask);
     free(heights);
 }
