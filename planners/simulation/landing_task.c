@@ -58,11 +58,18 @@ struct landing_lanes {
     const struct training *training;
     const struct landing_recipe *recipe;
     double progress;
-    int advice_taken, paced_count;
+    int advice_taken, advice_dropped, paced_count;
     bool is_pacing;
     double paced_from_s;
     struct landing_lane lane[DDPG_LANES];
 };
+
+/* Advice is about the landing in view. What comes when there is none must not reach another. */
+static void drop_advice(struct landing_lanes *all)
+{
+    while (training_take_advice(all->training, &(struct landing_advice){0}))
+        all->advice_dropped++;
+}
 
 static void begin(void *lanes, int index, struct rng *rng, double progress)
 {
@@ -82,6 +89,8 @@ static void begin(void *lanes, int index, struct rng *rng, double progress)
     if (index != SHOWN_LANE)
         return;
     int wanted = all->recipe->paced_episodes;
+    if (wanted > 0)
+        drop_advice(all);
     all->is_pacing = all->paced_count < wanted && progress * wanted >= all->paced_count;
     if (all->is_pacing) {
         /* After a restart, those whose time has passed are not flown again. */
@@ -114,6 +123,7 @@ static void show(const struct landing_lanes *all)
         double value;
     } numbers[] = {{"episode", all->paced_count},
                    {"advice_taken", all->advice_taken},
+                   {"advice_dropped", all->advice_dropped},
                    {"t", aircraft_time_s(&lane->landing.aircraft)},
                    {"x", position.x},
                    {"y", position.y},
@@ -190,7 +200,9 @@ static bool advise(void *lanes, int index, const float *action, struct rng *rng,
     const struct landing_recipe *recipe = all->recipe;
     struct landing_lane *lane = &all->lane[index];
     struct landing_advice posted;
-    if (index == SHOWN_LANE && training_take_advice(all->training, &posted))
+    /* With no paced episodes nothing is ever in view, and advice is meant for whatever is being flown. */
+    bool takes_posted = index == SHOWN_LANE && (all->is_pacing || recipe->paced_episodes == 0);
+    if (takes_posted && training_take_advice(all->training, &posted))
         hold_advice(all, index, posted, ADVICE_DECISIONS);
     else if (recipe->adviser == ADVISER_SCRIPTED && all->progress < recipe->advice_share &&
              rng_chance(rng, recipe->advice_rate))
@@ -236,6 +248,8 @@ static bool train(const struct training *training, struct model *model, struct f
     struct ddpg_environment environment = {LANDER_INPUTS, GAIN_COUNT, lanes, begin, observe, step, advise};
     bool trained = ddpg_train(training, &lanes->recipe->ddpg, &environment, model, evaluation, fault);
     figures_set(evaluation, "advice_taken", lanes->advice_taken);
+    if (lanes->advice_dropped)
+        figures_set(evaluation, "advice_dropped", lanes->advice_dropped);
     free(lanes);
     return trained && evaluate(training, model, evaluation, fault);
 }

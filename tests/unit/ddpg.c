@@ -174,6 +174,48 @@ TEST(advice_teaches_the_landing_actor)
     figures_clear(&evaluation);
 }
 
+struct late_adviser {
+    int waiting, posted;
+};
+
+/* Speaks just as each landing in view ends. */
+static void advise_at_the_end(void *listener, const char *name, const struct figures *state)
+{
+    struct late_adviser *adviser = listener;
+    (void)name;
+    if (figures_find(state, "outcome")) {
+        adviser->waiting += 3;
+        adviser->posted += 3;
+    }
+}
+
+static bool take_waiting(void *listener, void *advice)
+{
+    struct late_adviser *adviser = listener;
+    *(struct landing_advice *)advice = (struct landing_advice){.signs[GAIN_KD] = 1};
+    return adviser->waiting > 0 && adviser->waiting--;
+}
+
+TEST(advice_between_shown_landings_reaches_no_episode)
+{
+    struct landing_recipe recipe = landing_recipe(false);
+    shorten(&recipe.ddpg);
+    recipe.ddpg.steps = 16000;
+    recipe.paced_episodes = 2;
+    recipe.pace = 1000;
+    struct late_adviser adviser = {0};
+    struct figures evaluation = {0};
+    struct training training = {.options = &recipe, .watch = &(struct watch){0}, .listener = &adviser};
+    float unadvised = train_briefly(&landing_training, &training, &evaluation);
+    training.on_event = advise_at_the_end;
+    training.next_advice = take_waiting;
+    assert_true(train_briefly(&landing_training, &training, &evaluation) == unadvised);
+    assert_int_equal(adviser.posted, 6);
+    assert_near(figures_number(&evaluation, "advice_taken"), 0, 0);
+    assert_near(figures_number(&evaluation, "advice_dropped"), 6, 0);
+    figures_clear(&evaluation);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_nudge_moves_the_advised_actions_by_its_amount),
         cmocka_unit_test(training_repeats_with_its_seed_and_resumes_from_a_checkpoint),
         cmocka_unit_test(advice_teaches_the_landing_actor),
+        cmocka_unit_test(advice_between_shown_landings_reaches_no_episode),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
