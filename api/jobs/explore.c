@@ -67,6 +67,7 @@ static bool open_exploration(const struct job_context *context, json_t *request,
             fault, FAULT_INVALID_REQUEST, "/map",
             "A flight to a goal needs a voxel map. On terrain, plan a mission and fly its route.");
     plan->vehicle = mission_defaults(WORLD_VOXELS).vehicle;
+    plan->returns = json_get_flag(request, "return");
     plan->seed = (uint64_t)json_get_number(request, "seed", 1);
     if (!flight_vehicle_from_json(request, &plan->vehicle, fault) ||
         !read_end(plan->world, request, "start", &plan->start, fault) ||
@@ -104,9 +105,9 @@ static const struct {
     const char *name, *reason;
 } stops[] = {
     [STOP_NO_ROUTE] = {"no_route",
-                       "What it had seen left no route to the goal on the grid. A smaller radius may pass."},
+                       "What it had seen left no route there on the grid. A smaller radius may pass."},
     [STOP_POLICY_FAILED] = {"policy_failed",
-                            "The policy found no way to the goal on the map as it was known. Allow the "
+                            "The policy found no way there on the map as it was known. Allow the "
                             "fallback, or train a model on maps like this one."},
     [STOP_STALLED] = {"stalled",
                       "It could not keep to its trajectory, or could not get the way ahead into view."},
@@ -121,9 +122,10 @@ static json_t *explain(const struct opened_exploration *opened, const struct exp
     struct flight_cause cause = flight_cause_of(&plan->conditions, &opened->pilot, log);
     bool was_held_up = flown->stopped_by == STOP_STALLED || flown->stopped_by == STOP_TIME_LIMIT;
     if (log->outcome == FLIGHT_TIMED_OUT)
-        return json_sprintf("After %.0f s the aircraft was %.2f m from the goal. %s%s", log->duration_s,
-                            vec3_distance(log->position, plan->goal), stops[flown->stopped_by].reason,
-                            was_held_up ? cause.words : "");
+        return json_sprintf("After %.0f s the aircraft was %.2f m from the %s. %s%s", log->duration_s,
+                            vec3_distance(log->position, exploration_target(plan, flown)),
+                            flown->is_returning ? "start, on its way back" : "goal",
+                            stops[flown->stopped_by].reason, was_held_up ? cause.words : "");
     return json_sprintf(
         "After %.2f s the body, of radius %g m, touched a blocked voxel or the map's edge, %.3f m off "
         "a trajectory that kept %g m clear. Raise vehicle.radius to leave room for wind and noise.%s",
@@ -159,7 +161,8 @@ static void report(const json_t *request, const struct opened_exploration *opene
     json_object_set_new(result, "stats", stats);
     json_object_set_new(
         result, "waypoints",
-        path_to_json(plan->world, &(struct path){(struct vec3[]){plan->start, plan->goal}, 2}));
+        path_to_json(plan->world, &(struct path){(struct vec3[]){plan->start, plan->goal, plan->start},
+                                                 plan->returns ? 3 : 2}));
     json_object_set_new(result, "discovered", sightings_to_json(&flown->sightings));
     json_object_set_new(result, "discovered_count", json_integer((json_int_t)flown->sightings.total));
     json_object_set_new(output->summary, "planner", json_string(flown->planner->name));

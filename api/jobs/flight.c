@@ -23,7 +23,7 @@ static bool explores(const json_t *request)
 
 static bool check_form(const json_t *request, struct fault *fault)
 {
-    static const char *const exploring[] = {"start", "planner", "options", "sensor", NULL};
+    static const char *const exploring[] = {"start", "return", "planner", "options", "sensor", NULL};
     bool has_route = json_object_get(request, "route"), has_waypoints = json_object_get(request, "waypoints");
     if (has_route + has_waypoints + explores(request) != 1)
         return fault_at(fault, FAULT_INVALID_REQUEST, has_waypoints ? "/waypoints" : "/route",

@@ -54,3 +54,18 @@ test("a request that cannot be flown names its field", async () => {
   ])
     assert.ok((await fly(more)).error.pointer.startsWith(pointer), pointer);
 });
+
+test("with return it passes the goal, and comes back to the start", async () => {
+  const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+  for (const planner of ["search", "dqn"]) {
+    const { result } = await fly({ planner, return: true });
+    const [start, goal, end] = result.waypoints;
+    assert.deepEqual([result.outcome, end], ["arrived", start]);
+    assert.ok(result.track.some((sample) => apart(sample, goal) < 0.3));
+    assert.ok(apart(result.track.at(-1), start) <= 0.301);
+    assert.ok(result.length > 2 * apart(start, goal));
+  }
+  assert.equal((await fly({ goal: smallMission().start, return: true })).result.outcome, "arrived");
+  const waypoints = [0, 5].map((x) => ({ x, y: 0, z: 1 }));
+  assert.equal((await daemon.run({ kind: "flight", waypoints, return: true })).error.pointer, "/return");
+});

@@ -26,6 +26,7 @@ struct flight {
     struct aircraft aircraft;
     struct collider collider;
     enum phase phase;
+    struct vec3 airborne_start;
     bool is_lost;          /* no way was found, and it is not looked for again until at rest */
     double moved_at_s;     /* when the setpoint last moved */
     double awaited_from_s; /* since when it waits for one voxel */
@@ -70,12 +71,18 @@ bool explore_plan_check(const struct explore_plan *plan, struct fault *fault)
             fault, FAULT_INVALID_REQUEST, "/sensor/range",
             "The aircraft keeps %g m from what it has not seen, so its sensor must reach at least %g m.",
             radius_m, 2 * radius_m);
-    double straight_s = time_between_s(plan, plan->start, plan->goal);
+    double straight_s = time_between_s(plan, plan->start, plan->goal) +
+                        (plan->returns ? time_between_s(plan, plan->goal, plan->start) : 0);
     return straight_s <= FLIGHT_MAX_PLANNED_S || fault_set(fault, FAULT_TOO_LARGE,
                                                            "Even a straight flight would take %.4g hours, "
                                                            "and the limit is %g. Raise the vehicle's speed, "
                                                            "or the sensor's range or rate.",
                                                            straight_s / 3600, FLIGHT_MAX_PLANNED_S / 3600);
+}
+
+struct vec3 exploration_target(const struct explore_plan *plan, const struct exploration *result)
+{
+    return result->is_returning ? plan->start : plan->goal;
 }
 
 static struct mission mission_of(const struct explore_plan *plan)
@@ -126,6 +133,7 @@ static bool begin(struct flight *flight, const struct watch *watch, struct fault
                            .limits = limits,
                            .braking_mps2 = BRAKING_SHARE * limits.acceleration_mps2,
                            .setpoint = {plan->start, .yaw_rad = atan2(ahead.y, ahead.x)}};
+    flight->airborne_start = airborne[0];
     navigator_fly_vertically(&flight->navigator, plan->start, airborne[0]);
     flight->sensor = sensor_for(plan->sensor, plan->world->voxels, rng_seeded(plan->seed, 1));
     sensor_turn(&flight->sensor, ahead, 180 / GIMBAL_DEGPS);
@@ -186,8 +194,14 @@ static bool sense_and_plan(struct flight *flight, const struct watch *watch, str
     }
     if (!navigator_finished(navigator) || flight->phase == LANDING)
         return true;
+    if (flight->phase == EXPLORING && flight->plan->returns && !flight->result->is_returning) {
+        flight->result->is_returning = true;
+        navigator->wayfinder.goal = flight->airborne_start;
+        return replan(flight, fault);
+    }
     if (flight->phase == EXPLORING)
-        navigator_fly_vertically(navigator, navigator->wayfinder.goal, flight->plan->goal);
+        navigator_fly_vertically(navigator, navigator->wayfinder.goal,
+                                 exploration_target(flight->plan, flight->result));
     else if (!replan(flight, fault))
         return false;
     flight->phase++;
@@ -201,9 +215,11 @@ static bool judge(struct flight *flight, struct vec3 from, double limit_s)
     struct flight_log *log = &result->log;
     struct vec3 at = flight->aircraft.state.position;
     flight_log_add(log, &flight->aircraft, vec3_distance(at, flight->navigator.setpoint.position));
-    log->outcome = collider_hits(&flight->collider, from, at)                  ? FLIGHT_COLLIDED
-                   : vec3_distance(at, flight->plan->goal) <= ARRIVAL_RADIUS_M ? FLIGHT_ARRIVED
-                                                                               : FLIGHT_TIMED_OUT;
+    bool has_arrived = result->is_returning == flight->plan->returns &&
+                       vec3_distance(at, exploration_target(flight->plan, result)) <= ARRIVAL_RADIUS_M;
+    log->outcome = collider_hits(&flight->collider, from, at) ? FLIGHT_COLLIDED
+                   : has_arrived                              ? FLIGHT_ARRIVED
+                                                              : FLIGHT_TIMED_OUT;
     if (log->outcome != FLIGHT_TIMED_OUT) {
         result->stopped_by = STOP_NONE;
         return true;
@@ -221,9 +237,10 @@ static bool fly(struct flight *flight, struct pilot *pilot, const struct watch *
 {
     const struct explore_plan *plan = flight->plan;
     struct vec3 low = plan->world->low, high = plan->world->high;
+    int legs = plan->returns ? 2 : 1;
     double crossing_s = greater(time_between_s(plan, low, high), time_between_s(plan, high, low));
-    double limit_s = clamp(DETOUR_FACTOR * crossing_s, 600, FLIGHT_MAX_PLANNED_S);
-    double whole_m = vec3_distance(plan->start, plan->goal), nearest_m = whole_m;
+    double limit_s = clamp(DETOUR_FACTOR * crossing_s * legs, 600, FLIGHT_MAX_PLANNED_S);
+    double leg_m = vec3_distance(plan->start, plan->goal), whole_m = legs * leg_m, nearest_m = whole_m;
     for (struct vec3 from = plan->start; !judge(flight, from, limit_s);) {
         from = flight->aircraft.state.position;
         if (!sense_and_plan(flight, watch, fault))
@@ -232,7 +249,9 @@ static bool fly(struct flight *flight, struct pilot *pilot, const struct watch *
         pilot_command(pilot, &flight->aircraft.estimate, &flight->navigator.setpoint, command_radps);
         aircraft_step(&flight->aircraft, command_radps);
         navigator_advance(&flight->navigator, flight->aircraft.estimate.position);
-        nearest_m = lesser(nearest_m, vec3_distance(from, plan->goal));
+        double beyond_m = plan->returns && !flight->result->is_returning ? leg_m : 0;
+        nearest_m =
+            lesser(nearest_m, vec3_distance(from, exploration_target(plan, flight->result)) + beyond_m);
         if (flight->aircraft.steps % 256 == 0)
             watch_progress(watch, 1 - nearest_m / whole_m);
     }

@@ -10,6 +10,7 @@ struct explore_plan {
     /* The truth: for the sensor, for collisions, and to judge the start and goal. */
     const struct world *world;
     struct vec3 start, goal;
+    bool returns;           /* from the goal to the start, with what it has seen */
     struct vehicle vehicle; /* its speeds and its radius */
     struct sensor_settings sensor;
     const struct planner *planner; /* one with find_cells() */
@@ -25,6 +26,7 @@ enum explore_stop { STOP_NONE, STOP_NO_ROUTE, STOP_POLICY_FAILED, STOP_STALLED, 
 struct exploration {
     struct flight_log log;         /* its errors are distances from the setpoint */
     enum explore_stop stopped_by;  /* why it timed out */
+    bool is_returning;             /* it has passed the goal */
     const struct planner *planner; /* search, after a fallback */
     struct sightings sightings;
     struct figures stats;
@@ -40,4 +42,6 @@ size_t explore_working_bytes(const struct explore_plan *plan);
 /* Not arriving is an outcome. It fails when the start or the goal is blocked, and when it is stopped. */
 bool explore(const struct explore_plan *plan, struct pilot *pilot, const struct watch *watch,
              struct exploration *result, struct fault *fault);
+/* The goal, or the start on the way back. */
+struct vec3 exploration_target(const struct explore_plan *plan, const struct exploration *result);
 void exploration_clear(struct exploration *result);
