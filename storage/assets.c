@@ -136,8 +136,12 @@ static void delete_asset(struct sql *db, struct store *store, void *argument)
     (void)store;
     const struct asset_change *target = argument;
     const char *id = target->asset->id;
+    if (target->kind == ASSET_MODEL)
+        dependency_release(db, "model", TEXT(id), "this model");
     ASSET_SQL(db, target->kind, "DELETE FROM %s WHERE id = $1", TEXT(id));
-    if (db->violated_constraint)
+    if (db->violated_constraint && target->kind == ASSET_MODEL)
+        sql_fail(db, FAULT_CONFLICT, "A job that has just been submitted needs this model.");
+    else if (db->violated_constraint)
         sql_fail(db, FAULT_CONFLICT,
                  "Stored jobs use this map. Delete them first: GET /v1/jobs?map=%s lists them.", id);
     else if (!db->changed)

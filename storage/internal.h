@@ -77,6 +77,11 @@ void search_remove(struct sql *db, int64_t job, const char *folded_name);
 /* assets.c */
 void asset_insert(struct sql *db, struct store *store, enum asset_kind kind, const struct asset *asset);
 
+/* dependencies.c */
+void dependency_add(struct sql *db, int64_t id, const struct new_job *job);
+/* Call before a deletion. Refuses it if an unfinished job has the key in that column of job_dependency. */
+void dependency_release(struct sql *db, const char *column, struct sql_value key, const char *what);
+
 /* jobs.c */
 #define JOB_COLUMNS "job.id, created, started, finished, progress, kind, status, name, job.map, summary"
 #define UNFINISHED "(status = 'accepted' OR status = 'running')"

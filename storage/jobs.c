@@ -90,6 +90,7 @@ static void add_job(struct sql *db, struct store *store, void *argument)
             TEXT(job->maps[i]));
     if (db->violated_constraint)
         sql_fail(db, FAULT_NOT_FOUND, "The job's map has just been deleted.");
+    dependency_add(db, id, job);
     SQL(db, "INSERT INTO job_request VALUES ($1, $2)", INTEGER(id), TEXT(job->request));
     search_add(db, id, folded_name);
     free(folded_name);
@@ -255,7 +256,10 @@ static void delete_job(struct sql *db, struct store *store, void *argument)
 {
     (void)store;
     int64_t id = *(const int64_t *)argument;
+    dependency_release(db, "route_job", INTEGER(id), "a route of this job");
     unindex(db, "DELETE FROM job WHERE id = $1 RETURNING folded_name", id);
+    if (db->violated_constraint)
+        sql_fail(db, FAULT_CONFLICT, "A job that has just been submitted needs a route of this job.");
     notification_add(db, NOTIFY_JOB_ENDED, id, "");
 }
 

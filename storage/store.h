@@ -102,7 +102,9 @@ struct new_job {
     int64_t memory_bytes;
     const char *const *maps;
     size_t map_count;
-    const struct asset *inline_map;          /* optional: stored with the job */
+    const char *model;              /* or NULL: a stored one, which cannot be deleted until this job ends */
+    int64_t route_job;              /* or 0: the job whose route it needs, which is kept likewise */
+    const struct asset *inline_map; /* optional: stored with the job */
     const char *idempotency_key, *body_hash; /* optional; FAULT_CONFLICT if the key is taken */
     _Atomic int64_t *id;                     /* set before any notification of the job */
     int64_t created_us;                      /* set too */

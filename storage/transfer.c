@@ -9,7 +9,8 @@
 #include "models/base/memory.h"
 #include "storage/internal.h"
 
-/* In an order that the references allow. A letter gives each column's type: integer, text or blob. */
+/* In an order that the references allow. A letter gives each column's type: integer, text, blob, or a
+ * reference, which is an integer that may be null. */
 static const struct copied_table {
     const char *name, *types;
     int rows_at_once;
@@ -22,6 +23,7 @@ static const struct copied_table {
     {"job_request", "it", 100},
     {"job_outcome", "itb", 20},
     {"job_other_map", "it", 1000},
+    {"job_dependency", "itr", 1000},
     {"job_checkpoint", "ib", 1},
     {"job_advice", "iit", 1000},
     {"token", "ttiii", 1000},
@@ -33,7 +35,7 @@ static void copy_row(struct sql *from, struct sql *to, const struct copied_table
 {
     struct sql_value values[SQL_MOST_VALUES] = {0};
     for (int i = 0; table->types[i]; i++) {
-        if (table->types[i] == 'i') {
+        if (table->types[i] == 'i' || table->types[i] == 'r') {
             values[i] = INTEGER(sql_integer(from, i));
         } else {
             values[i].type = table->types[i] == 't' ? SQL_TEXT : SQL_BLOB;
@@ -50,7 +52,7 @@ static void copy_table(struct sql *from, struct sql *to, const struct copied_tab
     struct bytes insert = {0};
     bytes_printf(&insert, "INSERT INTO %s VALUES ($1", table->name);
     for (size_t i = 2; i <= strlen(table->types); i++)
-        bytes_printf(&insert, ", $%zu", i);
+        bytes_printf(&insert, table->types[i - 1] == 'r' ? ", nullif($%zu, 0)" : ", $%zu", i);
     bytes_add_text(&insert, ")");
     /* libpq holds a whole result in memory, so PostgreSQL is read through a cursor. */
     bool by_cursor = sql_is_postgres(from);

@@ -123,6 +123,8 @@ static bool store_accepted(struct accept_context *accepting, const struct submis
         maps[i] = ticket->maps.items[i];
     struct bytes request = {0};
     json_print(submission->request, &request);
+    char route_job[JOB_ID_SIZE]; /* a route's id begins with its job's */
+    snprintf(route_job, sizeof route_job, "%s", ticket->route ? ticket->route : "");
     const char *name = json_get_text(submission->request, "name");
     struct new_job job = {.kind = kind->name,
                           .name = name ? name : "",
@@ -132,6 +134,8 @@ static bool store_accepted(struct accept_context *accepting, const struct submis
                           .is_awaited = submission->is_awaited,
                           .maps = maps,
                           .map_count = ticket->maps.count,
+                          .model = ticket->model && !shipped_model(ticket->model) ? ticket->model : NULL,
+                          .route_job = job_id_parse(route_job),
                           .idempotency_key = submission->idempotency_key,
                           .body_hash = submission->body_hash,
                           .id = submission->id};

@@ -37,9 +37,14 @@ const struct job_kind *job_accept(const struct job_context *context, json_t *req
                                   struct job_ticket *ticket, struct fault *fault)
 {
     const struct job_kind *kind;
-    bool accepted = find_kind(request, &kind, fault) && schema_check(kind->schema, request, fault) &&
-                    kind->accept(context, request, ticket, fault);
-    return accepted ? kind : NULL;
+    if (!find_kind(request, &kind, fault) || !schema_check(kind->schema, request, fault) ||
+        !kind->accept(context, request, ticket, fault))
+        return NULL;
+    ticket->route = json_get_text(request, "route");
+    ticket->model = json_get_text(request, "model");
+    if (!ticket->model)
+        ticket->model = json_get_text(json_object_get(request, "options"), "model");
+    return kind;
 }
 
 const struct world *job_open_map(const struct job_context *context, const json_t *request,

@@ -49,7 +49,11 @@ struct job_ticket {
         size_t count, capacity;
     } maps;               /* that the job uses, and that cannot be deleted while it is stored */
     size_t working_bytes; /* beside those maps */
-    const char *link;     /* points into the request; only the process with that link may run the job */
+    /* These point into the request, or are NULL. */
+    const char *link; /* only the process with that link may run the job */
+    /* Cannot be deleted until the job ends. job_accept() takes them from "route", and from "model" or
+     * "options"."model", so every kind names them there. */
+    const char *route, *model;
 };
 
 /* Starts as {0}. It is stored in one transaction with the job's end. */

@@ -170,6 +170,45 @@ TEST(every_map_of_a_job_is_kept)
     assert_true(store_delete_job(store, id, &fault) && store_delete_asset(store, ASSET_MAP, "b", &fault));
 }
 
+struct racing_job {
+    struct store *store;
+    struct new_job job;
+    bool added;
+};
+
+static void *add_racing_job(void *argument)
+{
+    struct racing_job *racing = argument;
+    struct fault refusal;
+    racing->added = store_add_job(racing->store, &racing->job, &refusal);
+    return NULL;
+}
+
+TEST(of_a_submission_and_a_deletion_of_what_it_needs_exactly_one_succeeds)
+{
+    struct store *other = settings.url ? store_open(&settings, &fault) : store;
+    for (int round = 0; round < 100; round++) {
+        char model[16];
+        snprintf(model, sizeof model, "model-%d", round);
+        assert_true(store_add_asset(store, ASSET_MODEL, &(struct asset){model, "", "{}", 1}, &fault));
+        int64_t planned = add((struct new_job){0});
+        _Atomic int64_t id;
+        struct racing_job racing = {other,
+                                    {"flight", "", "{}", "queue", .model = round % 2 ? model : NULL,
+                                     .route_job = round % 2 ? 0 : planned, .id = &id}};
+        pthread_t thread;
+        pthread_create(&thread, NULL, add_racing_job, &racing);
+        usleep(10 * (unsigned)round);
+        bool deleted = round % 2 ? store_delete_asset(store, ASSET_MODEL, model, &fault)
+                                 : store_delete_job(store, planned, &fault);
+        pthread_join(thread, NULL);
+        assert_true(deleted != racing.added);
+        assert_true(deleted || fault.code == FAULT_CONFLICT);
+    }
+    if (other != store)
+        store_close(other);
+}
+
 static void *add_good_and_bad(void *stored)
 {
     for (int i = 0; i < 40; i++)
@@ -342,6 +381,7 @@ int main(void)
         STORE_TEST(checkpoints_and_advice_last_until_the_end),
         STORE_TEST(orphans_run_again_unless_they_may_run_only_once),
         STORE_TEST(every_map_of_a_job_is_kept),
+        STORE_TEST(of_a_submission_and_a_deletion_of_what_it_needs_exactly_one_succeeds),
         STORE_TEST(a_refused_write_does_not_harm_its_group),
         STORE_TEST(lists_agree_with_a_plain_scan),
         cmocka_unit_test(an_awaited_job_is_on_the_disk_when_it_is_acknowledged)};
