@@ -162,6 +162,9 @@ bool runner_recover_jobs(struct runner *runner, struct fault *fault)
     int64_t count;
     bool recovered = store_recover(runner->api->store, &outcome, &count, fault);
     printed_outcome_clear(&printed);
+    pthread_mutex_lock(&runner->lock);
+    runner->has_recovered |= recovered;
+    pthread_mutex_unlock(&runner->lock);
     if (count)
         log_event(LOG_INFO, "jobs_recovered", 0, NULL, json_pack("{sI}", "count", (json_int_t)count));
     return recovered;
@@ -172,6 +175,8 @@ static bool do_maintenance(struct runner *runner, struct fault *fault)
 {
     struct store *store = runner->api->store;
     runner_retry_ends(runner);
+    if (!runner->has_recovered && !runner_recover_jobs(runner, fault))
+        return false;
     pthread_mutex_lock(&runner->lock);
     runner_wake_queues(runner);
     pthread_mutex_unlock(&runner->lock);

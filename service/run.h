@@ -89,6 +89,7 @@ struct runner {
     struct job_runs unrecorded; /* have ended, but the store could not take their ends */
     int ends_in_flight;
     bool is_stopping, monitor_is_idle;
+    bool has_recovered; /* workers wait for that, or they could pass over a job that is requeued later */
     double last_start_s;
     struct kind_totals totals[MOST_JOB_KINDS];
 };

@@ -72,7 +72,7 @@ static struct job_run *next_run(struct worker *worker)
             pthread_cond_wait(&runner->end_recorded, &runner->lock);
         else if ((run = TAILQ_FIRST(&queue->ready)))
             TAILQ_REMOVE(&queue->ready, run, link);
-        else if (queue->may_have_work && !queue->is_claiming)
+        else if (queue->may_have_work && !queue->is_claiming && runner->has_recovered)
             claim(worker);
         else
             pthread_cond_wait(&queue->work_available, &runner->lock);
@@ -308,7 +308,8 @@ struct runner *runner_new(const struct api *api, int workers, double lease_s)
 
 bool runner_start(struct runner *runner, struct fault *fault)
 {
-    if (!runner_recover_jobs(runner, fault))
+    /* On a full disk the monitor tries again, and requests are served meanwhile, so that some can delete. */
+    if (!runner_recover_jobs(runner, fault) && fault->code != FAULT_STORAGE_FULL)
         return false;
     int error = pthread_create(&runner->monitor, NULL, monitor_run, runner);
     runner->has_monitor = !error;

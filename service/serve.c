@@ -130,12 +130,11 @@ static bool is_busy(void *server)
 
 static const char *choose_upload_folder(const struct options *options)
 {
-    if (options->database) {
-        const char *folder = getenv("TMPDIR");
-        return folder && *folder ? folder : "/tmp";
-    }
-    body_remove_leftovers(options->data);
-    return options->data;
+    const char *folder = options->database ? getenv("TMPDIR") : options->data;
+    if (!folder || !*folder)
+        folder = "/tmp";
+    body_remove_leftovers(folder);
+    return folder;
 }
 
 static bool start_server(struct service *service, struct listen_address *listener, struct texts *hosts,
@@ -164,6 +163,16 @@ static bool start_server(struct service *service, struct listen_address *listene
     return true;
 }
 
+/* A full disk must not keep the daemon from starting. */
+static bool add_demo(const struct api *api, struct fault *fault)
+{
+    if (demo_add(api, fault))
+        return true;
+    if (fault->code == FAULT_STORAGE_FULL)
+        log_event(LOG_ERROR, "demo_not_added", 0, fault, NULL);
+    return fault->code == FAULT_STORAGE_FULL;
+}
+
 static void run_until_stopped(struct service *service)
 {
     const struct options *options = service->options;
@@ -187,7 +196,7 @@ int serve_command(const struct options *options)
     bool started = service_open(&service, options, true, &fault) &&
                    check_access(&service, &listener, &fault) &&
                    start_server(&service, &listener, &hosts, &fault) && service_start(&service, &fault) &&
-                   (!options->demo || demo_add(&service.api, &fault));
+                   (!options->demo || add_demo(&service.api, &fault));
     if (started) {
         /* The port is in the same place in both families. */
         printf("listening on http://%s:%d\n", listener.host,

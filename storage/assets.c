@@ -153,5 +153,5 @@ static void delete_asset(struct sql *db, struct store *store, void *argument)
 bool store_delete_asset(struct store *store, enum asset_kind kind, const char *id, struct fault *fault)
 {
     struct asset asset = {.id = id};
-    return store_write_bulk(store, delete_asset, &(struct asset_change){kind, &asset}, fault);
+    return store_write_deletion(store, delete_asset, &(struct asset_change){kind, &asset}, fault);
 }

@@ -16,9 +16,11 @@ STAILQ_HEAD(pending_writes, pending_write);
 struct store {
     struct store_settings settings;
     char *path; /* of the SQLite file */
-    int lock_fd;
-    uint64_t origin; /* tells this process from others */
+    int lock_fd, reserve_fd;
+    int64_t reserve_bytes; /* when it is whole */
+    uint64_t origin;       /* tells this process from others */
     _Atomic int64_t last_serial;
+    int64_t last_job_at_start;
 
     /* Connections for reading. A store in memory has just one, which the writer borrows too. */
     pthread_mutex_t pool_lock;
@@ -58,9 +60,21 @@ bool store_write_deferring_sync(struct store *store, store_change *apply, void *
                                 struct fault *fault);
 /* For a change that takes long. Where the database allows it, others do not wait for it. */
 bool store_write_bulk(struct store *store, store_change *apply, void *argument, struct fault *fault);
+/* As store_write_bulk(), for a change that must succeed on a full disk. */
+bool store_write_deletion(struct store *store, store_change *apply, void *argument, struct fault *fault);
 /* Returns at once. done is given NULL after a commit. */
 void store_write_later(struct store *store, store_change *apply, void *argument,
                        void (*done)(void *argument, const struct fault *fault));
+
+/* disk_space.c, for a store in a folder. */
+void space_open_reserve(struct store *store, bool create);
+bool space_release_reserve(const struct store *store); /* false if there is none */
+void space_restore_reserve(const struct store *store);
+int64_t space_page_count(struct sql *db);
+/* At the end of a transaction: fails it unless the disk has room for the pages that it added. */
+void space_allocate(const struct store *store, struct sql *db, int64_t pages_before, bool frees_space);
+/* Shrinks the file if the disk is nearly full, and restores the reserve. */
+void space_finish_deletion(const struct store *store, struct sql *db);
 
 /* notifications.c */
 void notification_add(struct sql *db, enum notification_kind kind, int64_t job, const char *text);

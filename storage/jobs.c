@@ -249,7 +249,7 @@ static void cancel_job(struct sql *db, struct store *store, void *argument)
 
 bool store_cancel_job(struct store *store, int64_t id, struct fault *fault)
 {
-    return store_write(store, cancel_job, &id, fault);
+    return store_write_deletion(store, cancel_job, &id, fault);
 }
 
 static void delete_job(struct sql *db, struct store *store, void *argument)
@@ -265,7 +265,7 @@ static void delete_job(struct sql *db, struct store *store, void *argument)
 
 bool store_delete_job(struct store *store, int64_t id, struct fault *fault)
 {
-    return store_write(store, delete_job, &id, fault);
+    return store_write_deletion(store, delete_job, &id, fault);
 }
 
 static void add_advice(struct sql *db, struct store *store, void *argument)

@@ -170,7 +170,10 @@ static void recover(struct sql *db, struct store *store, void *orphans)
 #define AT_RISK                                                                                              \
     "SELECT id, attempt, started, runs_once FROM job "                                                       \
     "WHERE (status = 'running' OR (status = 'accepted' AND runs_once = 1))"
-    SQL(db, sql_is_postgres(db) ? AT_RISK " AND lease_until < clock_us() FOR UPDATE SKIP LOCKED" : AT_RISK);
+    if (sql_is_postgres(db))
+        SQL(db, AT_RISK " AND lease_until < clock_us() FOR UPDATE SKIP LOCKED");
+    else
+        SQL(db, AT_RISK " AND id <= $1", INTEGER(store->last_job_at_start));
     requeue_or_fail(db, store, orphans);
 }
 

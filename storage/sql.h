@@ -55,8 +55,15 @@ extern const struct sql_driver sqlite_driver, postgres_driver;
 struct sql *sqlite_connect(const char *path, struct fault *fault);
 struct sql *postgres_connect(const char *url, struct fault *fault);
 
+#define SQLITE_FULL_DETAIL                                                                                   \
+    "The database cannot grow, so nothing was stored. Delete jobs or maps, or make room on its disk."
+
 /* Brings every commit to the disk. */
 void sqlite_sync(struct sql *db);
+/* Makes the database file at least this large. False if the disk has no room. */
+bool sqlite_allocate(struct sql *db, int64_t bytes);
+/* Outside a transaction: a checkpoint that gives the log's space back, unless a long read still needs it. */
+void sqlite_empty_log(struct sql *db);
 
 /* Sends db->notifications to the other processes when the transaction commits. */
 void postgres_notify(struct sql *db, uint64_t origin);

@@ -11,6 +11,8 @@
 #include "storage/sql.h"
 #include "storage/store.h"
 
+enum { BUSY_TIMEOUT_MS = 30000, CHECKPOINT_TIMEOUT_MS = 250, ALLOCATION_UNIT_BYTES = 4096 };
+
 struct prepared_statement {
     char *text;
     size_t length;
@@ -38,9 +40,7 @@ static void fail(struct sqlite_connection *connection)
     const char *message = sqlite3_errmsg(connection->handle);
     db->violated_constraint = (code & 0xff) == SQLITE_CONSTRAINT;
     if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMSIZE)
-        sql_fail(db, FAULT_STORAGE_FULL,
-                 "The database cannot grow (%s), so nothing was stored. Make room on its disk and try again.",
-                 message);
+        sql_fail(db, FAULT_STORAGE_FULL, SQLITE_FULL_DETAIL);
     else if ((code & 0xff) == SQLITE_CORRUPT) /* trying again would never end */
         sql_fail(db, FAULT_INTERNAL, "The database is damaged (%s). Restore a backup.", message);
     else if (db->violated_constraint || code == SQLITE_ERROR || code == SQLITE_TOOBIG)
@@ -190,6 +190,32 @@ void sqlite_sync(struct sql *db)
         sql_fail(db, FAULT_UNAVAILABLE, "The database cannot be written to its disk.");
 }
 
+bool sqlite_allocate(struct sql *db, int64_t bytes)
+{
+    sqlite3 *handle = ((struct sqlite_connection *)db)->handle;
+    sqlite3_file *file;
+    sqlite3_int64 before, wanted = bytes;
+    sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    if (file->pMethods->xFileSize(file, &before) != SQLITE_OK)
+        return false;
+    if (before >= wanted ||
+        sqlite3_file_control(handle, "main", SQLITE_FCNTL_SIZE_HINT, &wanted) == SQLITE_OK)
+        return true;
+    file->pMethods->xTruncate(file, before); /* it may have taken all that was left */
+    return false;
+}
+
+void sqlite_empty_log(struct sql *db)
+{
+    struct sqlite_connection *connection = (struct sqlite_connection *)db;
+    discard_rows(db);
+    lock_folder(connection, LOCK_EX);
+    sqlite3_busy_timeout(connection->handle, CHECKPOINT_TIMEOUT_MS);
+    sqlite3_wal_checkpoint_v2(connection->handle, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS);
+    lock_folder(connection, LOCK_UN);
+}
+
 static void close_connection(struct sql *db)
 {
     struct sqlite_connection *connection = (struct sqlite_connection *)db;
@@ -244,9 +270,17 @@ struct sql *sqlite_connect(const char *path, struct fault *fault)
                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL)) {
         fail(connection);
     } else {
-        sqlite3_busy_timeout(connection->handle, 30000);
+        sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS);
+        /* Without one, SQLite ignores what sqlite_allocate() asks for. */
+        sqlite3_file_control(connection->handle, "main", SQLITE_FCNTL_CHUNK_SIZE,
+                             &(int){ALLOCATION_UNIT_BYTES});
         sqlite3_create_function(connection->handle, "clock_us", 0, SQLITE_UTF8, NULL, clock_us, NULL, NULL);
     }
+    /* Lets a new file, or a backup of an older one, shrink. On a file that has the setting, it would write.
+     */
+    SQL(db, "PRAGMA auto_vacuum");
+    if (!sql_scalar(db))
+        sql_script(db, "PRAGMA auto_vacuum = INCREMENTAL");
     sql_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                    "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;"
                    "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432");

@@ -113,6 +113,7 @@ static bool prepare_folder(struct store *store, struct fault *fault)
     int file = open(store->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file >= 0)
         close(file);
+    space_open_reserve(store, store->settings.exclusive && !store->settings.must_exist);
     if (!store->settings.exclusive)
         return true;
     bytes_printf(&lock_path, "%s/daemon.lock", folder);
@@ -143,20 +144,36 @@ static void free_store(struct store *store)
         store->writing->driver->close(store->writing);
     if (store->lock_fd >= 0)
         close(store->lock_fd);
+    if (store->reserve_fd >= 0)
+        close(store->reserve_fd);
     free(store->path);
     free(store);
 }
 
 static bool prepare_tables(struct store *store, struct fault *fault)
 {
-    struct sql *db = store->writing = connect_to(store, fault);
+    struct sql *db = connect_to(store, fault);
     if (!db)
         return false;
     sql_migrate(db);
     /* Ids keep rising even if the clock was set back. */
     SQL(db, "SELECT max(id) FROM job");
-    store->last_serial = sql_scalar(db);
-    return sql_finish(db, fault);
+    store->last_serial = store->last_job_at_start = sql_scalar(db);
+    if (sql_finish(db, fault))
+        store->writing = db;
+    else
+        db->driver->close(db);
+    return store->writing;
+}
+
+/* Even reading needs a little space, for SQLite's index of its log. */
+static bool prepare_tables_with_reserve(struct store *store, struct fault *fault)
+{
+    bool prepared =
+        prepare_tables(store, fault) ||
+        (fault->code == FAULT_STORAGE_FULL && space_release_reserve(store) && prepare_tables(store, fault));
+    space_restore_reserve(store);
+    return prepared;
 }
 
 struct store *store_open(const struct store_settings *settings, struct fault *fault)
@@ -164,6 +181,7 @@ struct store *store_open(const struct store_settings *settings, struct fault *fa
     struct store *store = NEW(struct store, 1);
     *store = (struct store){.settings = *settings,
                             .lock_fd = -1,
+                            .reserve_fd = -1,
                             .stop_fd = -1,
                             .pool_lock = PTHREAD_MUTEX_INITIALIZER,
                             .returned = PTHREAD_COND_INITIALIZER,
@@ -173,7 +191,7 @@ struct store *store_open(const struct store_settings *settings, struct fault *fa
         abort();
     randombytes_buf(&store->origin, sizeof store->origin);
     bool in_folder = settings->folder && !settings->url;
-    if ((in_folder && !prepare_folder(store, fault)) || !prepare_tables(store, fault)) {
+    if ((in_folder && !prepare_folder(store, fault)) || !prepare_tables_with_reserve(store, fault)) {
         free_store(store);
         return NULL;
     }

@@ -199,8 +199,8 @@ struct job_end {
 void store_finish(struct store *store, struct job_end *end); /* does not block */
 /* Puts a job back for another worker, or for the next start. */
 bool store_requeue(struct store *store, struct lease lease, struct fault *fault);
-/* Puts back the jobs of workers that are gone: those whose lease has run out, or every running job if the
- * store is not shared. Jobs that may run only once fail as interrupted. */
+/* Puts back the jobs of workers that are gone: those whose lease has run out, or, if the store is not
+ * shared, those left from before it was opened. Jobs that may run only once fail as interrupted. */
 bool store_recover(struct store *store, const struct job_outcome *interrupted, int64_t *count,
                    struct fault *fault);
 /* Notes that the job raised a fatal signal. The second time, it fails. */

@@ -64,7 +64,7 @@ static void revoke_token(struct sql *db, struct store *store, void *name)
 
 bool store_revoke_token(struct store *store, const char *name, struct fault *fault)
 {
-    return store_write(store, revoke_token, (void *)name, fault);
+    return store_write_deletion(store, revoke_token, (void *)name, fault);
 }
 
 static struct token token_from_row(struct sql *db)

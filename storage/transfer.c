@@ -8,6 +8,7 @@
 
 #include "models/base/memory.h"
 #include "storage/internal.h"
+#include "storage/temporary.h"
 
 /* In an order that the references allow. A letter gives each column's type: integer, text, blob, or a
  * reference, which is an integer that may be null. */
@@ -134,15 +135,33 @@ static bool sync_folder_of(char *path)
     return synced;
 }
 
+/* SQLite may write its header last, so until then the file begins with zeros. */
+static bool is_database(int file)
+{
+    static const char header[] = "SQLite format 3", zeros[sizeof header] = "";
+    char start[sizeof header] = "";
+    return read(file, start, sizeof start) >= 0 &&
+           (memcmp(start, header, sizeof start) == 0 || memcmp(start, zeros, sizeof start) == 0);
+}
+
+/* Those of any name, since each backup has a new one. */
+static void remove_killed_backups_beside(const char *path)
+{
+    char *copy = text_copy(path);
+    temporary_remove_abandoned(dirname(copy), "*.partial-??????", is_database);
+    free(copy);
+}
+
 bool store_backup(struct store *store, const char *path, struct fault *fault)
 {
+    remove_killed_backups_beside(path);
     if (access(path, F_OK) == 0)
         return fault_set(fault, FAULT_CONFLICT, "%s exists, and a backup replaces nothing. Give a new name.",
                          path);
     /* The name appears only once the file is whole. */
     struct bytes partial = {0};
     bytes_printf(&partial, "%s.partial-XXXXXX", path);
-    int file = mkostemp(partial.data, O_CLOEXEC);
+    int file = temporary_create(partial.data);
     bool written =
         file >= 0 || fault_set(fault, FAULT_UNAVAILABLE, "%s cannot be written: %s.", path, strerror(errno));
     struct sql *source = written ? store_borrow(store, fault) : NULL;

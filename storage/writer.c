@@ -19,7 +19,7 @@ struct pending_write {
     STAILQ_ENTRY(pending_write) link;
     store_change *apply;
     void *argument;
-    bool may_defer_sync;
+    bool may_defer_sync, frees_space;
     /* Either somebody waits for it... */
     sem_t finished;
     struct fault *fault;
@@ -28,22 +28,51 @@ struct pending_write {
     void (*done)(void *argument, const struct fault *fault);
 };
 
+static bool all_free_space(struct pending_write *const *group, size_t count)
+{
+    while (count && group[count - 1]->frees_space)
+        count--;
+    return !count;
+}
+
 static bool transact(struct store *store, struct sql *db, struct pending_write *const *group, size_t count,
                      struct fault *fault)
 {
     if (db->driver->reconnect && !db->failed)
         db->driver->reconnect(db);
     db->driver->begin(db);
+    int64_t pages_before = store->path ? space_page_count(db) : 0;
     for (size_t i = 0; i < count && !db->failed; i++)
         group[i]->apply(db, store, group[i]->argument);
     if (sql_is_postgres(db))
         postgres_notify(db, store->origin);
+    else if (store->path)
+        space_allocate(store, db, pages_before, all_free_space(group, count));
     db->driver->end(db);
     bool succeeded = sql_finish(db, fault);
     if (succeeded && db->notifications.size)
         notifications_deliver(store, db->notifications.data);
     bytes_clear(&db->notifications);
     return succeeded;
+}
+
+/* On a full disk it tries again with the space that the log took, and for deletions with the reserve too. */
+static bool transact_making_room(struct store *store, struct sql *db, struct pending_write *const *group,
+                                 size_t count, struct fault *fault)
+{
+    store->added_in_group = 0;
+    if (transact(store, db, group, count, fault))
+        return true;
+    if (!store->path || fault->code != FAULT_STORAGE_FULL)
+        return false;
+    if (all_free_space(group, count))
+        space_release_reserve(store);
+    sqlite_empty_log(db);
+    store->added_in_group = 0;
+    if (transact(store, db, group, count, fault))
+        return true;
+    sqlite_empty_log(db); /* what was rolled back still takes its space */
+    return false;
 }
 
 static void complete_write(struct pending_write *write, const struct fault *fault)
@@ -62,17 +91,17 @@ static void complete_write(struct pending_write *write, const struct fault *faul
 static void commit_group(struct store *store, struct sql *db, struct pending_write *const *group,
                          size_t count)
 {
-    store->added_in_group = 0;
     db->defers_sync = store->path;
     for (size_t i = 0; i < count; i++)
         db->defers_sync &= group[i]->may_defer_sync;
     struct fault fault;
-    bool together = transact(store, db, group, count, &fault);
+    bool together = transact_making_room(store, db, group, count, &fault);
     /* A commit whose answer was lost may have happened, so it must not be repeated. */
     bool retry = !together && count > 1 && fault.code != FAULT_UNAVAILABLE;
     for (size_t i = 0; i < count; i++) {
-        store->added_in_group = 0;
-        bool succeeded = retry ? transact(store, db, &group[i], 1, &fault) : together;
+        bool succeeded = retry ? transact_making_room(store, db, &group[i], 1, &fault) : together;
+        if (group[i]->frees_space && store->path)
+            space_finish_deletion(store, db);
         if (!succeeded || !db->defers_sync) {
             complete_write(group[i], succeeded ? NULL : &fault);
             continue;
@@ -191,6 +220,15 @@ bool store_write_bulk(struct store *store, store_change *apply, void *argument, 
     struct pending_write write = {.apply = apply, .argument = argument}, *group = &write;
     bool succeeded = transact(store, db, &group, 1, fault);
     return store_return(store, db, fault) && succeeded;
+}
+
+bool store_write_deletion(struct store *store, store_change *apply, void *argument, struct fault *fault)
+{
+    if (store_is_shared(store))
+        return store_write_bulk(store, apply, argument, fault);
+    return write_and_wait(
+        store,
+        (struct pending_write){.apply = apply, .argument = argument, .frees_space = true, .fault = fault});
 }
 
 void store_write_later(struct store *store, store_change *apply, void *argument,

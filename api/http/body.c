@@ -1,12 +1,12 @@
 #include "api/http/body.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "storage/temporary.h"
 
 #define PREFIX "sortie-upload-"
 
@@ -34,7 +34,7 @@ bool body_to_file(struct body *body, const char *folder, struct fault *fault)
         return true;
     struct bytes path = {0};
     bytes_printf(&path, "%s/" PREFIX "XXXXXX", folder);
-    body->fd = mkostemp(path.data, O_CLOEXEC);
+    body->fd = temporary_create(path.data);
     if (body->fd < 0) {
         disk_fault(fault);
         bytes_clear(&path);
@@ -86,12 +86,5 @@ void body_clear(struct body *body)
 
 void body_remove_leftovers(const char *folder)
 {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-    }
-    closedir(listing);
+    temporary_remove_abandoned(folder, PREFIX "??????", NULL);
 }

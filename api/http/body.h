@@ -19,5 +19,5 @@ bool body_to_file(struct body *body, const char *folder, struct fault *fault);
 const char *body_data(struct body *body, struct fault *fault); /* body->size bytes, with no closing zero */
 void body_clear(struct body *body);
 
-/* Removes what a killed daemon left in a folder that is its own. */
+/* Removes what a killed daemon left in the folder. */
 void body_remove_leftovers(const char *folder);

@@ -46,6 +46,14 @@ static int close_store(void **state)
     return 0;
 }
 
+static void remove_store(const char *folder)
+{
+    char path[64];
+    snprintf(path, sizeof path, "%s/" STORE_FILE, folder);
+    remove(path);
+    remove(folder);
+}
+
 static int64_t add(struct new_job job)
 {
     _Atomic int64_t id = 0;
@@ -141,7 +149,10 @@ TEST(checkpoints_and_advice_last_until_the_end)
 
 TEST(orphans_run_again_unless_they_may_run_only_once)
 {
+    char folder[] = "/tmp/sortie-XXXXXX";
+    assert_non_null(mkdtemp(folder));
     store_close(store);
+    settings.folder = folder;
     settings.lease_us = -1;
     open_empty(NULL);
     settings.lease_us = 600000000;
@@ -150,16 +161,24 @@ TEST(orphans_run_again_unless_they_may_run_only_once)
             count;
     start_next();
     start_next();
+    store_close(store);
+    store = store_open(&settings, &fault);
+    settings.folder = NULL;
+    int64_t later_upload = add((struct new_job){.runs_once = true});
     assert_succeeds(store_recover(store, &gave_up, &count, &fault), &fault);
     assert_int_equal(count, 3);
     assert_string_equal(status_of(mission), "accepted");
     assert_string_equal(status_of(upload), "failed");
     assert_string_equal(status_of(waiting_upload), "failed");
     assert_string_equal(status_of(waiting), "accepted");
+    assert_string_equal(status_of(later_upload), "accepted");
     assert_true(store_record_crash(store, start_next().job, &gave_up, &fault));
     assert_string_equal(status_of(mission), "accepted");
     assert_true(store_record_crash(store, start_next().job, &gave_up, &fault));
     assert_string_equal(status_of(mission), "failed");
+    store_close(store);
+    store = NULL;
+    remove_store(folder);
 }
 
 TEST(every_map_of_a_job_is_kept)
@@ -357,7 +376,7 @@ TEST(an_awaited_job_is_on_the_disk_when_it_is_acknowledged)
     vfs.zName = "counting";
     vfs.xOpen = open_file;
     sqlite3_vfs_register(&vfs, true);
-    char folder[] = "/tmp/sortie-XXXXXX", path[64];
+    char folder[] = "/tmp/sortie-XXXXXX";
     assert_non_null(mkdtemp(folder));
     for (int64_t attempt = -1; attempt <= 1; attempt++) {
         store = store_open(&(struct store_settings){.folder = folder, .queue_limit = 9}, &fault);
@@ -369,9 +388,7 @@ TEST(an_awaited_job_is_on_the_disk_when_it_is_acknowledged)
         store_close(store);
     }
     sqlite3_vfs_unregister(&vfs);
-    snprintf(path, sizeof path, "%s/" STORE_FILE, folder);
-    remove(path);
-    remove(folder);
+    remove_store(folder);
 }
 
 int main(void)
