@@ -1,3 +1,12 @@
 /* global SwaggerUIBundle */
 // Without validatorUrl: null, Swagger UI sends the document's address to an outside validator.
-SwaggerUIBundle({ url: "openapi.json", dom_id: "#reference", validatorUrl: null, deepLinking: true });
+const reference = SwaggerUIBundle({
+  url: "openapi.json",
+  dom_id: "#reference",
+  validatorUrl: null,
+  deepLinking: true,
+  onComplete() {
+    const token = sessionStorage.getItem("token");
+    if (token) reference.preauthorizeApiKey("token", token);
+  },
+});

@@ -17,7 +17,11 @@ interface Problem {
   detail: string;
   pointer?: string;
   position?: Point;
+  zone?: number;
+  radar?: number;
+  via?: number;
   nearest_free?: Point;
+  nearest_free_unreachable?: Point;
   passing_radius?: number;
 }
 
@@ -55,6 +59,7 @@ interface JobSummary extends JobBase {
 }
 
 interface Job extends JobBase {
+  started: string | null;
   request: Json;
   result: Json;
 }
@@ -107,6 +112,7 @@ interface Link {
   state: string;
   autopilot: string | null;
   armed: boolean | null;
+  error: string | null;
   position: { lat: number; lon: number; amsl: number; above_home: number; age: number } | null;
 }
 
@@ -119,4 +125,4 @@ interface Model {
   evaluation?: Json;
 }
 
-declare function SwaggerUIBundle(options: Json): unknown;
+declare function SwaggerUIBundle(options: Json): { preauthorizeApiKey(scheme: string, key: string): void };

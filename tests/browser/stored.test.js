@@ -1,11 +1,12 @@
 // Stored missions, tokens, and the page's own conduct.
 import assert from "node:assert/strict";
 import { sortie, storeOptions } from "../api/support/daemon.js";
-import { mapDrawn, press } from "./support/browser.js";
+import { dropFile, mapDrawn, press } from "./support/browser.js";
 import { ACROSS_THE_ROOM, browserTests, ROOM } from "./support/suite.js";
 
 const test = browserTests("stored missions", () => ({ args: ["--demo"] }));
 const MARKUP = `<img src=x onerror="document.title='run'"><b>bold</b>`;
+let token;
 const names = (page) => page.locator("td.name").allTextContents();
 const listed = (page, name) => page.getByRole("link", { name, exact: true });
 
@@ -103,7 +104,7 @@ test("the API's reference loads, under a policy that allows only the daemon's ow
 });
 
 test("a token is asked for once it is needed, and never goes into an address", async ({ page, daemon }) => {
-  const token = (await sortie(["token", "add", "operator", ...storeOptions(daemon.data)])).stdout.trim();
+  token = (await sortie(["token", "add", "operator", ...storeOptions(daemon.data)])).stdout.trim();
   while ((await daemon.call("GET", "/v1/access")).status !== 401) await page.waitForTimeout(100);
   page.refusals = [401];
   page.on("request", (request) => request.url().includes(token) && page.faults.push("the token is in an address"));
@@ -117,4 +118,41 @@ test("a token is asked for once it is needed, and never goes into an address", a
   await press(page, "Download");
   const [saved] = await Promise.all([page.waitForEvent("download"), press(page.getByRole("dialog"), "Download")]);
   assert.match(saved.suggestedFilename(), /\.csv$/);
+});
+
+test("adding a map or a model asks for the token", async ({ page, daemon }) => {
+  page.refusals = [401];
+  const headers = { Authorization: `Bearer ${token}` };
+  const model = await (await fetch(`${daemon.url}/v1/models/landing/file`, { headers })).arrayBuffer();
+  await page.goto("/#/maps");
+  await page.getByText("Drop a map file here").waitFor();
+  for (const [name, content, shown] of [
+    ["block.3dmap", "voxel 4 4 4\n1 1 1\n", "New mission"],
+    ["Mine.safetensors", model, "Models"],
+  ]) {
+    await page.evaluate(() => sessionStorage.removeItem("token"));
+    await dropFile(page, name, content);
+    await page.getByLabel("Token").fill(token);
+    await page.keyboard.press("Enter");
+    await page.getByRole("heading", { name: shown }).waitFor();
+  }
+});
+
+test("the API's reference sends the tab's token, or the one given under Authorize", async ({ page }) => {
+  async function tryAccess() {
+    const operation = page.locator(".opblock", { has: page.locator('[data-path="/v1/access"]') });
+    await operation.locator(".opblock-summary-control").click();
+    await operation.getByRole("button", { name: "Try it out" }).click();
+    const [answer] = await Promise.all([page.waitForResponse("**/v1/access"), press(operation, "Execute")]);
+    assert.equal((await answer.json()).token, "operator");
+  }
+  await page.goto("/docs");
+  await tryAccess();
+  await page.evaluate(() => sessionStorage.removeItem("token"));
+  await page.goto("/docs");
+  await press(page, "Authorize");
+  await page.locator(".auth-container input").fill(token);
+  await page.keyboard.press("Enter");
+  await press(page, "Close");
+  await tryAccess();
 });

@@ -4,7 +4,7 @@ import { card, clickMap, mapDrawn, press } from "./support/browser.js";
 import { ACROSS_THE_ROOM, browserTests, ROOM, shownJob } from "./support/suite.js";
 
 const test = browserTests("among voxels");
-let map, mission;
+let map, mission, training, learned;
 
 async function type(page, name, position) {
   for (const [axis, label] of [
@@ -12,7 +12,7 @@ async function type(page, name, position) {
     ["y", "y (m)"],
     ["z", "Height"],
   ])
-    await card(page, name).getByRole("spinbutton", { name: label, exact: true }).fill(String(position[axis]));
+    await card(page, name).getByRole("textbox", { name: label, exact: true }).fill(String(position[axis]));
 }
 
 test("points are placed on the height slice, by pointer or by keyboard", async ({ page, daemon }) => {
@@ -24,7 +24,7 @@ test("points are placed on the height slice, by pointer or by keyboard", async (
   await press(page, "Top");
   await clickMap(page, 0.25, 0.5);
   const value = async (name, label) =>
-    Number(await card(page, name).getByRole("spinbutton", { name: label, exact: true }).inputValue());
+    Number(await card(page, name).getByRole("textbox", { name: label, exact: true }).inputValue());
   assert.equal(await value("Start", "Height"), 2.25);
   assert.ok((await value("Start", "x (m)")) < 6);
 
@@ -54,15 +54,15 @@ test("a blocked goal is shown at its field and on the map, and one click moves i
 test("planners are compared on one mission", async ({ page, daemon }) => {
   await press(page, "Compare");
   await press(page.getByRole("dialog"), "Compare");
-  await page.locator("[data-layer=chosen] .contending").nth(2).waitFor({ state: "attached" });
-  assert.deepEqual(await page.locator(".contender h3").allTextContents(), [
+  await page.locator("[data-layer=chosen] .compared-route").nth(2).waitFor({ state: "attached" });
+  assert.deepEqual(await page.locator(".compared h3").allTextContents(), [
     "Exact search",
     "Q-learning, improved",
     "Double DQN",
   ]);
   const { body } = await daemon.call("GET", "/v1/jobs?q=Q-learning");
   assert.ok(
-    (await page.locator(".contender").nth(1).textContent()).includes(`${body.jobs[0].summary.length.toFixed(1)} m`),
+    (await page.locator(".compared").nth(1).textContent()).includes(`${body.jobs[0].summary.length.toFixed(1)} m`),
   );
   await page.goBack();
 });
@@ -77,7 +77,7 @@ test("a flight is replayed", async (parts) => {
   await page.getByRole("slider", { name: "Time" }).waitFor();
   const atStart = await aircraft();
   await press(page, "Play");
-  await page.locator(".transport output", { hasNotText: /^0\.0 / }).waitFor();
+  await page.locator(".playback output", { hasNotText: /^0\.0 / }).waitFor();
   await page.getByRole("slider", { name: "Time" }).press("End");
   const end = result.track.at(-1).t.toFixed(1);
   await page.getByText(`${end} / ${end} s`).waitFor();
@@ -108,8 +108,8 @@ test("a landing is replayed with its pad and gains", async (parts) => {
   const { page } = parts;
   await page.getByRole("link", { name: "Flights" }).click();
   await press(page.locator(".heading"), "Simulate landings");
-  await page.getByLabel("Controller").selectOption("fixed");
-  await page.getByRole("spinbutton", { name: "Landings" }).fill("4");
+  await page.getByRole("combobox", { name: "Controller", exact: true }).selectOption("fixed");
+  await page.getByRole("textbox", { name: "Landings" }).fill("4");
   await press(page, "Simulate");
   const { result } = await shownJob(parts);
   await page.getByText(`${(100 * result.success_rate).toFixed(1)}%`).waitFor();
@@ -133,15 +133,25 @@ test("a training takes advice while it is watched", async (parts) => {
   await page.getByText("The training was cancelled").waitFor();
 });
 
+test("between two shown landings no advice can be given", async ({ page, daemon }) => {
+  const options = { advice: "user", paced_episodes: 2, pace: 4, steps: 1e9, hidden: [8] };
+  const { body: job } = await daemon.call("POST", "/v1/jobs", { kind: "training", task: "landing", options });
+  await page.goto(`/#/jobs/${job.id}`);
+  await page.getByText(/^Episode 1 · [A-Z]/).waitFor();
+  await page.getByText("training goes on unseen").waitFor();
+  assert.ok(await page.getByRole("button", { name: "Descent rate: more" }).isDisabled());
+  await daemon.call("POST", `/v1/jobs/${job.id}/cancel`);
+});
+
 test("a trained model has its curve, and plans a mission", async (parts) => {
   const { page, daemon } = parts;
   const options = { steps: 2500, hidden: [8], evaluation_worlds: 1, worlds: ["clutter"] };
-  const { body: training } = await daemon.call("POST", "/v1/jobs", {
+  ({ body: training } = await daemon.call("POST", "/v1/jobs", {
     kind: "training",
     name: "Tiny",
     task: "dqn",
     options,
-  });
+  }));
   await page.goto(`/#/jobs/${training.id}`);
   await page.getByRole("link", { name: "Plan with this model" }).waitFor();
   await page.getByRole("figure", { name: "Mean reward" }).locator("canvas").waitFor();
@@ -152,9 +162,50 @@ test("a trained model has its curve, and plans a mission", async (parts) => {
     ["Goal", "goal"],
   ])
     await type(page, name, ACROSS_THE_ROOM[end]);
+  await page.getByLabel("Return to the start").check();
+  for (const planner of ["Exact search", "Double DQN"]) await press(page, planner);
   await press(page, "Plan the route");
-  const { request, result } = await shownJob(parts);
+  const { request, result } = (learned = await shownJob(parts));
   assert.deepEqual([request.map, request.planner, request.options.model], [map.id, "dqn", training.id]);
   await page.getByText(/^Planned by/).waitFor();
   assert.equal(await page.getByText("did not reach the goal").count(), result.stats.fallback ? 1 : 0);
+});
+
+const modelFact = (page, label) =>
+  page.locator(".facts > div", { has: page.getByText(label, { exact: true }) }).locator("dd");
+
+test("a mission's own model is named, compared and flown, there and back", async (parts) => {
+  const { page, daemon } = parts;
+  assert.equal(await modelFact(page, "Model").textContent(), "Tiny");
+  await press(page, "Compare");
+  await press(page.getByRole("dialog"), "Compare");
+  await page.locator(".compared").getByText("Tiny").waitFor();
+  const { body: compared } = await daemon.call("GET", `/v1/jobs/${page.url().split("%2C").at(-1)}`);
+  assert.deepEqual(compared.request.options, learned.request.options);
+  await daemon.wait(compared);
+
+  await page.goBack();
+  await press(page, "Simulate");
+  await page.getByLabel("The aircraft knows").selectOption("dqn");
+  await page.getByRole("combobox", { name: "Controller", exact: true }).selectOption("ddpg");
+  await press(page, "Fly");
+  const { request, result } = await shownJob(parts, learned);
+  assert.deepEqual([request.options.model, request.return, result.waypoints.length], [training.id, true, 3]);
+  assert.equal(await modelFact(page, "Planner's model").textContent(), "Tiny");
+  assert.equal(await modelFact(page, "Controller's model").textContent(), "The shipped model");
+});
+
+test("a deleted model is shown as such, until another is chosen", async (parts) => {
+  const { page, daemon } = parts;
+  page.refusals = [404, 422];
+  assert.equal((await daemon.call("DELETE", `/v1/models/${training.id}`)).status, 204);
+  await page.goto(`/#/jobs/${learned.id}`);
+  await modelFact(page, "Model").getByText("Deleted model").waitFor();
+  await page.getByRole("link", { name: "Edit a copy" }).click();
+  const model = page.getByRole("combobox", { name: "Model" });
+  assert.match(await model.locator(":checked").textContent(), /^Deleted model/);
+  await press(page, "Plan the route");
+  await page.locator("[aria-invalid]").and(model).selectOption({ label: "The shipped model" });
+  await press(page, "Plan the route");
+  assert.equal((await shownJob(parts)).request.options.model, "dqn");
 });

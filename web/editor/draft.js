@@ -5,39 +5,23 @@ import { Form } from "../lib/fields.js";
 import { attach } from "../lib/files.js";
 import { round } from "../lib/format.js";
 import { whileHere } from "../lib/router.js";
-import { locate } from "../map/positions.js";
+import { defaultsOf } from "../lib/schema.js";
+import { HEIGHT_REFERENCES, locate } from "../map/positions.js";
 import { termOf } from "../map/zones.js";
 
 /** @import {Viewer} from "../map/viewer.js" */
 
 const MOST_SHAPED_ZONES = 20;
 
-/** @type {Record<string, Json>} */
-export const PRESETS = {
-  multirotor: {
-    speed: 10,
-    climb_rate: 3,
-    descent_rate: 1.5,
-    max_turn: 180,
-    max_climb: 90,
-    max_descent: 90,
-    min_leg: 0,
-  },
-  fixed_wing: { speed: 20, climb_rate: 5, descent_rate: 5, max_turn: 60, max_climb: 20, max_descent: 20, min_leg: 100 },
-};
-
-/** @param {StoredMap} map @returns {Json} */
-export function newMission(map) {
-  const common = { map: map.id, planner: "auto", time_limit: 10, via: [], zones: [], options: {} };
-  if (map.kind === "voxels")
-    return { ...common, vehicle: { ...PRESETS.multirotor, speed: 1, radius: 0.35 }, limits: { max_waypoints: 400 } };
-  return {
-    ...common,
-    radars: [],
-    vehicle: { ...PRESETS.multirotor },
-    limits: { min_agl: 30, max_agl: 120, margin: 10, max_waypoints: 400 },
-  };
+/** @param {StoredMap} map @returns {Promise<Json>} */
+export async function newMission(map) {
+  const { planner, vehicle, limits } = await defaultsOf("MissionRequest", map.kind);
+  const common = { map: map.id, planner, vehicle, limits, via: [], zones: [], options: {} };
+  return map.kind === "voxels" ? common : { ...common, start: { agl: 0 }, goal: { agl: 0 }, radars: [] };
 }
+
+/** Whether any of a position's place has been given. @param {Position | undefined} position */
+export const isPlaced = (position) => ["lat", "lon", "x", "y"].some((axis) => position && axis in position);
 
 /**
  * The service reads the file. It answers a job with the zones in the file's place, so a check is made and deleted.
@@ -64,17 +48,27 @@ export class Draft extends Form {
   /** Set by the editor: lays the form out again, after a change that was not typed into it. */
   rebuild = () => {};
 
-  /** @param {Json} request @param {Viewer} viewer */
-  constructor(request, viewer) {
+  /** The zone that is being drawn, once it has enough corners. A reload finishes it. @type {Json | null} */
+  pendingZone = null;
+
+  /** @param {Json} request @param {Viewer} viewer @param {{mission: Json, radar: Json}} defaults */
+  constructor(request, viewer, defaults) {
     const key = history.state?.draft ?? `draft ${Date.now()}`;
     history.replaceState({ draft: key }, "");
-    super(JSON.parse(sessionStorage.getItem(key) ?? "null") ?? structuredClone(request));
+    const kept = JSON.parse(sessionStorage.getItem(key) ?? "{}");
+    super(kept.values ?? structuredClone(request));
+    if (kept.pendingZone) this.values.zones.push(kept.pendingZone);
+    /** The ends that a fixed wing lifted off the ground. @type {Record<string, {agl: number, former: Position}>} */
+    this.raisedEnds = kept.raisedEnds ?? {};
     this.key = key;
+    this.defaults = defaults;
     this.viewer = viewer;
     this.surface = viewer.surface;
     this.onTerrain = viewer.map?.kind === "terrain";
     /** Whether new points are written as latitude and longitude. */
-    this.geographic = this.values.start ? "lat" in this.values.start : this.onTerrain && this.surface.earth !== null;
+    this.geographic = isPlaced(this.values.start)
+      ? "lat" in this.values.start
+      : this.onTerrain && this.surface.earth !== null;
     this.#regularise();
   }
 
@@ -93,6 +87,18 @@ export class Draft extends Form {
         delete zone.properties?.[name];
         delete zone.geometry?.[name];
       }
+  }
+
+  /** The values without the heights that were left empty, of which the form keeps the reference. @returns {Json} */
+  get request() {
+    const isEmpty = (/** @type {Json} */ height) => Object.values(height ?? {}).every((value) => value === null);
+    const text = JSON.stringify(this.values, (key, value) =>
+      (value === null && HEIGHT_REFERENCES.some((name) => name === key)) ||
+      (["floor", "ceiling"].includes(key) && isEmpty(value))
+        ? undefined
+        : value,
+    );
+    return JSON.parse(text);
   }
 
   /** Many zones, as from a file, get no handles and no fields for corners: those would hide the map and slow each edit. */
@@ -122,7 +128,8 @@ export class Draft extends Form {
 
   keep() {
     try {
-      sessionStorage.setItem(this.key, JSON.stringify(this.values));
+      const { values, pendingZone, raisedEnds } = this;
+      sessionStorage.setItem(this.key, JSON.stringify({ values, pendingZone, raisedEnds }));
     } catch {
       // A draft with a large file in it does not fit. An older one must not come back in its place.
       this.discard();

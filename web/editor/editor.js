@@ -5,16 +5,17 @@ import { isWithin, showFieldError, valueAt } from "../lib/fields.js";
 import { nameOf, round } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { address, go, jobAddress } from "../lib/router.js";
+import { defaultsOf } from "../lib/schema.js";
 import { button, fileButton, notice, problemNotice, report, toast, whileBusy } from "../lib/widgets.js";
 import { cruisingAgl, radarCoverage } from "../map/coverage.js";
-import { pointsOf } from "../map/mission.js";
+import { isBlamed, pointsOf } from "../map/mission.js";
 import { locate } from "../map/positions.js";
 import { followVehicles, isStale } from "../map/vehicles.js";
 import { openViewer } from "../map/viewer.js";
 import { checkFile } from "../views/check_file.js";
 import { jobHeader, panelHeader, workspace } from "../views/frame.js";
 import { showMapChoice } from "../views/maps.js";
-import { Draft, newMission } from "./draft.js";
+import { Draft, isPlaced, newMission } from "./draft.js";
 import { pointsSection, radarsSection, zonesSection } from "./places.js";
 import { limitsSection, loadPlannerSection } from "./settings.js";
 import { MapTools } from "./tools.js";
@@ -31,7 +32,7 @@ export async function showPlan(visit) {
     return showEditor(visit, { ...request, name: name && `${name.slice(0, 190)} (copy)` });
   }
   if (!mapId) return showMapChoice(visit, await getAll("maps", visit.signal), model);
-  const mission = newMission(await get(pathOf("maps", mapId), visit.signal));
+  const mission = await newMission(await get(pathOf("maps", mapId), visit.signal));
   return showEditor(visit, model ? { ...mission, planner: "dqn", options: { model } } : mission);
 }
 
@@ -74,8 +75,14 @@ export async function showEditor(visit, request, job) {
   const { signal } = visit;
   /** @type {StoredMap} */
   const map = await get(pathOf("maps", request.map), signal);
-  const [viewer, { links }] = await Promise.all([openViewer(map, signal), get("v1/links", signal)]);
-  const draft = new Draft(request, viewer);
+  const [viewer, { links }, mission] = await Promise.all([
+    openViewer(map, signal),
+    get("v1/links", signal),
+    defaultsOf("MissionRequest", map.kind),
+  ]);
+  const radar = await defaultsOf("Radar");
+  signal.throwIfAborted();
+  const draft = new Draft(request, viewer, { mission, radar });
   const plannerSection = await loadPlannerSection(draft, signal);
   signal.throwIfAborted();
   const { values } = draft;
@@ -103,7 +110,7 @@ export async function showEditor(visit, request, job) {
       return (
         antenna &&
         viewer.surface.covers(antenna) &&
-        Object.keys(radar.position).length === 3 &&
+        Object.values(radar.position).filter((value) => value !== null).length === 3 &&
         radar.inner_radius < radar.outer_radius
       );
     };
@@ -114,6 +121,8 @@ export async function showEditor(visit, request, job) {
   function blame(problem) {
     draft.problem = problem;
     const atField = showFieldError(sections, problem, problem && remedies(draft, problem));
+    for (const card of sections.querySelectorAll(".place"))
+      card.classList.toggle("blamed", isBlamed(problem, card.getAttribute("data-pointer") ?? ""));
     fill(failure, problem && !atField && problemNotice(problem, remedies(draft, problem)));
     if (problem && !atField) failure.scrollIntoView({ block: "nearest" });
     draw();
@@ -124,6 +133,7 @@ export async function showEditor(visit, request, job) {
     if (!blamed || isWithin(pointer, blamed) || isWithin(blamed, pointer) || valueAt(values, pointer) === undefined)
       blame(null);
     else draw();
+    tools.yieldTo(pointer);
     draft.keep();
   };
   draft.rebuild = () =>
@@ -142,7 +152,8 @@ export async function showEditor(visit, request, job) {
     });
 
   async function submit() {
-    const missing = !isCheck && ["start", "goal"].find((end) => !values[end]);
+    if (!tools.finishZone()) return;
+    const missing = !isCheck && ["start", "goal"].find((end) => !isPlaced(values[end]));
     if (missing) {
       tools.takeNext();
       return blame({
@@ -152,7 +163,7 @@ export async function showEditor(visit, request, job) {
       });
     }
     try {
-      const submitted = await submitJob(values);
+      const submitted = await submitJob(draft.request);
       if (job) draft.discard();
       if (!signal.aborted) go(jobAddress(submitted));
     } catch (error) {
@@ -162,7 +173,7 @@ export async function showEditor(visit, request, job) {
     }
   }
 
-  visit.onMissionFile = (file) => checkFile(file, values);
+  visit.onMissionFile = (file) => form.reportValidity() && tools.finishZone() && checkFile(file, draft.request);
   const plan = h("button", { class: "button primary grow" }, icon("route"), isCheck ? "Check again" : "Plan the route");
   const startOver = () => {
     draft.discard();

@@ -1,68 +1,26 @@
 // The form's cards for points, radars and zones.
 import { h } from "../lib/dom.js";
-import { field, row, select, valueAt } from "../lib/fields.js";
-import { count, round } from "../lib/format.js";
+import { row, valueAt } from "../lib/fields.js";
+import { count } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { button, disclosure, fileButton, iconButton, section, segments, toast } from "../lib/widgets.js";
 import { cruisingAgl } from "../map/coverage.js";
 import { antennasOf, stopsOf } from "../map/mission.js";
-import { locate, moved, referenceOf, zeroOf } from "../map/positions.js";
-import { isGeographic, ringsOf } from "../map/zones.js";
+import { locate, moved, referenceOf } from "../map/positions.js";
+import { isGeographic, ringsOf, zoneTitle } from "../map/zones.js";
+import { pointHeightField, zoneHeightField } from "./heights.js";
 
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Draft} from "./draft.js" */
-
-/** @param {Draft} draft @returns {Record<string, string>} */
-const references = ({ onTerrain, surface }) =>
-  onTerrain ? { agl: "AGL", amsl: "AMSL" } : surface.earth ? { z: "z", amsl: "AMSL" } : { z: "z" };
-
-/**
- * A height and what it counts from. Choosing another reference keeps a point where it is.
- * @param {Draft} draft @param {string} pointer @param {string} label @param {boolean} [optional] a zone's floor or ceiling
- */
-function heightField(draft, pointer, label, optional = false) {
-  const stored = referenceOf(valueAt(draft.values, pointer));
-  const choices = { ...references(draft), ...(stored === "z" && { z: "z" }) };
-  let reference = stored ?? Object.keys(choices)[0];
-  const input = h("input", {
-    type: "number",
-    step: "any",
-    value: valueAt(draft.values, `${pointer}/${reference}`),
-    placeholder: optional ? "None" : null,
-    "aria-label": label,
-  });
-  const store = () => {
-    const value = input.value === "" ? undefined : input.valueAsNumber;
-    if (optional) draft.put(pointer, value === undefined ? undefined : { [reference]: value });
-    else draft.put(`${pointer}/${reference}`, value);
-  };
-  const refer = (/** @type {string} */ chosen) => {
-    const point = locate(draft.surface, valueAt(draft.values, pointer));
-    if (point && input.value !== "")
-      input.valueAsNumber = round(point.z - zeroOf(draft.surface, chosen, point), draft.onTerrain ? 1 : 4);
-    delete valueAt(draft.values, pointer)?.[reference];
-    reference = chosen;
-    store();
-  };
-  input.addEventListener("input", store);
-  const control = h(
-    "span",
-    { class: "joined" },
-    input,
-    select(choices, reference, refer, { "aria-label": `${label} counts from` }),
-  );
-  const element = field(label, control, { pointer: optional ? pointer : undefined, unit: "m" });
-  element.classList.add("wide");
-  return element;
-}
 
 /** @param {Draft} draft @param {string} pointer */
 function placeFields(draft, pointer) {
   const position = valueAt(draft.values, pointer) ?? {};
   const geographic = "lat" in position || (draft.geographic && !("x" in position));
-  const axes = geographic ? { lat: "Latitude", lon: "Longitude" } : { x: "x", y: "y" };
-  return Object.entries(axes).map(([axis, label]) =>
-    draft.number(`${pointer}/${axis}`, label, { unit: geographic ? undefined : "m" }),
+  const axes = geographic ? ["lat", "lon"] : ["x", "y"];
+  return draft.place(
+    axes.map((axis) => `${pointer}/${axis}`),
+    geographic,
   );
 }
 
@@ -88,8 +46,14 @@ function coordinateSwitch(draft) {
     draft.geographic = form === "geographic";
     for (const { pointer, position } of [...stopsOf(values), ...antennasOf(values)]) {
       const point = locate(surface, position);
+      const reference = referenceOf(position);
       if (position && "lat" in position !== draft.geographic)
-        draft.put(pointer, point ? moved(surface, position, point, draft.geographic) : {});
+        draft.put(
+          pointer,
+          point
+            ? moved(surface, position, point, draft.geographic)
+            : { ...(reference && { [reference]: position[reference] }) },
+        );
     }
     draft.rebuild();
   };
@@ -106,7 +70,7 @@ export function pointsSection(draft, shortcuts) {
       draft,
       stop,
       stop.class === "via",
-      row(placeFields(draft, stop.pointer), heightField(draft, stop.pointer, "Height")),
+      row(placeFields(draft, stop.pointer), pointHeightField(draft, stop.pointer, "Height")),
     ),
   );
   const element = section(
@@ -144,14 +108,17 @@ export function radarsSection(draft) {
       draft,
       { ...antenna, pointer },
       true,
-      row(placeFields(draft, antenna.pointer), heightField(draft, antenna.pointer, "Antenna")),
+      row(placeFields(draft, antenna.pointer), pointHeightField(draft, antenna.pointer, "Antenna")),
       row(
         draft.number(`${pointer}/inner_radius`, "Keep out", {
           unit: "m",
           help: "Routes stay this far from the antenna.",
         }),
         draft.number(`${pointer}/outer_radius`, "Range", { unit: "m" }),
-        draft.number(`${pointer}/min_elevation`, "Lowest beam", { unit: "°", placeholder: -90 }),
+        draft.number(`${pointer}/min_elevation`, "Lowest beam", {
+          unit: "°",
+          placeholder: draft.defaults.radar.min_elevation,
+        }),
       ),
       draft.check(`${pointer}/earth_curvature`, "Allow for the Earth's curve"),
     );
@@ -171,16 +138,11 @@ function outlineFields(draft, zone, pointer) {
   const [ring] = rings;
   const isSimple = zone.type === "Polygon" && rings.length === 1 && String(ring[0]) === String(ring.at(-1));
   if (!isSimple || corners > 20 || !draft.hasFewZones) return h("p", { class: "help" }, count(corners, "corner"));
-  const axes = isGeographic(draft.surface, zone) ? { Latitude: 1, Longitude: 0 } : { x: 0, y: 1 };
-  const rows = ring
-    .slice(0, -1)
-    .map((_, index) =>
-      row(
-        Object.entries(axes).map(([label, axis]) =>
-          draft.number(`${pointer}/coordinates/0/${index}/${axis}`, `${label} ${index + 1}`, { empty: null }),
-        ),
-      ),
-    );
+  const geographic = isGeographic(draft.surface, zone);
+  const rows = ring.slice(0, -1).map((_, index) => {
+    const pointers = (geographic ? [1, 0] : [0, 1]).map((axis) => `${pointer}/coordinates/0/${index}/${axis}`);
+    return row(draft.place(pointers, geographic, { suffix: ` ${index + 1}`, empty: null }));
+  });
   // The ring stays closed, whichever way its first corner is changed.
   ring[ring.length - 1] = ring[0];
   return disclosure(count(corners, "corner"), rows);
@@ -190,12 +152,12 @@ function outlineFields(draft, zone, pointer) {
 export function zonesSection(draft) {
   const cards = draft.values.zones.map((/** @type {Json} */ zone, /** @type {number} */ index) => {
     const pointer = `/zones/${index}`;
-    const title = String(zone.name ?? zone.properties?.name ?? `Zone ${index + 1}`);
+    const title = zoneTitle(zone, index);
     const keep = draft.choice(`${pointer}/keep`, "Keep", { out: "Out", in: "In" }, { initial: "out" });
     const terms = row(
       keep,
-      heightField(draft, `${pointer}/floor`, "Floor", true),
-      heightField(draft, `${pointer}/ceiling`, "Ceiling", true),
+      zoneHeightField(draft, pointer, "floor", "Floor"),
+      zoneHeightField(draft, pointer, "ceiling", "Ceiling"),
     );
     return card(
       draft,

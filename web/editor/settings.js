@@ -1,35 +1,23 @@
 // The form's sections for the vehicle, its limits and the planner.
+import { getAll } from "../lib/api.js";
 import { row, valueAt } from "../lib/fields.js";
 import { plannerName } from "../lib/format.js";
 import { membersOf, schemaFields } from "../lib/schema.js";
-import { disclosure, section, segments, toast } from "../lib/widgets.js";
-import { cruisingAgl } from "../map/coverage.js";
-import { modelChoices } from "../views/models.js";
-import { PRESETS } from "./draft.js";
+import { disclosure, section, segments } from "../lib/widgets.js";
+import { modelField } from "../views/models.js";
+import { presetSwitch } from "./presets.js";
 
 /** @import {Draft} from "./draft.js" */
-
-/** @param {Draft} draft @param {string} name */
-function applyPreset(draft, name) {
-  const { values } = draft;
-  const grounded = ["start", "goal"].filter((end) => name === "fixed_wing" && values[end]?.agl < values.limits.min_agl);
-  for (const end of grounded) draft.put(`/${end}/agl`, cruisingAgl(values.limits));
-  if (grounded.length > 0)
-    toast(
-      `A fixed wing cannot climb vertically, so the ${grounded.join(" and ")} moved to ${cruisingAgl(values.limits)} m AGL.`,
-    );
-  draft.replace("/vehicle", { ...values.vehicle, ...PRESETS[name] });
-}
 
 /** @param {Draft} draft */
 export function limitsSection(draft) {
   /** An empty field lifts the limit. @param {string} pointer @param {string} label @param {string} [unit] @param {string} [help] */
   const limit = (pointer, label, unit, help) =>
     draft.number(pointer, label, { unit, help, empty: null, placeholder: "None" });
-  const speed = draft.number("/vehicle/speed", "Speed", { unit: "m/s", placeholder: "Default" });
-  const matches = (/** @type {Json} */ preset) =>
-    Object.keys(preset).every((name) => preset[name] === draft.values.vehicle[name]);
-  const preset = Object.keys(PRESETS).find((name) => matches(PRESETS[name])) ?? "";
+  const speed = draft.number("/vehicle/speed", "Speed", {
+    unit: "m/s",
+    placeholder: draft.defaults.mission.vehicle.speed,
+  });
   const element = section(
     "Vehicle and limits",
     draft.onTerrain
@@ -59,22 +47,20 @@ export function limitsSection(draft) {
         ),
     ),
   );
-  if (draft.onTerrain)
-    element.prepend(
-      segments("Preset", { multirotor: "Multirotor", fixed_wing: "Fixed wing" }, preset, (name) =>
-        applyPreset(draft, name),
-      ),
-    );
+  if (draft.onTerrain) element.prepend(presetSwitch(draft));
   return element;
 }
 
 /** Loads what the planner's section needs, and returns the function that lays it out. @param {Draft} draft @param {AbortSignal} signal */
 export async function loadPlannerSection(draft, signal) {
   const planners = draft.onTerrain ? ["rnsga2"] : ["search", "qlearning", "dqn"];
-  const models = draft.onTerrain ? [] : await modelChoices("dqn", signal);
+  const models = draft.onTerrain ? [] : await getAll("models", signal);
   /** @type {Record<string, Record<string, Json>>} */
   const options = {};
   for (const name of planners) options[name] = await membersOf(`${name[0].toUpperCase()}${name.slice(1)}Options`);
+
+  /** What was set for each planner, for a user who comes back to it. @type {Record<string, Json>} */
+  const chosenOptions = {};
 
   return () => {
     const planner = valueAt(draft.values, "/planner").replace("auto", planners[0]);
@@ -83,20 +69,21 @@ export async function loadPlannerSection(draft, signal) {
       Object.fromEntries(planners.map((name) => [name, plannerName(name)])),
       planner,
       (name) => {
-        draft.put("/options", {});
+        chosenOptions[planner] = draft.values.options;
+        draft.put("/options", chosenOptions[name] ?? {});
         draft.replace("/planner", name);
       },
     );
     return section(
       "Planner",
       planners.length > 1 && choice,
-      planner === "dqn" && draft.choice("/options/model", "Model", models),
+      planner === "dqn" && modelField(draft, "/options/model", "dqn", models),
       draft.onTerrain && draft.check("/straight", "Keep the track straight, and plan only heights"),
       disclosure(
         `Options of ${plannerName(planner)}`,
         row(
-          draft.number("/time_limit", "Time limit", { unit: "s", placeholder: 10 }),
-          draft.number("/seed", "Seed", { placeholder: 1 }),
+          draft.number("/time_limit", "Time limit", { unit: "s", placeholder: draft.defaults.mission.time_limit }),
+          draft.number("/seed", "Seed", { placeholder: draft.defaults.mission.seed }),
         ),
         schemaFields(draft, "/options", options[planner], ["model"]),
       ),

@@ -2,12 +2,14 @@
 import { fill, h } from "../lib/dom.js";
 import { valueAt } from "../lib/fields.js";
 import { round, roundStep } from "../lib/format.js";
-import { button } from "../lib/widgets.js";
+import { button, toast } from "../lib/widgets.js";
 import { cruisingAgl } from "../map/coverage.js";
-import { drawMission, pointsOf } from "../map/mission.js";
-import { locate, moved, placeOf } from "../map/positions.js";
+import { drawMission, isBlamed, pointsOf } from "../map/mission.js";
+import { locate, moved, placeOf, referenceOf } from "../map/positions.js";
 import { Voxels } from "../map/voxels.js";
-import { circleAround, isGeographic, locateCorner, ringsOf, zoneTop } from "../map/zones.js";
+import { circleAround, isGeographic, locateCorner, ringsOf, zoneTitle, zoneTop } from "../map/zones.js";
+import { isPlaced } from "./draft.js";
+import { climbsVertically } from "./presets.js";
 
 /** @import {Marker} from "../map/markers.js" */
 /** @import {Draft} from "./draft.js" */
@@ -60,26 +62,74 @@ export class MapTools {
     draft.viewer.onPlace = (point) => this.#place(point);
     draft.viewer.onHover = (point) => this.#sketch(point);
     draft.viewer.element.addEventListener("input", () => this.draw(), { signal });
-    addEventListener("keydown", (event) => event.key === "Escape" && this.take(null), { signal });
+    const escape = (/** @type {KeyboardEvent} */ { key }) => {
+      if (key !== "Escape" || document.querySelector("dialog")) return;
+      this.#setCorners([]);
+      this.take(null);
+    };
+    addEventListener("keydown", escape, { signal });
     this.takeNext();
   }
 
   /** @param {Tool | null} tool */
   take(tool) {
+    if (!this.#addPendingZone()) toast(`The zone was dropped, since it had ${this.#lack}.`, "failed");
+    this.#setCorners([]);
     this.#tool = tool;
-    this.#corners = [];
     for (const element of this.buttons) element.ariaPressed = String(element.value === tool);
     this.draft.viewer.picture.classList.toggle("placing", tool !== null);
     fill(this.#hint, tool && TOOLS[tool].hint);
-    this.#sketch(null);
-    this.draft.viewer.markers.show("sketch", []);
   }
 
   /** Takes the tool for whatever the mission still lacks. */
   takeNext() {
-    const { surface, values } = this.draft;
-    const missing = /** @type {Tool[]} */ (["start", "goal"]).find((name) => !locate(surface, values[name]));
+    const { values } = this.draft;
+    const missing = /** @type {Tool[]} */ (["start", "goal"]).find((name) => !isPlaced(values[name]));
     this.take(values.kind === "check" ? null : (missing ?? null));
+  }
+
+  /** A click must not overwrite a place that was just typed. @param {string} pointer what has changed */
+  yieldTo(pointer) {
+    if (new RegExp(`^/${this.#tool}/(lat|lon|x|y)$`).test(pointer)) this.takeNext();
+  }
+
+  /** Finishes the zone that is being drawn, if any. Returns false, and says why, if it is not yet a zone. */
+  finishZone() {
+    if (this.#corners.length === 0) return true;
+    const added = this.#addPendingZone();
+    if (added) this.takeNext();
+    else toast(`The zone that you are drawing has ${this.#lack}. Finish it, or drop it with Escape.`, "failed");
+    return added;
+  }
+
+  get #lack() {
+    return this.#tool === "circle" ? "no edge" : "fewer than three corners";
+  }
+
+  /** Returns whether no clicks are left over. */
+  #addPendingZone() {
+    const zone = this.draft.pendingZone;
+    if (zone) {
+      this.#setCorners([]);
+      this.draft.append("zones", zone);
+    }
+    return this.#corners.length === 0;
+  }
+
+  /** @param {Point[]} corners */
+  #setCorners(corners) {
+    if (corners.length === 0 && this.#corners.length === 0) return;
+    const { draft } = this;
+    const zone = { type: "Polygon" };
+    const ring = [...corners, ...corners.slice(0, 1)].map((corner) => this.#coordinates(zone, corner));
+    this.#corners = corners;
+    draft.pendingZone = corners.length >= 3 ? { ...zone, coordinates: [ring] } : null;
+    draft.keep();
+    draft.viewer.markers.show(
+      "sketch",
+      corners.map((at, index) => ({ key: `sketch/${index}`, at, class: "handle", title: `Corner ${index + 1}` })),
+    );
+    this.#sketch(null);
   }
 
   /** @param {Point} point */
@@ -90,12 +140,17 @@ export class MapTools {
       ...placeOf(surface, point, draft.geographic),
       ...(draft.onTerrain ? { agl } : { z: round(point.z, 4) }),
     });
-    const hovers = (values.vehicle.max_climb ?? 90) === 90;
     switch (this.#tool) {
       case "start":
-      case "goal":
-        draft.replace(`/${this.#tool}`, at(values[this.#tool]?.agl ?? (hovers ? 0 : cruisingAgl(values.limits))));
+      case "goal": {
+        const former = values[this.#tool];
+        const reference = referenceOf(former);
+        // On voxels the slice gives the height, unless one was typed ahead.
+        const keepsHeight = reference && former[reference] !== null && (draft.onTerrain || !isPlaced(former));
+        const agl = climbsVertically(values.vehicle) ? 0 : cruisingAgl(values.limits);
+        draft.replace(`/${this.#tool}`, keepsHeight ? moved(surface, former, point, draft.geographic) : at(agl));
         break;
+      }
       case "via":
         draft.append("via", at(cruisingAgl(values.limits)));
         break;
@@ -110,6 +165,7 @@ export class MapTools {
           center: placeOf(surface, this.#corners[0], draft.geographic),
           radius: radiusBetween(this.#corners[0], point) || surface.cellM,
         });
+        this.#setCorners([]);
         break;
       case "polygon":
         return this.#addCorner(point);
@@ -126,26 +182,15 @@ export class MapTools {
     const isClosing =
       this.#corners.length >= 3 &&
       radiusBetween(this.#corners[0], point) < 10 * this.draft.viewer.camera.metresPerPixel;
-    if (this.#corners.length >= 3 && (isDoubleClick || isClosing)) return this.#closePolygon();
-    if (!isDoubleClick) this.#corners.push(point);
+    if (this.#corners.length >= 3 && (isDoubleClick || isClosing)) return void this.finishZone();
+    if (!isDoubleClick) this.#setCorners([...this.#corners, point]);
     if (this.#corners.length === 3)
       fill(
         this.#hint,
         "Click more corners, or",
-        button("check", "Finish zone", () => this.#closePolygon(), { class: "button primary" }),
+        button("check", "Finish zone", () => this.finishZone(), { class: "button primary" }),
       );
-    this.draft.viewer.markers.show(
-      "sketch",
-      this.#corners.map((at, index) => ({ key: `sketch/${index}`, at, class: "handle", title: `Corner ${index + 1}` })),
-    );
     this.#sketch(point);
-  }
-
-  #closePolygon() {
-    const zone = { type: "Polygon" };
-    const ring = [...this.#corners, this.#corners[0]].map((corner) => this.#coordinates(zone, corner));
-    this.draft.append("zones", { ...zone, coordinates: [ring] });
-    this.takeNext();
   }
 
   /** @param {Json} zone @param {Point} point */
@@ -195,14 +240,14 @@ export class MapTools {
   #zoneHandles(zone, index) {
     const { draft } = this;
     const { surface } = draft;
-    const [pointer, title] = [`/zones/${index}`, `Zone ${index + 1}`];
+    const [pointer, title] = [`/zones/${index}`, zoneTitle(zone, index)];
     const level = (/** @type {{x: number, y: number}} */ { x, y }) =>
       /** @type {Point} */ (
         locate(surface, surface instanceof Voxels ? { x, y, z: zoneTop(surface, zone) } : { x, y })
       );
     const middle = {
       key: pointer,
-      class: "zone",
+      class: `zone ${isBlamed(draft.problem, pointer) ? "blamed" : ""}`,
       title,
       text: `${index + 1}`,
       remove: () => draft.replace(pointer, undefined),

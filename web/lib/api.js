@@ -168,7 +168,10 @@ export async function followJob(job, signal, listen = () => {}) {
  * @param {string} path @param {File} file @param {AbortSignal} [signal] @param {(fraction: number) => unknown} [progress]
  * @returns {Promise<any>}
  */
-export function uploadFile(path, file, signal, progress = () => {}) {
+export async function uploadFile(path, file, signal, progress = () => {}) {
+  // Asks for a token, if one is needed, before a large file is sent in vain.
+  await send("GET", "v1/access", { signal });
+  signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", path);

@@ -9,14 +9,14 @@ export const KEEP_OPEN = Symbol("keep the dialog open");
 /**
  * A modal form. It closes once submit has succeeded; a failure is shown at its field, or else below the content.
  * @param {{title: string, content: Child, action?: string, danger?: boolean,
- *   submit?: (closed: AbortSignal) => unknown, submitAtOnce?: boolean}} options
+ *   submit?: (closed: AbortSignal) => unknown, submitAtOnce?: boolean, dismissal?: string, outlivesView?: boolean}} options
  * @returns {Promise<boolean>} whether it was submitted
  */
-export function openDialog({ title, content, action, danger, submit, submitAtOnce }) {
+export function openDialog({ title, content, action, danger, submit, submitAtOnce, dismissal, outlivesView }) {
   const closing = new AbortController();
   const failure = h("div", { class: "slot" });
   const confirm = h("button", { class: `button ${danger ? "danger" : "primary"}` }, action);
-  const dismiss = button(null, action ? "Cancel" : "Close", () => dialog.close());
+  const dismiss = button(null, dismissal ?? (action ? "Cancel" : "Close"), () => dialog.close());
   const form = h(
     "form",
     {},
@@ -43,7 +43,7 @@ export function openDialog({ title, content, action, danger, submit, submitAtOnc
     event.preventDefault();
     whileBusy(confirm, attempt);
   });
-  addEventListener("hashchange", () => dialog.close(), { signal: closing.signal });
+  if (!outlivesView) addEventListener("hashchange", () => dialog.close(), { signal: closing.signal });
   document.body.append(dialog);
   dialog.showModal();
   if (submitAtOnce) form.requestSubmit();

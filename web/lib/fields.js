@@ -1,5 +1,6 @@
 // Form fields that edit a request in place. Each knows its JSON Pointer, so the API's errors find their field.
 import { h, prose, set } from "./dom.js";
+import { readNumber, readPlace } from "./numbers.js";
 
 /** @import {Attributes, Child} from "./dom.js" */
 
@@ -45,7 +46,7 @@ export function select(choices, chosen, choose, attributes = {}) {
 }
 
 /**
- * @typedef {{unit?: string, help?: string, placeholder?: string | number, required?: boolean}} FieldOptions
+ * @typedef {{unit?: string, help?: string, placeholder?: string | number}} FieldOptions
  */
 
 /** @param {Element} element */
@@ -55,6 +56,9 @@ function unfold(element) {
 }
 
 export class Form {
+  /** Text that could not be read, by pointer. It stays in its field when the form is laid out again. @type {Map<string, string>} */
+  #unread = new Map();
+
   /** @param {Json} values @param {(pointer: string) => unknown} [changed] */
   constructor(values, changed = () => {}) {
     this.values = values;
@@ -63,15 +67,58 @@ export class Form {
 
   /** @param {string} pointer @param {unknown} value */
   put(pointer, value) {
+    // Removing an item renumbers the rest of its list.
+    const replaced = value === undefined ? pointer.replace(/\/\d+$/, "") : pointer;
+    for (const key of this.#unread.keys()) if (isWithin(key, replaced)) this.#unread.delete(key);
     setAt(this.values, pointer, value);
     this.changed(pointer);
   }
 
   /** @param {string} pointer @param {string} label @param {FieldOptions} [options] */
   text(pointer, label, options = {}) {
-    const input = this.#input(pointer, "text", options);
+    const { placeholder } = options;
+    const input = h("input", { type: "text", value: valueAt(this.values, pointer), placeholder, autocomplete: "off" });
     input.addEventListener("input", () => this.put(pointer, input.value || undefined));
     return field(label, input, { pointer, ...options });
+  }
+
+  /**
+   * An input for numbers. The browser's own drops each character that it does not expect, and so makes 305 of 30,5.
+   * Text that `store` refuses with a RangeError keeps the form from being submitted, and the value stays as it was.
+   * @param {string} pointer @param {() => number | null | undefined} load @param {(text: string) => unknown} store
+   * @param {Attributes} [attributes]
+   */
+  parsed(pointer, load, store, attributes = {}) {
+    const input = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
+    let settled = String(load() ?? "");
+    const complain = (/** @type {string} */ message) => {
+      input.setCustomValidity(message);
+      set(input, { title: message || null });
+    };
+    const take = () => {
+      this.#unread.delete(pointer);
+      try {
+        store(input.value.trim());
+        complain("");
+      } catch (error) {
+        if (!(error instanceof RangeError)) throw error;
+        store(settled);
+        this.#unread.set(pointer, input.value);
+        complain(error.message);
+      }
+    };
+    /** Shows the value as it was understood. */
+    const refresh = () => {
+      this.#unread.delete(pointer);
+      input.value = settled = String(load() ?? "");
+      complain("");
+    };
+    input.value = this.#unread.get(pointer) ?? settled;
+    if (input.value !== settled) take();
+    input.addEventListener("input", take);
+    input.addEventListener("change", () => input.validity.valid && refresh());
+    input.addEventListener("invalid", () => unfold(input));
+    return Object.assign(input, { refresh });
   }
 
   /**
@@ -79,13 +126,32 @@ export class Form {
    * @param {string} pointer @param {string} label @param {FieldOptions & {empty?: null}} [options]
    */
   number(pointer, label, options = {}) {
-    const input = set(this.#input(pointer, "number", options), { step: "any" });
-    input.addEventListener("input", () => {
-      // A number that cannot be read also looks empty, and must not lift a limit.
-      if (!input.validity.badInput) this.put(pointer, input.value === "" ? options.empty : input.valueAsNumber);
+    const store = (/** @type {string} */ text) => this.put(pointer, text ? readNumber(text) : options.empty);
+    const input = this.parsed(pointer, () => valueAt(this.values, pointer), store, {
+      placeholder: options.placeholder,
     });
-    input.addEventListener("invalid", () => unfold(input));
     return field(label, input, { pointer, ...options });
+  }
+
+  /**
+   * Latitude and longitude, or x and y. Either field takes both.
+   * @param {string[]} pointers @param {boolean} geographic @param {{suffix?: string, empty?: null}} [options]
+   */
+  place(pointers, geographic, { suffix = "", empty } = {}) {
+    /** @type {ReturnType<Form["parsed"]>[]} */
+    const inputs = pointers.map((pointer, axis) => {
+      const store = (/** @type {string} */ text) => {
+        const place = text ? readPlace(text, axis, geographic) : [];
+        this.put(pointer, place[axis] ?? empty);
+        if (place[1 - axis] === undefined) return;
+        this.put(pointers[1 - axis], place[1 - axis]);
+        inputs[1 - axis].refresh();
+      };
+      return this.parsed(pointer, () => valueAt(this.values, pointer), store);
+    });
+    return (geographic ? ["Latitude", "Longitude"] : ["x", "y"]).map((label, axis) =>
+      field(label + suffix, inputs[axis], { pointer: pointers[axis], unit: geographic ? undefined : "m" }),
+    );
   }
 
   /** The choice "" leaves the member out.
@@ -118,11 +184,6 @@ export class Form {
       input,
       label,
     );
-  }
-
-  /** @param {string} pointer @param {string} type @param {FieldOptions} options */
-  #input(pointer, type, { placeholder, required }) {
-    return h("input", { type, value: valueAt(this.values, pointer), placeholder, required, autocomplete: "off" });
   }
 }
 

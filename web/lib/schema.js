@@ -14,6 +14,26 @@ export const openapi = async () => (description ??= await get("openapi.json"));
 /** The members of a named schema. @param {string} name @returns {Promise<Record<string, Json>>} */
 export const membersOf = async (name) => (await openapi()).components.schemas[name].properties;
 
+/**
+ * What the service fills in for the members that a request leaves out.
+ * @param {string} name of a schema @param {string} [mapKind] for the defaults that depend on it @returns {Promise<Json>}
+ */
+export async function defaultsOf(name, mapKind = "") {
+  const { schemas } = (await openapi()).components;
+  /** @param {Json} member @returns {any} */
+  function defaultOf(member) {
+    const schema = { ...schemas[member.$ref?.split("/").pop()], ...member };
+    const { properties } = schema.oneOf?.find((/** @type {Json} */ form) => form.properties) ?? schema;
+    if (!properties || typeof schema.default === "string") return structuredClone(schema.default);
+    const members = Object.entries(properties).map(([key, value]) => [key, defaultOf(value)]);
+    return {
+      ...Object.fromEntries(members.filter(([, value]) => value !== undefined)),
+      ...schema["x-defaults"]?.[mapKind],
+    };
+  }
+  return defaultOf(schemas[name]);
+}
+
 /** The query parameters of an operation. @param {string} method @param {string} path @returns {Promise<Record<string, Json>>} */
 export async function parametersOf(method, path) {
   const { parameters } = (await openapi()).paths[path][method];

@@ -1,6 +1,8 @@
 // Radar coverage with its terrain shadows, draped over the map.
 import { arrival, pathOf, send } from "../lib/api.js";
 import { debounce, fill, h } from "../lib/dom.js";
+import { Form } from "../lib/fields.js";
+import { readNumber } from "../lib/numbers.js";
 import { Terrain } from "./terrain.js";
 
 /** @import {Viewer} from "./viewer.js" */
@@ -46,13 +48,13 @@ function combine(grids) {
 export function radarCoverage(viewer, agl, signal) {
   const { surface } = viewer;
   if (!(surface instanceof Terrain)) return () => {};
-  const height = h("input", {
-    type: "number",
-    min: 0,
-    step: "any",
-    value: Math.round(agl),
-    "aria-label": "Height above ground of the coverage",
-  });
+  const view = new Form({ agl: Math.round(agl) }, () => update());
+  const height = view.parsed(
+    "/agl",
+    () => view.values.agl,
+    (text) => view.put("/agl", text ? readNumber(text) : 0),
+    { "aria-label": "Height above ground of the coverage" },
+  );
   const failure = h("span", { class: "slot" });
   const key = h(
     "div",
@@ -66,7 +68,7 @@ export function radarCoverage(viewer, agl, signal) {
   let [wanted, shown, fetching] = [/** @type {Json[]} */ ([]), "", new AbortController()];
 
   const update = debounce(async () => {
-    const state = JSON.stringify([wanted, height.value]);
+    const state = JSON.stringify([wanted, view.values.agl]);
     if (signal.aborted || state === shown) return;
     shown = state;
     fetching.abort();
@@ -78,7 +80,7 @@ export function radarCoverage(viewer, agl, signal) {
       for (let first = 0; first < wanted.length; first += RADARS_PER_CALL) {
         const body = {
           radars: wanted.slice(first, first + RADARS_PER_CALL),
-          agl: height.valueAsNumber || 0,
+          agl: view.values.agl,
           size: wanted.length > 12 ? 160 : 320,
         };
         const response = await send("POST", `${pathOf("maps", surface.map.id)}/coverage`, { body, signal: own });
@@ -95,7 +97,6 @@ export function radarCoverage(viewer, agl, signal) {
     viewer.redraw();
   }, 150);
 
-  height.addEventListener("input", update);
   return (radars) => {
     wanted = radars;
     update();

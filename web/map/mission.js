@@ -38,13 +38,20 @@ export const pointsOf = (viewer, request) =>
     .map(({ position }) => locate(viewer.surface, position))
     .filter((point) => point !== null);
 
+/** Whether a part of a request is one that a problem or a violation is about. @param {Partial<Problem> | null | undefined} problem @param {string} part its pointer */
+export function isBlamed(problem, part) {
+  const { pointer = "", zone, radar, via } = problem ?? {};
+  return [pointer, `/zones/${zone}`, `/radars/${radar}`, `/via/${via}`].some((blamed) => isWithin(blamed, part));
+}
+
 /**
  * @param {Viewer} viewer @param {Json} request
- * @param {{problem?: Problem | null, handle?: (stop: Stop) => Partial<Marker>}} [options] handle makes a point movable
+ * @param {{problem?: Partial<Problem> | null, handle?: (stop: Stop) => Partial<Marker>}} [options] handle makes a point movable
  */
 export function drawMission(viewer, request, { problem, handle } = {}) {
   const { surface } = viewer;
-  const blamed = (/** @type {string} */ pointer) => (isWithin(problem?.pointer ?? "", pointer) ? "blamed" : "");
+  const blamed = (/** @type {string} */ pointer) =>
+    isBlamed(problem, pointer.replace("/position", "")) ? "blamed" : "";
   /** @type {Shape[]} */
   const shapes = [];
   /** @type {Marker[]} */
@@ -52,12 +59,12 @@ export function drawMission(viewer, request, { problem, handle } = {}) {
 
   for (const [index, zone] of (request.zones ?? []).entries())
     shapes.push(...zoneShapes(surface, zone, blamed(`/zones/${index}`)));
-  for (const radar of request.radars ?? []) {
+  for (const [index, radar] of (request.radars ?? []).entries()) {
     const centre = locate(surface, radar.position);
     for (const ring of ["outer", "inner"])
       if (centre)
         shapes.push({
-          class: `radar-${ring}`,
+          class: `radar-${ring} ${blamed(`/radars/${index}`)}`,
           closed: true,
           lines: [draped(surface, circleAround(centre, radar[`${ring}_radius`] ?? 0))],
         });
@@ -70,11 +77,18 @@ export function drawMission(viewer, request, { problem, handle } = {}) {
       shapes.push({ class: "stem", lines: [[at, foot]] }, { class: "foot", dots: true, lines: [[foot]] });
     markers.push({ ...stop, key: stop.pointer, at, class: `${stop.class} ${blamed(stop.pointer)}`, ...handle?.(stop) });
   }
-  const isShown = markers.some((marker) => blamed(marker.key));
+  const isShown = markers.some((marker) => isWithin(problem?.pointer ?? "", marker.key));
   if (problem?.position && !isShown)
-    markers.push({ key: "problem", at: problem.position, class: "fault", title: problem.detail, text: "!" });
+    markers.push({ key: "problem", at: problem.position, class: "fault", title: problem.detail ?? "", text: "!" });
   if (problem?.nearest_free)
     markers.push({ key: "free", at: problem.nearest_free, class: "free", title: "The nearest free place" });
+  if (problem?.nearest_free_unreachable)
+    markers.push({
+      key: "unreachable",
+      at: problem.nearest_free_unreachable,
+      class: "free unreachable",
+      title: "A nearer free place, which no route reaches",
+    });
   viewer.overlay.draw("mission", shapes);
   viewer.markers.show("mission", markers);
 }

@@ -24,7 +24,8 @@ export function locate(surface, position) {
   const where = lat != null && lon != null ? surface.earth?.toPoint({ lat, lon }) : x != null && y != null && { x, y };
   if (!where || !Number.isFinite(where.x + where.y)) return null;
   const reference = referenceOf(position) ?? "agl";
-  return { ...where, z: zeroOf(surface, reference, where) + (position?.[reference] ?? 0) };
+  const height = position?.[reference];
+  return { ...where, z: height == null ? zeroOf(surface, "agl", where) : zeroOf(surface, reference, where) + height };
 }
 
 /** A point's place, without its height. @param {Surface} surface @param {Point} point @param {boolean} geographic @returns {Position} */

@@ -1,4 +1,5 @@
 // The outlines of zones and radars.
+import { Box3, Vector3 } from "../vendor/three.module.js";
 import { locate, referenceOf, zeroOf } from "./positions.js";
 import { subdivide } from "./overlay.js";
 import { Voxels } from "./voxels.js";
@@ -6,8 +7,15 @@ import { Voxels } from "./voxels.js";
 /** @import {Shape} from "./overlay.js" */
 /** @import {Surface} from "./surface.js" */
 
+/** Along each side of a zone. */
+const GROUND_SAMPLES = 256;
+const ANY_HEIGHT = new Vector3(0, 0, Infinity);
+
 /** A zone's floor, ceiling, keep or frame, wherever GeoJSON lets it stand. @param {Json} zone @param {string} name */
 export const termOf = (zone, name) => zone[name] ?? zone.properties?.[name] ?? zone.geometry?.[name];
+
+/** @param {Json} zone @param {number} index */
+export const zoneTitle = (zone, index) => String(termOf(zone, "name") || `Zone ${index + 1}`);
 
 /** The corners of every ring, as the request holds them. @param {Json} zone @returns {number[][][]} */
 export function ringsOf(zone) {
@@ -41,18 +49,50 @@ export const zoneTop = (voxels, zone) => boundOf(voxels, termOf(zone, "ceiling")
 /** @param {Surface} surface @param {Position | null | undefined} height */
 function boundOf(surface, height) {
   const reference = referenceOf(height);
-  return reference && zeroOf(surface, reference, surface.bounds.min) + (height?.[reference] ?? 0);
+  const value = reference && height?.[reference];
+  return reference && value != null ? zeroOf(surface, reference, surface.bounds.min) + value : undefined;
 }
 
-/** @param {Surface} surface @param {Json} zone @param {string} style @returns {Shape[]} */
-export function zoneShapes(surface, zone, style) {
+/** @param {Surface} surface @param {Json} zone @returns {Point[][]} */
+function outlinesOf(surface, zone) {
   const centre = locate(surface, zone.center);
   const rings = centre
     ? [circleAround(centre, zone.radius ?? 0)]
     : ringsOf(zone).map((ring) =>
         ring.map((corner) => locateCorner(surface, zone, corner)).filter((point) => point !== null),
       );
-  const outlines = rings.filter((ring) => ring.length > 0);
+  return rings.filter((ring) => ring.length > 0);
+}
+
+/** The lowest and the highest drawn ground under a zone, or null if there is none. @param {Surface} surface @param {Json} zone */
+export function groundRange(surface, zone) {
+  const outlines = outlinesOf(surface, zone).map((ring) => subdivide([...ring, ring[0]], GROUND_SAMPLES));
+  const box = new Box3()
+    .setFromPoints(outlines.flat())
+    .intersect(new Box3().copy(surface.bounds).expandByVector(ANY_HEIGHT));
+  const samples = outlines.flat();
+  for (let row = 0; row <= GROUND_SAMPLES; row++) {
+    const y = box.min.y + ((box.max.y - box.min.y) * row) / GROUND_SAMPLES;
+    const crossings = outlines
+      .flatMap((ring) =>
+        ring.slice(1).flatMap((point, before) => (point.y > y !== ring[before].y > y ? [point.x] : [])),
+      )
+      .sort((a, b) => a - b);
+    for (let column = 0; column <= GROUND_SAMPLES; column++) {
+      const x = box.min.x + ((box.max.x - box.min.x) * column) / GROUND_SAMPLES;
+      if (crossings.findIndex((crossing) => crossing > x) % 2 === 1) samples.push(new Vector3(x, y, 0));
+    }
+  }
+  const grounds = samples
+    .map((point) => surface.groundUnder(point))
+    .filter(Number.isFinite)
+    .sort((a, b) => a - b);
+  return grounds.length > 0 ? [grounds[0], grounds[grounds.length - 1]] : null;
+}
+
+/** @param {Surface} surface @param {Json} zone @param {string} style @returns {Shape[]} */
+export function zoneShapes(surface, zone, style) {
+  const outlines = outlinesOf(surface, zone);
   const area = { class: `zone keep-${termOf(zone, "keep") === "in" ? "in" : "out"} ${style}`, closed: true };
   if (!(surface instanceof Voxels)) return [{ ...area, lines: outlines.map((ring) => draped(surface, ring)) }];
 

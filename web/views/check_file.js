@@ -7,7 +7,7 @@ import { attach } from "../lib/files.js";
 import { nameOf } from "../lib/format.js";
 import { go, jobAddress, whileHere } from "../lib/router.js";
 import { disclosure, toast } from "../lib/widgets.js";
-import { AUTOPILOTS, FORMATS } from "./send.js";
+import { AUTOPILOTS, FORMATS } from "./download.js";
 
 /** @param {Form} form */
 const readingOptions = (form) => [

@@ -1,30 +1,31 @@
 // One mission, planned in several ways, side by side.
 import { ParetoPlot } from "../charts/pareto.js";
-import { followJob, get, pathOf, submitJob } from "../lib/api.js";
+import { followJob, get, getAll, pathOf, submitJob } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { fill, h, svg } from "../lib/dom.js";
 import { Form } from "../lib/fields.js";
 import { distance, duration, figure, metres, nameOf, plannerName, words } from "../lib/format.js";
-import { address, go, jobAddress } from "../lib/router.js";
+import { address, go, jobAddress, whileHere } from "../lib/router.js";
 import { badge, facts, statusBadge } from "../lib/widgets.js";
 import { panelHeader, workspace } from "./frame.js";
 import { openMission } from "./mission_map.js";
+import { modelField, usedModel } from "./models.js";
 
 /** @import {Visit} from "../lib/router.js" */
 
-/** @type {Record<string, {planner: string, options: Json, usual?: boolean}[]>} */
-const CONTENDERS = {
+/** @type {Record<string, {planner: string, options: Json, checked?: boolean}[]>} */
+const CANDIDATES = {
   voxels: [
-    { planner: "search", options: {}, usual: true },
-    { planner: "qlearning", options: { variant: "improved" }, usual: true },
+    { planner: "search", options: {}, checked: true },
+    { planner: "qlearning", options: { variant: "improved" }, checked: true },
     { planner: "qlearning", options: { variant: "directed" } },
     { planner: "qlearning", options: { variant: "classic" } },
-    { planner: "dqn", options: {}, usual: true },
+    { planner: "dqn", options: {}, checked: true },
   ],
   terrain: [
-    { planner: "rnsga2", options: { migration: "learned" }, usual: true },
-    { planner: "rnsga2", options: { migration: "fixed" }, usual: true },
-    { planner: "rnsga2", options: { migration: "none" }, usual: true },
+    { planner: "rnsga2", options: { migration: "learned" }, checked: true },
+    { planner: "rnsga2", options: { migration: "fixed" }, checked: true },
+    { planner: "rnsga2", options: { migration: "none" }, checked: true },
     { planner: "rnsga2", options: { recipe: "paper" } },
   ],
 };
@@ -39,30 +40,48 @@ function labelOf({ planner, options: { variant, migration, recipe } }) {
 }
 
 /** @param {Job} mission @param {StoredMap} map */
-export function comparePlanners(mission, map) {
-  const contenders = CONTENDERS[map.kind];
-  const form = new Form(contenders.map(({ usual }) => usual));
+export async function comparePlanners(mission, map) {
+  const { request, result } = mission;
+  const own = { planner: request.planner === "auto" ? result.planner : request.planner, options: request.options };
+  const offered = CANDIDATES[map.kind];
+  const ownIndex = offered.findLastIndex(
+    ({ planner, options }) =>
+      planner === own.planner && Object.entries(options).every(([name, value]) => own.options[name] === value),
+  );
+  const candidates = structuredClone(
+    offered.map((each, index) => (index === ownIndex ? { ...own, checked: true } : each)),
+  );
+  const form = new Form(candidates);
+  const models = await whileHere(getAll("models"));
   /** @param {AbortSignal} closed */
   async function submit(closed) {
-    const chosen = contenders.filter((_, index) => form.values[index]);
+    const chosen = candidates.filter(({ checked }) => checked);
     if (chosen.length < 2) throw new Error("Choose at least two.");
+    const model = chosen.find(({ planner }) => planner === "dqn")?.options.model;
+    if (model && !models.some(({ id }) => id === model)) throw new Error("That model was deleted. Choose another.");
     const jobs = [];
     for (const { planner, options } of chosen) {
       const name = `${nameOf(mission).slice(0, 150)} · ${labelOf({ planner, options })}`;
-      jobs.push(await submitJob({ ...mission.request, name, planner, options }));
+      jobs.push(await submitJob({ ...request, name, planner, options }));
       closed.throwIfAborted();
     }
     go(address("compare", { jobs: jobs.map(({ id }) => id).join(",") }));
   }
   const content = [
-    ...contenders.map((contender, index) => form.check(`/${index}`, labelOf(contender))),
-    h("p", { class: "help" }, "Each is planned and stored as a mission of its own."),
+    ...candidates.flatMap((candidate, index) => [
+      form.check(
+        `/${index}/checked`,
+        `${labelOf(candidate)}${index === ownIndex ? ", with this mission's options" : ""}`,
+      ),
+      candidate.planner === "dqn" && modelField(form, `/${index}/options/model`, "dqn", models),
+    ]),
+    h("p", { class: "help" }, "The others take their default options. Each is stored as a mission of its own."),
   ];
   return openDialog({ title: "Compare planners", content, action: "Compare", submit });
 }
 
-/** @param {Job} job @param {string} style */
-function contenderCard(job, style) {
+/** @param {Job} job @param {string} style @param {string} [model] its name */
+function plannerCard(job, style, model) {
   const { result, error, request } = job;
   /** @type {Route[]} */
   const routes = result?.routes ?? [];
@@ -80,7 +99,7 @@ function contenderCard(job, style) {
       : result && { Length: distance(routes[0].length), Waypoints: routes[0].waypoints.length };
   return h(
     "section",
-    { class: `group contender ${style}` },
+    { class: `group compared ${style}` },
     h(
       "header",
       { class: "actions" },
@@ -89,6 +108,7 @@ function contenderCard(job, style) {
       result?.stats.fallback ? badge("warn", null, "Fallback") : statusBadge(job),
     ),
     result && facts({ ...figures, Planning: duration(result.stats.planning_ms / 1000) }),
+    model && h("div", { class: "whole" }, facts({ Model: model })),
     result?.stats.fallback &&
       h("p", { class: "help" }, "It did not reach the goal. This is the route of exact search."),
     error && h("p", { class: "help" }, `${words(error.code)}: ${error.detail}`),
@@ -103,21 +123,25 @@ export async function showComparison(visit) {
   const jobs = await Promise.all(ids.map((id) => get(pathOf("jobs", id), signal)));
   if (jobs.length === 0 || jobs.some(({ kind, map }) => kind !== "mission" || map !== jobs[0].map))
     throw new URIError();
+  const models = await Promise.all(jobs.map(({ request }) => usedModel(request.options.model, signal)));
   const viewer = await openMission(jobs[0], signal);
   const plot = new ParetoPlot(jobs[0].request.radars?.length > 0, signal);
   const cards = h("div");
+
+  const drawCards = () =>
+    fill(
+      cards,
+      jobs.map((job, index) => plannerCard(job, `series-${index}`, models[index])),
+    );
 
   function draw() {
     const planned = jobs.flatMap((job, index) =>
       job.result ? [{ job, style: `series-${index}`, best: job.result.routes[job.result.recommended] }] : [],
     );
-    fill(
-      cards,
-      jobs.map((job, index) => contenderCard(job, `series-${index}`)),
-    );
+    drawCards();
     viewer.overlay.draw(
       "chosen",
-      planned.map(({ style, best }) => ({ class: `contending ${style}`, lines: [best.waypoints] })),
+      planned.map(({ style, best }) => ({ class: `compared-route ${style}`, lines: [best.waypoints] })),
     );
     viewer.reveal(planned.flatMap(({ best }) => best.waypoints));
     plot.show(
@@ -151,10 +175,7 @@ export async function showComparison(visit) {
     jobs[index] = await followJob(job, signal, (name, data) => {
       if (name === "status" && data.status === "running") jobs[index] = { ...job, status: "running" };
       if (name === "progress") jobs[index] = { ...job, status: "running", progress: data.progress };
-      fill(
-        cards,
-        jobs.map((each, number) => contenderCard(each, `series-${number}`)),
-      );
+      drawCards();
     });
     draw();
   }

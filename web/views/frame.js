@@ -6,9 +6,12 @@ import { Form } from "../lib/fields.js";
 import { nameOf, when } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { go, refresh } from "../lib/router.js";
-import { button, iconButton, statusBadge } from "../lib/widgets.js";
+import { button, iconButton, notice, statusBadge } from "../lib/widgets.js";
 
 /** @import {Child} from "../lib/dom.js" */
+
+export const MIXED_MISSION =
+  "The vehicle may hold its old mission, the new one or a mix of the two. Do not fly it until an upload succeeds.";
 
 /** @param {HTMLElement} panel @param {{element: HTMLElement}} stage @param {...Child} dock what stands under the stage */
 export const workspace = (panel, stage, ...dock) =>
@@ -44,7 +47,7 @@ export const jobHeader = (job, map) =>
     deleteButton("jobs", job, () => go(listOf(job.kind))),
   );
 
-/** @typedef {{id: string, name: string | null, kind: string}} Stored */
+/** @typedef {{id: string, name: string | null, kind: string, status?: string}} Stored */
 
 /** @param {string} collection @param {Stored} item @param {() => unknown} done */
 export function renameButton(collection, item, done) {
@@ -64,8 +67,11 @@ export function deleteButton(collection, item, done) {
       h("strong", {}, nameOf(item)),
       ` will be deleted${item.kind === "mission" ? " with its routes" : ""}. This cannot be undone.`,
     );
+    const stopsUpload = item.kind === "upload" && !hasEnded({ status: item.status ?? "" });
+    const warning = stopsUpload && notice("warn", `This stops the upload halfway. ${MIXED_MISSION}`);
     const submit = () => send("DELETE", pathOf(collection, item.id));
-    if (await openDialog({ title: "Delete", content, action: "Delete", danger: true, submit })) done();
+    if (await openDialog({ title: "Delete", content: [content, warning], action: "Delete", danger: true, submit }))
+      done();
   });
 }
 
@@ -98,11 +104,25 @@ export function watchJob(job, doing, signal, listen) {
   const ended = followJob(job, signal, (name, data) => {
     if (name === "status") showStatus(data);
     else if (name === "progress") show(data.progress);
-    else if (name === "offline") progress.show("Sortie does not answer. The job is safe; trying again…");
+    else if (name === "offline")
+      progress.show(
+        `Sortie does not answer. ${job.kind === "upload" ? "The upload may have been cut short" : "The job is safe"}; trying again…`,
+      );
     else listen?.(name, data);
   });
   // A view that is left before it waits for the end has no use for the reason.
   ended.catch(() => {});
-  const cancel = button("stop", "Cancel", () => send("POST", `${pathOf("jobs", job.id)}/cancel`));
+  const submit = () => send("POST", `${pathOf("jobs", job.id)}/cancel`);
+  const confirmStop = () =>
+    openDialog({
+      title: "Stop the upload halfway?",
+      content: notice("warn", MIXED_MISSION),
+      action: "Stop it",
+      dismissal: "Let it finish",
+      danger: true,
+      submit,
+    });
+  const cancel =
+    job.kind === "upload" ? button("stop", "Stop the upload", confirmStop) : button("stop", "Cancel", submit);
   return { element: h("div", { class: "group watch" }, progress.element, cancel), ended };
 }

@@ -5,7 +5,7 @@ import { nameOf } from "../lib/format.js";
 import { jobAddress, refresh, whileHere } from "../lib/router.js";
 import { linkButton, notice, problemNotice } from "../lib/widgets.js";
 import { jobHeader, listOf, watchJob } from "./frame.js";
-import { uploadOutcome } from "./send.js";
+import { uploadOutcome } from "./upload.js";
 
 /** @import {Visit} from "../lib/router.js" */
 
@@ -34,7 +34,11 @@ async function showStatus(visit, job) {
   const outcome = h(
     "div",
     { class: "group" },
-    job.error ? problemNotice(job.error) : job.result ? uploadOutcome(job) : notice("info", "This job was cancelled."),
+    job.kind === "upload"
+      ? uploadOutcome(job)
+      : job.error
+        ? problemNotice(job.error)
+        : notice("info", "This job was cancelled."),
     h(
       "div",
       { class: "actions" },

@@ -50,10 +50,16 @@ const voxelOptions = (form) => [
       in: "Inches",
     }),
   ),
-  form.text("/anchor", "Place on the Earth", {
-    placeholder: "Latitude, longitude, AMSL, heading",
-    help: "Where (0, 0, 0) is. Files for an autopilot need it.",
-  }),
+  h(
+    "div",
+    { class: "place", role: "group", "aria-label": "Place on the Earth", "data-pointer": "/anchor" },
+    h("p", { class: "help" }, "Where (0, 0, 0) is on the Earth. Files for an autopilot need it."),
+    row(form.place(["/anchor/lat", "/anchor/lon"], true)),
+    row(
+      form.number("/anchor/amsl", "AMSL", { unit: "m" }),
+      form.number("/anchor/heading", "Heading of +y", { unit: "°" }),
+    ),
+  ),
 ];
 
 /** Sends the file at once. If it needs an option, the dialog asks for that one. @param {File} file */
@@ -72,7 +78,9 @@ export function addMap(file) {
     [progress.element.hidden, options.hidden] = [false, true];
     showSent(0);
     try {
-      const query = { ...form.values, anchor: form.values.anchor?.replaceAll(" ", ""), filename: file.name };
+      const { lat, lon, amsl, heading } = form.values.anchor ?? {};
+      const anchor = [lat, lon, amsl, heading].join(",").replace(/,+$/, "");
+      const query = { ...form.values, anchor, filename: file.name };
       const map = await uploadFile(withQuery("v1/maps", query), file, closed, showSent);
       go(address("plan", { map: map.id }));
     } finally {

@@ -9,11 +9,13 @@ import { badge, button, facts, linkButton, notice, report, segments } from "../l
 import { followVehicles } from "../map/vehicles.js";
 import { checkFile } from "./check_file.js";
 import { comparePlanners } from "./compare.js";
+import { downloadRoute } from "./download.js";
 import { jobHeader, workspace } from "./frame.js";
-import { openMission } from "./mission_map.js";
+import { drawnMission, openMission } from "./mission_map.js";
+import { usedModel } from "./models.js";
 import { routeTable } from "./route_table.js";
-import { downloadRoute, uploadRoute } from "./send.js";
 import { simulateFlight } from "./simulate.js";
+import { uploadRoute } from "./upload.js";
 import { verdict, violationList } from "./violations.js";
 import { waypointTable } from "./waypoint_table.js";
 
@@ -49,13 +51,14 @@ export async function showMission(visit, job) {
   /** @type {{routes: Route[], recommended?: number}} */
   const { routes, recommended = 0 } = /** @type {any} */ (result);
   const [isCheck, isSet, hasRadars] = [job.kind === "check", routes.length > 1, request.radars?.length > 0];
-  const [viewer, { links }] = await Promise.all([
+  const [viewer, { links }, model] = await Promise.all([
     openMission(
       job,
       signal,
       routes.flatMap((route) => route.waypoints),
     ),
     get("v1/links", signal),
+    usedModel(request.options?.model, signal),
   ]);
   const map = /** @type {StoredMap} */ (viewer.map);
   let chosen = recommended;
@@ -121,9 +124,16 @@ export async function showMission(visit, job) {
     h(
       "div",
       { class: "scroller column" },
-      h("div", { class: "group" }, isCheck ? verdict(result) : planningNotes(job), summary, actions),
+      h(
+        "div",
+        { class: "group" },
+        isCheck ? verdict(result) : planningNotes(job),
+        summary,
+        model && h("div", { class: "whole" }, facts({ Model: model })),
+        actions,
+      ),
       isSet && [tabs, tradeOffs],
-      result.valid === false ? violationList(viewer, result) : waypoints,
+      result.valid === false ? violationList(viewer, drawnMission(job), result) : waypoints,
       !isCheck &&
         h(
           "p",

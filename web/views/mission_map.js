@@ -7,12 +7,19 @@ import { openViewer } from "../map/viewer.js";
 /** A checked file's own fence is numbered after the request's zones. @param {Job} job @returns {Json[]} */
 export const zonesOf = ({ request, result }) => [...(request.zones ?? []), ...(result?.file?.fence ?? [])];
 
+/** A check has no start and goal but its route's. @param {Job} job @returns {Json} */
+export function drawnMission(job) {
+  const points = job.result?.routes[0].waypoints ?? [];
+  return job.kind === "check"
+    ? { ...job.request, start: points[0], goal: points.at(-1), zones: zonesOf(job) }
+    : job.request;
+}
+
 /** @param {Job} job @param {AbortSignal} signal @param {Point[]} [points] to show, beside the mission's own */
 export async function openMission(job, signal, points = []) {
   const { request } = job;
   const viewer = await openViewer(await get(pathOf("maps", request.map), signal), signal);
-  const [start, goal] = [points[0], points.at(-1)];
-  drawMission(viewer, request.kind === "check" ? { ...request, start, goal, zones: zonesOf(job) } : request);
+  drawMission(viewer, drawnMission(job));
   radarCoverage(viewer, cruisingAgl(request.limits), signal)(request.radars ?? []);
   viewer.reveal([...pointsOf(viewer, request), ...points]);
   return viewer;

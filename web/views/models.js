@@ -1,10 +1,13 @@
 // The trained networks.
 import { download, getAll, pathOf, uploadFile, withQuery } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { valueAt } from "../lib/fields.js";
 import { percent, when } from "../lib/format.js";
 import { address, go, whileHere } from "../lib/router.js";
 import { badge, emptyState, fileButton, iconButton, report, table, toast } from "../lib/widgets.js";
 import { deleteButton, renameButton } from "./frame.js";
+
+/** @import {Form} from "../lib/fields.js" */
 
 /** @type {Record<string, string>} */
 export const TASKS = {
@@ -16,13 +19,26 @@ export const TASKS = {
 /** @param {Model} model */
 const modelName = (model) => model.name || `Untitled model ${model.id.slice(0, 8)}`;
 
-/** The choices of a field that names a model. Leaving it out means the shipped one.
- * @param {string} task @param {AbortSignal} [signal] @returns {Promise<string[][]>} */
-export async function modelChoices(task, signal) {
-  /** @type {Model[]} */
-  const models = await getAll("models", signal);
-  const trained = models.filter((model) => model.task === task && !model.shipped);
-  return [["", "The shipped model"], ...trained.map((model) => [model.id, modelName(model)])];
+/** @param {string} id @param {Model[]} models */
+function nameAmong(id, models) {
+  const model = models.find((each) => each.id === id);
+  return !model ? `Deleted model ${id.slice(0, 8)}` : model.shipped ? "The shipped model" : modelName(model);
+}
+
+/** The name of the model that a job used, if it used one. @param {string | undefined} id @param {AbortSignal} signal */
+export const usedModel = async (id, signal) => id && nameAmong(id, await getAll("models", signal));
+
+/**
+ * Shows the model that will be sent, even one that is gone. Leaving it out means the shipped one, or else `none`.
+ * @param {Form} form @param {string} pointer @param {string} task @param {Model[]} models
+ * @param {{label?: string, none?: string}} [options]
+ */
+export function modelField(form, pointer, task, models, { label = "Model", none } = {}) {
+  const ids = models.filter((model) => model.task === task).map(({ id }) => id);
+  // A shipped model's id is the name of its task.
+  const offered = new Set([task, ...ids, valueAt(form.values, pointer) ?? task]);
+  const choices = [...(none ? [["", none]] : []), ...[...offered].map((id) => [id, nameAmong(id, models)])];
+  return form.choice(pointer, label, choices);
 }
 
 /** @param {string} id @param {string} title */

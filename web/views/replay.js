@@ -12,6 +12,7 @@ import { openAirViewer, openViewer } from "../map/viewer.js";
 import { Voxels } from "../map/voxels.js";
 import { jobHeader, workspace } from "./frame.js";
 import { zonesOf } from "./mission_map.js";
+import { usedModel } from "./models.js";
 import { markViolations } from "./violations.js";
 
 /** @import {Visit} from "../lib/router.js" */
@@ -95,7 +96,7 @@ const sampleFacts = (sample, onTerrain) => [
 ];
 
 /** Play, pause, seek and speed. It draws frames only while playing. @param {number} endS @param {AbortSignal} signal @param {(timeS: number) => void} show */
-function transport(endS, signal, show) {
+function playback(endS, signal, show) {
   const seek = h("input", {
     type: "range",
     class: "grow",
@@ -138,7 +139,7 @@ function transport(endS, signal, show) {
   const rates = [0.25, 1, 2, 8, 32].map((value) => [String(value), `${value}×`]);
   const element = h(
     "div",
-    { class: "transport" },
+    { class: "playback" },
     toggle,
     seek,
     clock,
@@ -181,11 +182,20 @@ export async function showReplay(visit, job) {
   const [isLanding, endS, mapId] = [job.kind === "landing", track[track.length - 1].t, result.map ?? job.map];
   const padTrack = track.flatMap(({ pad }) => (pad ? [{ ...pad, z: 0 }] : []));
   const hazards = await hazardsOf(job, signal);
+  const models = {
+    "Planner's model": await usedModel(job.request.options?.model, signal),
+    "Controller's model": await usedModel(job.request.model, signal),
+  };
   const viewer = mapId
     ? await openViewer(await get(pathOf("maps", mapId), signal), signal)
     : openAir([...track, ...padTrack]);
   if (mapId) viewer.reveal(track);
-  if (result.waypoints) drawMission(viewer, { ...hazards, start: result.waypoints[0], goal: result.waypoints.at(-1) });
+  const mission = {
+    ...hazards,
+    start: result.waypoints?.[0],
+    goal: result.waypoints?.at(job.request.return ? -2 : -1),
+  };
+  drawMission(viewer, mission);
   viewer.overlay.draw("routes", [{ class: "intent", lines: [result.waypoints ?? padTrack] }]);
   showDiscovery(viewer, result);
 
@@ -231,11 +241,12 @@ export async function showReplay(visit, job) {
     if (surface.revealUntil(timeS / endS)) viewer.redraw();
   }
 
-  const controls = transport(endS, signal, showMoment);
+  const controls = playback(endS, signal, showMoment);
   /** @type {(Omit<Violation, "leg"> & {t: number})[]} */
   const breaches = result.breaches ?? [];
   const breachList = markViolations(
     viewer,
+    mission,
     breaches,
     ({ t }) => `At ${fixed(t, 1)} s`,
     ({ t }) => controls.goTo(t),
@@ -247,7 +258,12 @@ export async function showReplay(visit, job) {
     h(
       "div",
       { class: "scroller" },
-      h("div", { class: "group" }, isLanding ? landingFacts(result) : flightFacts(result)),
+      h(
+        "div",
+        { class: "group" },
+        isLanding ? landingFacts(result) : flightFacts(result),
+        Object.values(models).some(Boolean) && h("div", { class: "whole" }, facts(models)),
+      ),
       breaches.length > 0 && section("Breaches", breachList),
       section("At this moment", now),
     ),

@@ -1,32 +1,42 @@
 // Starting a simulated flight or landing.
+import { getAll } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { Form, row } from "../lib/fields.js";
 import { nameOf, words } from "../lib/format.js";
 import { startJob, whileHere } from "../lib/router.js";
-import { modelChoices } from "./models.js";
+import { defaultsOf } from "../lib/schema.js";
+import { modelField } from "./models.js";
 
 /** @param {Job} mission @param {Route} route @param {StoredMap} map */
 export async function simulateFlight(mission, route, map) {
-  const form = new Form({ controller: "geometric", wind: { speed: 0, direction: 270, gusts: 0 } }, () => {
-    model.hidden = form.values.controller !== "ddpg";
-    caveat.hidden = !form.values.planner;
-  });
-  const model = form.choice("/model", "Model", await whileHere(modelChoices("follow")));
+  const { request } = mission;
+  const [models, { controller, wind }] = await whileHere(Promise.all([getAll("models"), defaultsOf("FlightRequest")]));
+  // A mission of Double DQN is flown with its own model and options, but for the one grid path.
+  const options = request.planner === "dqn" ? { ...request.options, cells: undefined } : {};
+  const form = new Form({ controller, wind, options }, showRelevant);
+  const model = modelField(form, "/model", "follow", models, { label: "Controller's model" });
+  const plannerModel = modelField(form, "/options/model", "dqn", models, { label: "Planner's model" });
   const caveat = h(
     "p",
-    { class: "help", hidden: true },
-    "It flies from the start to the goal. Via points, zones, and limits on angles and legs do not apply.",
+    { class: "help" },
+    `It flies from the start to the goal${request.return ? " and back" : ""}. Via points, zones, and limits on angles and legs do not apply.`,
   );
   const knowledge = {
     "": "The map, and flies this route",
     search: "Nothing, and plans by exact search as it sees",
     dqn: "Nothing, and plans by Double DQN as it sees",
   };
-  model.hidden = true;
+  function showRelevant() {
+    model.hidden = form.values.controller !== "ddpg";
+    plannerModel.hidden = form.values.planner !== "dqn";
+    caveat.hidden = !form.values.planner;
+  }
+  showRelevant();
   const content = [
     map.kind === "voxels" && mission.kind === "mission" && form.choice("/planner", "The aircraft knows", knowledge),
     caveat,
+    plannerModel,
     row(form.choice("/controller", "Controller", { geometric: "Geometric", ddpg: "Learned (DDPG)" }), model),
     row(
       form.number("/wind/speed", "Wind", { unit: "m/s" }),
@@ -36,11 +46,17 @@ export async function simulateFlight(mission, route, map) {
   ];
   /** @param {AbortSignal} closed */
   function submit(closed) {
-    const { start, goal } = mission.request;
-    const { radius, speed, climb_rate, descent_rate } = mission.request.vehicle;
+    const { start, goal } = request;
+    const { radius, speed, climb_rate, descent_rate } = request.vehicle;
     const vehicle = { radius, speed, climb_rate, descent_rate };
-    const task = form.values.planner ? { map: map.id, start, goal, vehicle } : { route: route.id };
-    const values = { ...form.values, ...(model.hidden && { model: undefined }) };
+    const task = form.values.planner
+      ? { map: map.id, start, goal, return: request.return, vehicle }
+      : { route: route.id };
+    const values = {
+      ...form.values,
+      ...(model.hidden && { model: undefined }),
+      ...(plannerModel.hidden && { options: undefined }),
+    };
     return startJob({ kind: "flight", name: nameOf(mission), ...values, ...task }, closed);
   }
   return openDialog({ title: "Simulate the flight", content, action: "Fly", submit });
@@ -48,17 +64,19 @@ export async function simulateFlight(mission, route, map) {
 
 /** @param {string} [modelId] to begin with the learned controller and this model */
 export async function simulateLanding(modelId) {
-  const request = { conditions: "medium", controller: modelId ? "learned" : "predictive", model: modelId, trials: 100 };
+  const [models, defaults] = await whileHere(Promise.all([getAll("models"), defaultsOf("LandingRequest")]));
+  const controller = modelId ? "learned" : defaults.controller;
+  const request = { conditions: defaults.conditions, controller, model: modelId, trials: defaults.trials };
   const form = new Form(request, () => {
     model.hidden = form.values.controller !== "learned";
   });
-  const model = form.choice("/model", "Model", await whileHere(modelChoices("landing")));
+  const model = modelField(form, "/model", "landing", models);
   const conditions = {
     easy: "Easy: a slow pad, calm air",
     medium: "Medium: a fast pad, wind",
     hard: "Hard: strong wind, a late and noisy sensor",
   };
-  model.hidden = !modelId;
+  model.hidden = controller !== "learned";
   const content = [
     form.choice("/conditions", "Conditions", conditions),
     row(
@@ -69,7 +87,7 @@ export async function simulateLanding(modelId) {
       }),
       model,
     ),
-    row(form.number("/trials", "Landings"), form.number("/seed", "Seed", { placeholder: 1 })),
+    row(form.number("/trials", "Landings"), form.number("/seed", "Seed", { placeholder: defaults.seed })),
   ];
   /** @param {AbortSignal} closed */
   function submit(closed) {

@@ -6,7 +6,7 @@ import { figure, fixed, nameOf, percent, words } from "../lib/format.js";
 import { address, refresh } from "../lib/router.js";
 import { button, emptyState, facts, linkButton, notice, problemNotice, section } from "../lib/widgets.js";
 import { jobHeader, watchJob, workspace } from "./frame.js";
-import { downloadModel, TASKS } from "./models.js";
+import { downloadModel, TASKS, usedModel } from "./models.js";
 import { simulateLanding } from "./simulate.js";
 
 /** @import {Visit} from "../lib/router.js" */
@@ -80,13 +80,14 @@ function outcome({ name, result, error, request }) {
 export async function showTraining(visit, job) {
   const { signal } = visit;
   const { task, options } = job.request;
+  const origin = await usedModel(options.model, signal);
   const curves = learningCurves(signal);
   const summary = h("div");
-  const coach =
+  const advice =
     !hasEnded(job) &&
     task === "landing" &&
     options.paced_episodes > 0 &&
-    (await import("./coach.js")).coaching(job, signal);
+    (await import("./advice.js")).advicePanel(job, signal);
 
   /** @param {Json[]} curve */
   function showCurve(curve) {
@@ -107,7 +108,7 @@ export async function showTraining(visit, job) {
     !hasEnded(job) &&
     watchJob(job, "Training", signal, (name, data) => {
       if (name === "curve") showCurve(data.curve);
-      else if (name === "state" && coach) coach.show(data);
+      else if (name === "state" && advice) advice.show(data);
     });
   const panel = h(
     "div",
@@ -117,8 +118,8 @@ export async function showTraining(visit, job) {
       "div",
       { class: "scroller" },
       watch && watch.element,
-      section(TASKS[task], summary),
-      coach && coach.element,
+      section(TASKS[task], origin && facts({ "Goes on from": origin }), summary),
+      advice && advice.element,
       !watch && outcome(job),
     ),
   );
@@ -129,8 +130,8 @@ export async function showTraining(visit, job) {
   visit.show(
     "training",
     nameOf(job),
-    coach
-      ? workspace(panel, coach.viewer, curves.charts[0])
+    advice
+      ? workspace(panel, advice.viewer, curves.charts[0])
       : workspace(panel, { element: h("div", { class: "curves" }, cards) }),
   );
   showCurve(job.result?.curve ?? []);

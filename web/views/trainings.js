@@ -1,12 +1,13 @@
 // The list of trainings and models, and starting a training.
+import { getAll } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { Form, row } from "../lib/fields.js";
 import { startJob, whileHere } from "../lib/router.js";
-import { membersOf, schemaFields } from "../lib/schema.js";
+import { defaultsOf, membersOf, schemaFields } from "../lib/schema.js";
 import { button, disclosure, emptyState, pageHeading } from "../lib/widgets.js";
 import { jobList } from "./job_list.js";
-import { modelList, TASKS } from "./models.js";
+import { modelField, modelList, TASKS } from "./models.js";
 
 /** @import {Visit} from "../lib/router.js" */
 
@@ -17,6 +18,7 @@ async function startTraining() {
     follow: await membersOf("FollowTrainingOptions"),
     landing: await membersOf("LandingTrainingOptions"),
   };
+  const [models, { seed }] = await whileHere(Promise.all([getAll("models"), defaultsOf("TrainingRequest")]));
   const options = h("div", { class: "stack" });
   const form = new Form({ kind: "training", task: "dqn" }, (pointer) => pointer === "/task" && offerOptions());
 
@@ -27,15 +29,16 @@ async function startTraining() {
       options,
       row(
         form.number("/options/steps", "Steps", { placeholder: "The full recipe" }),
-        form.number("/seed", "Seed", { placeholder: 1 }),
+        form.number("/seed", "Seed", { placeholder: seed }),
       ),
+      modelField(form, "/options/model", task, models, { label: "Go on from", none: "No model: start afresh" }),
       task === "landing" &&
         form.choice("/options/advice", "Advice", {
           "": "None",
           user: "From me, while I watch",
           scripted: "From a script",
         }),
-      disclosure("More options", schemaFields(form, "/options", members[task], ["steps", "advice"])),
+      disclosure("More options", schemaFields(form, "/options", members[task], ["steps", "advice", "model"])),
     );
   }
 

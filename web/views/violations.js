@@ -2,6 +2,8 @@
 import { h, prose } from "../lib/dom.js";
 import { count, distance, duration, figure, words } from "../lib/format.js";
 import { notice, section } from "../lib/widgets.js";
+import { drawMission } from "../map/mission.js";
+import { termOf } from "../map/zones.js";
 
 /** @import {Viewer} from "../map/viewer.js" */
 
@@ -28,15 +30,22 @@ const RULES = {
   outside_map: ["Leaves the map"],
 };
 
-/** At a zone, a check gives the stretch from one distance to another, and a flight gives the depth. @param {Omit<Violation, "leg">} violation */
-function describeViolation({ rule, amount, radar, zone, from, to }) {
+/** As the service's messages do: by its name, or counting from 1. @param {Json[] | undefined} list @param {number} index */
+function labelIn(list, index) {
+  const name = list?.[index] && termOf(list[index], "name");
+  return name ? `"${name}"` : index + 1;
+}
+
+/** At a zone, a check gives the stretch from one distance to another, and a flight gives the depth.
+ * @param {Omit<Violation, "leg">} violation @param {Json} mission */
+function describeViolation({ rule, amount, radar, zone, from, to }, { zones, radars }) {
   if (zone != null) {
     const extent =
       from != null && to != null ? ` for ${distance(to - from)}` : amount ? `, by ${distance(amount)}` : "";
-    return `${rule === "zone" ? "Breaches" : "Too close to"} zone ${zone + 1}${extent}`;
+    return `${rule === "zone" ? "Breaches" : "Too close to"} zone ${labelIn(zones, zone)}${extent}`;
   }
   const [what, format] = RULES[rule] ?? [words(rule)];
-  return `${what}${radar == null ? "" : ` ${radar + 1}`}${format && amount ? `, by ${format(amount)}` : ""}`;
+  return `${what}${radar == null ? "" : ` ${labelIn(radars, radar)}`}${format && amount ? `, by ${format(amount)}` : ""}`;
 }
 
 /** @param {Json} result of a check */
@@ -58,11 +67,16 @@ export function verdict({ valid, violations, violation_count: total = violations
 }
 
 /**
- * Numbers violations on the map, and returns their list.
+ * Numbers violations on the map, and returns their list. Choosing one highlights its zone or radar.
  * @template {Omit<Violation, "leg">} Item
- * @param {Viewer} viewer @param {Item[]} violations @param {(item: Item) => string} where @param {(item: Item) => unknown} goThere
+ * @param {Viewer} viewer @param {Json} mission as it is drawn
+ * @param {Item[]} violations @param {(item: Item) => string} where @param {(item: Item) => unknown} goThere
  */
-export function markViolations(viewer, violations, where, goThere) {
+export function markViolations(viewer, mission, violations, where, goThere) {
+  const choose = (/** @type {Item} */ violation) => {
+    drawMission(viewer, mission, { problem: { zone: violation.zone, radar: violation.radar } });
+    goThere(violation);
+  };
   viewer.markers.show(
     "faults",
     violations.map((violation, index) => ({
@@ -70,7 +84,7 @@ export function markViolations(viewer, violations, where, goThere) {
       at: violation.position,
       class: "fault",
       text: `${index + 1}`,
-      title: describeViolation(violation),
+      title: describeViolation(violation, mission),
     })),
   );
   const items = violations.map((violation, index) =>
@@ -79,9 +93,9 @@ export function markViolations(viewer, violations, where, goThere) {
       {},
       h(
         "button",
-        { type: "button", onclick: () => goThere(violation) },
+        { type: "button", onclick: () => choose(violation) },
         h("span", { class: "marker fault" }, index + 1),
-        h("span", { class: "grow" }, describeViolation(violation)),
+        h("span", { class: "grow" }, describeViolation(violation, mission)),
         h("span", { class: "muted" }, where(violation)),
       ),
     ),
@@ -89,8 +103,8 @@ export function markViolations(viewer, violations, where, goThere) {
   return h("ol", { class: "violations" }, items);
 }
 
-/** @param {Viewer} viewer @param {Json} result of a check */
-export function violationList(viewer, { violations, routes: [{ waypoints }], file }) {
+/** @param {Viewer} viewer @param {Json} mission as it is drawn @param {Json} result of a check */
+export function violationList(viewer, mission, { violations, routes: [{ waypoints }], file }) {
   /** @type {Violation[]} */
   const listed = violations.slice(0, MOST_LISTED);
   const legOf = (/** @type {number} */ leg) => waypoints.slice(leg, leg + 2);
@@ -106,7 +120,7 @@ export function violationList(viewer, { violations, routes: [{ waypoints }], fil
     listed.length > 0 &&
     section(
       violations.length > listed.length ? `The first ${listed.length} violations` : "Violations",
-      markViolations(viewer, listed, where, goThere),
+      markViolations(viewer, mission, listed, where, goThere),
     )
   );
 }

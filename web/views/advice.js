@@ -12,10 +12,10 @@ const ARENA = [
 ];
 
 /** @param {Job} job @param {AbortSignal} signal */
-export function coaching(job, signal) {
+export function advicePanel(job, signal) {
   signal.throwIfAborted();
   const viewer = openAir(ARENA);
-  const status = h("p", { class: "help" }, "Some episodes are flown in real time. The next will appear in the view.");
+  const status = h("p", { class: "help slot" });
   const gains = Object.entries(GAINS).map(([name, label]) => ({ name, label, value: h("strong") }));
   const advise = (/** @type {string} */ name, /** @type {string} */ label, /** @type {string} */ sign) =>
     button(null, words(sign), () => send("POST", `${pathOf("jobs", job.id)}/advice`, { body: { [name]: sign } }), {
@@ -27,13 +27,19 @@ export function coaching(job, signal) {
     advise(name, label, "less"),
     advise(name, label, "more"),
   ]);
+  const buttons = h("fieldset", { class: "advice", disabled: true }, controls);
+  const waiting = h(
+    "p",
+    { class: "help" },
+    "You can advise once a landing is in view. Between landings, training goes on unseen.",
+  );
   /** @type {Point[]} */
   let trail = [];
   let episode = 0;
 
   return {
     viewer,
-    element: section("Advise the landing in view", status, h("div", { class: "advice" }, controls)),
+    element: section("Advise the landing in view", status, buttons, waiting),
     /** @param {Json & TrackSample} state */
     show(state) {
       const pad = { x: state.pad_x, y: state.pad_y };
@@ -43,7 +49,12 @@ export function coaching(job, signal) {
       viewer.overlay.draw("chosen", [{ class: "trail", lines: [trail] }]);
       viewer.overlay.draw("moving", aircraftShapes(viewer, { ...state, pad }));
       const doing = state.outcome ? words(state.outcome) : `${fixed(state.error, 2)} m off the pad`;
-      fill(status, `Episode ${fixed(episode)} · ${doing} · ${count(state.advice_taken, "piece")} of advice taken`);
+      const late = state.advice_dropped > 0 ? `, ${fixed(state.advice_dropped)} too late` : "";
+      fill(
+        status,
+        `Episode ${fixed(episode)} · ${doing} · ${count(state.advice_taken, "piece")} of advice taken${late}`,
+      );
+      [buttons.disabled, waiting.hidden] = [Boolean(state.outcome), !state.outcome];
       for (const { name, value } of gains) fill(value, fixed(state[name], 2));
     },
   };

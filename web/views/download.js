@@ -1,0 +1,80 @@
+// Saving a route as a file.
+import { download, pathOf, withQuery } from "../lib/api.js";
+import { KEEP_OPEN, openDialog } from "../lib/dialog.js";
+import { fill, h, prose } from "../lib/dom.js";
+import { Form, row } from "../lib/fields.js";
+import { whileHere } from "../lib/router.js";
+import { parametersOf } from "../lib/schema.js";
+import { notice, toast } from "../lib/widgets.js";
+
+export const FORMATS = {
+  plan: "QGroundControl (.plan)",
+  waypoints: "Mission Planner (.waypoints)",
+  wpml: "DJI Pilot (.kmz)",
+  kml: "Google Earth (.kml)",
+  gpx: "GPX (.gpx)",
+  geojson: "GeoJSON (.geojson)",
+  csv: "Table (.csv)",
+};
+export const AUTOPILOTS = /** @type {Record<string, string>} */ ({ px4: "PX4", ardupilot: "ArduPilot" });
+const FRAMES = { amsl: "Sea level", relative: "The take-off point" };
+export const AUTOPILOT_FRAMES = { ...FRAMES, terrain: "The ground (ArduPilot)" };
+
+/** @param {string[]} notes */
+export const beforeFlying = (notes) =>
+  notes.length > 0 &&
+  notice(
+    "warn",
+    h("strong", {}, "Before you fly"),
+    notes.map((note) => h("p", {}, prose(note))),
+  );
+
+/** @param {Route} route @param {StoredMap} map @param {string} title names the file */
+export async function downloadRoute(route, map, title) {
+  const drones = (await whileHere(parametersOf("get", "/v1/routes/{id}/export"))).drone;
+  const [options, outcome] = [h("div", { class: "slot" }), h("div", { class: "stack slot" })];
+  const form = new Form({ format: map.crs ? "plan" : "csv" }, (pointer) => pointer === "/format" && offerOptions());
+
+  function offerOptions() {
+    const { format } = form.values;
+    const isForAutopilot = format === "plan" || format === "waypoints";
+    form.values = { format, autopilot: isForAutopilot ? (format === "plan" ? "px4" : "ardupilot") : undefined };
+    const aircraft = drones.enum.map((/** @type {string} */ name) => [name, name.toUpperCase()]);
+    fill(outcome);
+    fill(
+      options,
+      isForAutopilot &&
+        row(
+          form.choice("/autopilot", "Autopilot", AUTOPILOTS),
+          form.choice("/frame", "Heights count from", AUTOPILOT_FRAMES),
+        ),
+      format === "wpml" &&
+        row(
+          form.choice("/drone", "Aircraft", aircraft, { initial: drones.default }),
+          form.choice("/frame", "Heights count from", FRAMES),
+        ),
+    );
+  }
+
+  async function submit() {
+    fill(outcome);
+    const { name, notes } = await download(withQuery(`${pathOf("routes", route.id)}/export`, form.values), title);
+    if (notes.length === 0) return toast(`Saved ${name}`);
+    fill(outcome, notice("good", `Saved ${name}`), beforeFlying(notes));
+    return KEEP_OPEN;
+  }
+
+  offerOptions();
+  const offEarth =
+    !map.crs &&
+    notice(
+      "info",
+      "This map is not placed on the Earth, so only CSV can be written. Add it again with a place to get the other formats.",
+    );
+  return openDialog({
+    title: "Download the route",
+    content: [offEarth, form.choice("/format", "Format", FORMATS), options, outcome],
+    action: "Download",
+    submit,
+  });
+}
