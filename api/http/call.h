@@ -87,5 +87,5 @@ void packed_map_clear(struct packed_map *packed);
 handler add_map, list_maps, get_map, rename_map, delete_map, get_map_data;
 handler add_model, list_models, get_model, get_model_file, rename_model, delete_model;
 handler create_job, list_jobs, get_job, get_job_summary, rename_job, cancel_job, delete_job, advise_job;
-handler get_route, get_route_profile, get_route_trajectory, export_route, get_radar_coverage;
+handler get_route, get_route_profile, get_route_trajectory, export_route, get_radar_coverage, read_zone_file;
 handler get_health, get_metrics, get_access, list_links, get_openapi, get_page_file;

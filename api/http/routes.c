@@ -26,6 +26,7 @@ const struct operation operations[] = {
     {"DELETE", "/v1/maps/{id}", "deleteMap", delete_map, WORK_WRITE},
     {"GET", "/v1/maps/{id}/data", "getMapData", get_map_data, WORK_VIEW},
     {"POST", "/v1/maps/{id}/coverage", "getRadarCoverage", get_radar_coverage, WORK_VIEW, BODY_JSON},
+    {"POST", "/v1/maps/{id}/zones", "readZoneFile", read_zone_file, WORK_VIEW, BODY_JSON},
 
     {"POST", "/v1/models", "createModel", add_model, WORK_UPLOAD, BODY_MODEL},
     {"GET", "/v1/models", "listModels", list_models},

@@ -52,10 +52,20 @@ bool export_route(struct call *call, struct fault *fault)
     return show(call, view_route_export, call->query, fault);
 }
 
-bool get_radar_coverage(struct call *call, struct fault *fault)
+static bool show_for_body(struct call *call, view *work_out, struct fault *fault)
 {
     json_t *body = call_json_body(call, NULL, fault);
-    bool shown = show(call, view_radar_coverage, body, fault);
+    bool shown = show(call, work_out, body, fault);
     json_decref(body);
     return shown;
+}
+
+bool get_radar_coverage(struct call *call, struct fault *fault)
+{
+    return show_for_body(call, view_radar_coverage, fault);
+}
+
+bool read_zone_file(struct call *call, struct fault *fault)
+{
+    return show_for_body(call, view_zone_file, fault);
 }

@@ -75,8 +75,11 @@ void job_ticket_clear(struct job_ticket *ticket)
 bool job_run(const struct job_kind *kind, const struct job_context *context, json_t *request,
              struct job_output *output, struct fault *fault)
 {
-    if (kind->run(context, request, output, fault))
+    if (kind->run(context, request, output, fault)) {
+        if (json_object_get(request, "zone_notes"))
+            json_object_set(output->result, "notes", json_object_get(request, "zone_notes"));
         return true;
+    }
     if (!json_text_is(output->result, "code", fault_name(fault->code))) {
         job_output_clear(output);
         output->result = job_problem(fault, NULL);

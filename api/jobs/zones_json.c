@@ -1,26 +1,32 @@
 #include <string.h>
 
 #include "api/formats/json.h"
+#include "api/formats/missions/itinerary.h"
 #include "api/formats/schema.h"
-#include "api/jobs/check_file.h"
+#include "api/formats/zones/zone_file.h"
+#include "api/jobs/mission_json.h"
+#include "api/jobs/views.h"
 #include "models/base/memory.h"
 
-enum { MOST_ZONES = 1000, MOST_CORNERS = 200000, MOST_HALVINGS = 10 };
+enum { MOST_CORNERS = 200000, MOST_HALVINGS = 10 };
 
 /* A GeoJSON edge is straight in longitude and latitude. One that bows further than this gets more corners. */
 #define EDGE_BOW_M 0.25
 
-static const char *const terms[] = {"floor", "ceiling", "keep", "frame"};
+static const char *const terms[] = {"floor", "ceiling", "keep", "frame", "repair"};
 
-struct corners {
+struct corner_list {
     struct vec2 *items;
     size_t count, capacity;
 };
 
-struct zone_reader {
+struct zone_reading {
     const struct world *world;
     size_t corner_count;
     struct fault *fault;
+    struct mission *mission;
+    json_t *flat; /* the JSON of each of the mission's zones */
+    struct bytes notes;
     struct vec2 low, high; /* round the present zone's corners, as they are written */
 };
 
@@ -34,60 +40,12 @@ static const json_t *term_of(const json_t *zone, const char *name)
     return NULL;
 }
 
-/* A file's or a collection's terms go to each zone that has none of its own. A circle has no frame. */
+/* A collection's terms go to each zone that has none of its own. */
 static void inherit_terms(json_t *zone, const json_t *entry)
 {
     for (size_t i = 0; i < COUNT(terms); i++)
-        if (json_object_get(entry, terms[i]) && !term_of(zone, terms[i]) &&
-            !(json_object_get(zone, "center") && strcmp(terms[i], "frame") == 0))
+        if (json_object_get(entry, terms[i]) && !term_of(zone, terms[i]))
             json_object_set_new(zone, terms[i], json_deep_copy(json_object_get(entry, terms[i])));
-}
-
-static void add_features(const json_t *collection, json_t *flat)
-{
-    const json_t *features = json_object_get(collection, "features");
-    for (size_t i = 0; i < json_array_size(features); i++) {
-        inherit_terms(json_array_get(features, i), collection);
-        json_array_append(flat, json_array_get(features, i));
-    }
-}
-
-static bool add_zones_of_file(const json_t *entry, json_t *flat, struct fault *fault)
-{
-    json_t *zones = zones_from_file(json_object_get(entry, "file"), fault);
-    bool valid = zones != NULL;
-    for (size_t i = 0; valid && i < json_array_size(zones); i++) {
-        json_t *zone = json_array_get(zones, i);
-        inherit_terms(zone, entry);
-        valid = schema_check("Zone", zone, fault);
-        if (!valid)
-            fault_fill(fault, fault->code, "", "In zone %zu of the file: %s", i + 1, fault->detail);
-        json_array_append(flat, zone);
-    }
-    json_decref(zones);
-    return valid;
-}
-
-static bool flatten(json_t *zones, struct fault *fault)
-{
-    json_t *flat = json_array();
-    bool valid = true;
-    for (size_t i = 0; valid && i < json_array_size(zones); i++) {
-        json_t *entry = json_array_get(zones, i);
-        if (json_object_get(entry, "features"))
-            add_features(entry, flat);
-        else if (!json_object_get(entry, "file"))
-            json_array_append(flat, entry);
-        else if (!(valid = add_zones_of_file(entry, flat, fault)))
-            fault_nest(fault, "/zones/%zu/file", i);
-    }
-    if (valid && json_array_size(flat) > MOST_ZONES)
-        valid = fault_at(fault, FAULT_TOO_LARGE, "/zones", "There are %zu zones; a job takes at most %d.",
-                         json_array_size(flat), MOST_ZONES);
-    json_array_clear(zones);
-    json_array_extend(zones, flat);
-    json_decref(flat);
-    return valid;
 }
 
 static struct vec2 pair_of(const json_t *ring, size_t index)
@@ -108,7 +66,7 @@ static struct vec2 project(const struct world *world, struct vec2 lon_lat)
 
 /* Adds the corners strictly between two that are given both as lon, lat and as x, y. */
 static void follow_edge(const struct world *world, const struct vec2 lon_lat[2], const struct vec2 ends[2],
-                        int halvings, struct corners *corners)
+                        int halvings, struct corner_list *corners)
 {
     /* An edge under 100 m bows by less than a centimetre, up to 88 degrees of latitude. */
     if (halvings == MOST_HALVINGS || !(vec2_distance(ends[0], ends[1]) > 100) ||
@@ -125,9 +83,9 @@ static void follow_edge(const struct world *world, const struct vec2 lon_lat[2],
                 corners);
 }
 
-static bool read_ring(struct zone_reader *reader, const json_t *pairs, bool on_earth, struct ring *ring)
+static bool read_ring(struct zone_reading *reader, const json_t *pairs, bool on_earth, struct ring *ring)
 {
-    struct corners corners = {0};
+    struct corner_list corners = {0};
     bool placed = true;
     struct vec2 end = on_earth ? project(reader->world, pair_of(pairs, 0)) : pair_of(pairs, 0);
     for (size_t i = 0; placed && i < json_array_size(pairs); i++) {
@@ -144,6 +102,9 @@ static bool read_ring(struct zone_reader *reader, const json_t *pairs, bool on_e
         if (on_earth && placed)
             follow_edge(reader->world, given, (struct vec2[]){start, end}, 0, &corners);
     }
+    if (!corners.count)
+        PUSH(&corners, end);
+    placed = placed && isfinite(end.x + end.y);
     ring->corners = corners.items;
     ring->count = corners.count;
     reader->corner_count += corners.count;
@@ -184,7 +145,7 @@ static bool check_placement(const struct world *world, const struct zone *zone, 
 
 /* Near a map's origin, small metres pass for degrees, and the zone would miss the map or swallow it. Real
  * degrees there span far less than a cell's metres. */
-static bool check_frame(const struct zone_reader *reader, const struct zone *zone)
+static bool check_frame(const struct zone_reading *reader, const struct zone *zone)
 {
     const struct world *world = reader->world;
     double cell_m = world->voxels ? world->voxels->resolution.x : world->terrain->cell_m.x;
@@ -197,7 +158,8 @@ static bool check_frame(const struct zone_reader *reader, const struct zone *zon
                     "\"map\" or \"frame\": \"wgs84\".");
 }
 
-static bool read_polygons(struct zone_reader *reader, json_t *object, struct zone *zone, struct vec2 *swapped)
+static bool read_polygons(struct zone_reading *reader, json_t *object, struct zone *zone,
+                          struct vec2 *swapped)
 {
     const struct world *world = reader->world;
     if (!term_of(object, "frame"))
@@ -230,7 +192,7 @@ static bool read_polygons(struct zone_reader *reader, json_t *object, struct zon
     return true;
 }
 
-static bool read_circle(const struct zone_reader *reader, const json_t *object, struct zone *zone,
+static bool read_circle(const struct zone_reading *reader, const json_t *object, struct zone *zone,
                         struct vec2 *swapped)
 {
     const json_t *centre = json_object_get(object, "center");
@@ -245,7 +207,7 @@ static bool read_circle(const struct zone_reader *reader, const json_t *object, 
     return true;
 }
 
-static bool read_bound(const struct zone_reader *reader, const json_t *object, const char *name,
+static bool read_bound(const struct zone_reading *reader, const json_t *object, const char *name,
                        struct zone_height *bound)
 {
     const json_t *height = term_of(object, name);
@@ -271,7 +233,19 @@ static bool check_spelling(json_t *properties, struct fault *fault)
     return true;
 }
 
-static bool read_zone(struct zone_reader *reader, json_t *object, struct zone *zone)
+static bool finish_zone(struct zone_reading *reader, const json_t *object, struct zone *zone)
+{
+    if (zone_finish(zone, reader->fault))
+        return true;
+    if (!json_is_true(term_of(object, "repair")) || !zone_repair(zone, reader->fault))
+        return false;
+    notes_add(&reader->notes, "Zone %s is not a valid polygon. It was repaired %s.",
+              zone_label(zone, reader->mission->zone_count - 1).text,
+              zone->keep_in ? "inward, to what is surely inside" : "outward, to all that its edges enclose");
+    return true;
+}
+
+static bool read_zone(struct zone_reading *reader, json_t *object, struct zone *zone)
 {
     const char *keep = json_string_value(term_of(object, "keep"));
     const char *name = json_string_value(term_of(object, "name"));
@@ -290,8 +264,59 @@ static bool read_zone(struct zone_reader *reader, json_t *object, struct zone *z
     reader->high = (struct vec2){-INFINITY, -INFINITY};
     bool read = json_object_get(object, "center") ? read_circle(reader, object, zone, &swapped)
                                                   : read_polygons(reader, object, zone, &swapped);
-    return read && zone_finish(zone, reader->fault) && (!is_assumed_on_earth || check_frame(reader, zone)) &&
+    return read && finish_zone(reader, object, zone) && (!is_assumed_on_earth || check_frame(reader, zone)) &&
            check_placement(reader->world, zone, swapped, reader->fault);
+}
+
+static bool add_zone(struct zone_reading *reader, json_t *object)
+{
+    struct mission *mission = reader->mission;
+    if (mission->zone_count == ZONES_MAX)
+        return fault_set(reader->fault, FAULT_TOO_LARGE, "A job takes at most %d zones.", ZONES_MAX);
+    mission->zones = memory_resize(mission->zones, mission->zone_count + 1, sizeof *mission->zones);
+    struct zone *zone = &mission->zones[mission->zone_count++];
+    *zone = (struct zone){0};
+    json_array_append(reader->flat, object);
+    return read_zone(reader, object, zone);
+}
+
+static bool add_features(struct zone_reading *reader, const json_t *collection)
+{
+    const json_t *features = json_object_get(collection, "features");
+    for (size_t i = 0; i < json_array_size(features); i++) {
+        inherit_terms(json_array_get(features, i), collection);
+        if (!add_zone(reader, json_array_get(features, i))) {
+            fault_nest(reader->fault, "/features/%zu", i);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_file(struct zone_reading *reader, const json_t *entry)
+{
+    struct fault *fault = reader->fault;
+    json_t *zones = zone_file_read(entry, reader->world, &reader->notes, fault);
+    bool valid = zones != NULL;
+    for (size_t i = 0; valid && i < json_array_size(zones); i++) {
+        json_t *zone = json_array_get(zones, i);
+        valid = schema_check("Zone", zone, fault) && add_zone(reader, zone);
+        if (!valid) {
+            struct fault cause = *fault;
+            fault_fill(fault, cause.code, "", "\"%s\": %s", json_get_text(zone, "name"), cause.detail);
+        }
+    }
+    json_decref(zones);
+    if (!valid)
+        fault_nest(fault, "/file");
+    return valid;
+}
+
+static bool add_entry(struct zone_reading *reader, json_t *entry)
+{
+    if (json_object_get(entry, "file"))
+        return add_file(reader, entry);
+    return json_object_get(entry, "features") ? add_features(reader, entry) : add_zone(reader, entry);
 }
 
 bool zones_from_json(const struct world *world, json_t *request, struct mission *mission, struct fault *fault)
@@ -299,15 +324,42 @@ bool zones_from_json(const struct world *world, json_t *request, struct mission 
     json_t *zones = json_object_get(request, "zones");
     if (!json_array_size(zones))
         return true;
-    if (!flatten(zones, fault))
-        return false;
-    struct zone_reader reader = {world, 0, fault};
-    mission->zones = NEW(struct zone, json_array_size(zones));
-    for (size_t i = 0; i < json_array_size(zones); i++) {
-        if (!read_zone(&reader, json_array_get(zones, i), &mission->zones[mission->zone_count++])) {
+    struct zone_reading reader = {world, 0, fault, mission, json_array()};
+    /* A file is read once, when its job is accepted. */
+    const json_t *earlier = json_object_get(request, "zone_notes");
+    for (size_t i = 0; i < json_array_size(earlier); i++)
+        notes_add(&reader.notes, "%s", json_string_value(json_array_get(earlier, i)));
+    bool valid = true;
+    for (size_t i = 0; valid && i < json_array_size(zones); i++) {
+        valid = add_entry(&reader, json_array_get(zones, i));
+        if (!valid)
             fault_nest(fault, "/zones/%zu", i);
-            return false;
-        }
     }
-    return true;
+    if (valid)
+        json_object_set(request, "zones", reader.flat);
+    if (valid && reader.notes.size)
+        json_object_set_new(request, "zone_notes", notes_to_json(&reader.notes));
+    json_decref(reader.flat);
+    bytes_clear(&reader.notes);
+    return valid;
+}
+
+bool view_zone_file(const struct job_context *context, const char *id, json_t *input, struct document *out,
+                    struct fault *fault)
+{
+    const struct world *world =
+        schema_check("ZonesInFile", input, fault) ? context->open_map(context, id, fault) : NULL;
+    if (!world)
+        return false;
+    struct mission mission = {0};
+    struct zone_reading reader = {world, 0, fault, &mission, json_array()};
+    bool valid = add_file(&reader, input);
+    if (valid)
+        json_to_document(json_pack("{sO so}", "zones", reader.flat, "notes", notes_to_json(&reader.notes)),
+                         out);
+    json_decref(reader.flat);
+    bytes_clear(&reader.notes);
+    mission_clear(&mission);
+    context->close_map(context, world);
+    return valid;
 }

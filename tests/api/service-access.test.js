@@ -24,7 +24,7 @@ test("once a token has existed, one is needed", async () => {
     for (const method of Object.keys(methods).filter(() => /^\/(v1|metrics)/.test(path))) {
       const request = [method.toUpperCase(), path.replace("{id}", "x"), method === "get" ? undefined : {}];
       assertProblem(await daemon.call(...request), 401, "unauthorized");
-      const changes = method !== "get" && !path.endsWith("/coverage");
+      const changes = method !== "get" && !/\/(coverage|zones)$/.test(path);
       assert.equal((await daemon.call(...request, guest)).status === 403, changes, `${method} ${path}`);
     }
   }

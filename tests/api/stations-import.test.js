@@ -375,11 +375,6 @@ test("zones come from GeoJSON, KML, a plan and both kinds of fence", async () =>
     "invalid_request",
     /does not repeat its second/,
   );
-  assertFails(
-    await check({ map, waypoints, zones: [{ file: feature({}, { type: "LineString", coordinates: [] }) }] }),
-    "invalid_request",
-    /Shape 1/,
-  );
 });
 
 test("real plans are read", needsRealData, async () => {

@@ -44,6 +44,15 @@ static void check(const json_t *json)
     mission_clear(&mission);
 }
 
+static void read_zones(json_t *file)
+{
+    struct mission mission = mission_defaults(WORLD_TERRAIN);
+    json_t *request = json_pack("{s[{sO}]}", "zones", "file", file);
+    zones_from_json(hills(), request, &mission, &(struct fault){0});
+    json_decref(request);
+    mission_clear(&mission);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const formats[] = {"plan",    "waypoints", "kml",  "gpx",
@@ -55,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         sodium_bin2base64(NEW(char, room), room, data + 1, size - 1, sodium_base64_VARIANT_ORIGINAL);
     json_t *json = json_pack("{ss ss}", "format", formats[data[0] % COUNT(formats)], "base64", base64);
     check(json);
-    json_decref(zones_from_file(json, &(struct fault){0}));
+    read_zones(json);
     json_decref(json);
     free(base64);
     return 0;

@@ -9,17 +9,16 @@
 #include "models/base/memory.h"
 
 static const struct mission_format formats[] = {
-    {"plan", "plan", NULL, "application/json", plan_read, plan_write, plan_read_zones, CONTENT_COMMANDS,
-     AUTOPILOT_PX4, .holds_fence = true},
-    {"waypoints", "waypoints", "txt", "text/plain", wpl_read, wpl_write, wpl_read_zones, CONTENT_COMMANDS,
+    {"plan", "plan", NULL, "application/json", plan_read, plan_write, CONTENT_COMMANDS, AUTOPILOT_PX4,
+     .holds_fence = true},
+    {"waypoints", "waypoints", "txt", "text/plain", wpl_read, wpl_write, CONTENT_COMMANDS,
      AUTOPILOT_ARDUPILOT},
-    {"fence", "fen", "fence", .read_zones = wpl_read_zones},
-    {"kml", "kml", NULL, "application/vnd.google-earth.kml+xml", kml_read, kml_write, kml_read_zones},
+    {"fence", "fen", "fence"},
+    {"kml", "kml", NULL, "application/vnd.google-earth.kml+xml", kml_read, kml_write},
     {"gpx", "gpx", NULL, "application/gpx+xml", gpx_read, gpx_write},
-    {"geojson", "geojson", "json", "application/geo+json", geojson_read, geojson_write, geojson_read_zones,
-     .needs_geoid = true},
+    {"geojson", "geojson", "json", "application/geo+json", geojson_read, geojson_write, .needs_geoid = true},
     {"csv", "csv", "tsv", "text/csv", csv_read, csv_write, .holds_map_frame = true},
-    {"wpml", "kmz", "wpml", "application/vnd.google-earth.kmz", wpml_read, wpml_write, NULL, CONTENT_WAYLINE,
+    {"wpml", "kmz", "wpml", "application/vnd.google-earth.kmz", wpml_read, wpml_write, CONTENT_WAYLINE,
      .needs_geoid = true},
 };
 
@@ -45,7 +44,7 @@ static const struct mission_format *format_of(const json_t *file, const struct b
     return NULL;
 }
 
-static bool decode(const json_t *file, struct bytes *content, struct fault *fault)
+bool file_decode(const json_t *file, struct bytes *content, struct fault *fault)
 {
     const char *text = json_get_text(file, "text"), *base64 = json_get_text(file, "base64");
     if (!text == !base64)
@@ -69,7 +68,7 @@ static bool decode(const json_t *file, struct bytes *content, struct fault *faul
 
 static const struct mission_format *open_file(const json_t *file, struct bytes *content, struct fault *fault)
 {
-    if (!decode(file, content, fault))
+    if (!file_decode(file, content, fault))
         return NULL;
     const struct mission_format *format = format_of(file, content);
     if (!format)
@@ -87,24 +86,4 @@ const struct mission_format *mission_file_read(const json_t *file, struct itiner
     bool ok = format && (format->read ? format->read(&source, out, fault) : refuse_fence_as_mission(fault));
     bytes_clear(&content);
     return ok ? format : NULL;
-}
-
-json_t *zones_from_file(const json_t *file, struct fault *fault)
-{
-    struct bytes content = {0};
-    json_t *zones = json_array();
-    const struct mission_format *format = open_file(file, &content, fault);
-    struct mission_file source = {content.data, content.size};
-    bool ok = format != NULL;
-    if (ok && !format->read_zones)
-        ok =
-            unreadable(fault, "A %s file holds no zones. Use GeoJSON, KML, a plan or a fence.", format->name);
-    ok = ok && format->read_zones(&source, zones, fault);
-    if (ok && json_array_size(zones) == 0)
-        ok = unreadable(fault, "The file holds no polygon or circle.");
-    bytes_clear(&content);
-    if (ok)
-        return zones;
-    json_decref(zones);
-    return NULL;
 }

@@ -26,7 +26,6 @@ struct mission_format {
     const char *name, *extension, *other_extension, *media_type;
     mission_reader *read;
     mission_writer *write;
-    zone_reader *read_zones;
     enum format_content content;
     enum autopilot autopilot; /* the default */
     bool holds_fence, holds_map_frame, needs_geoid;
@@ -38,12 +37,12 @@ const struct mission_format *mission_format_named(const char *name);
  * itinerary either way. */
 const struct mission_format *mission_file_read(const json_t *file, struct itinerary *out,
                                                struct fault *fault);
-/* file has passed the schema ZoneFile. Returns an array of the schema Zone. */
-json_t *zones_from_file(const json_t *file, struct fault *fault);
+/* The bytes of a file's `text` or `base64`. The caller clears them either way. */
+bool file_decode(const json_t *file, struct bytes *content, struct fault *fault);
 
 /* Appends the polygons and circles of MAVLink fence items as objects of the schema Zone. */
 bool fence_to_zones(const struct items *fence, json_t *zones, struct fault *fault);
 
 mission_reader plan_read, wpl_read, kml_read, gpx_read, geojson_read, csv_read, wpml_read;
 mission_writer plan_write, wpl_write, kml_write, gpx_write, geojson_write, csv_write, wpml_write;
-zone_reader plan_read_zones, wpl_read_zones, kml_read_zones, geojson_read_zones;
+zone_reader plan_read_zones, wpl_read_zones;

@@ -147,46 +147,6 @@ bool geojson_read(const struct mission_file *file, struct itinerary *out, struct
     return ok;
 }
 
-static json_t *zone_of(const struct shape *shape)
-{
-    const json_t *coordinates = coordinates_of(shape);
-    if (is_a(shape, "Point") && json_is_number(property_of(shape, "radius")))
-        return zone_circle((struct geodetic){number_from_json(json_array_get(coordinates, 1)),
-                                             number_from_json(json_array_get(coordinates, 0))},
-                           json_number_value(property_of(shape, "radius")));
-    if (!is_a(shape, "Polygon") && !is_a(shape, "MultiPolygon"))
-        return NULL;
-    return json_pack("{sO sO}", "type", json_object_get(shape->geometry, "type"), "coordinates", coordinates);
-}
-
-bool geojson_read_zones(const struct mission_file *file, json_t *zones, struct fault *fault)
-{
-    static const char *const terms[] = {"floor", "ceiling", "keep", "frame"};
-    struct shapes shapes = {0};
-    json_t *json = open_shapes(file, &shapes, fault);
-    bool ok = json != NULL;
-    for (size_t i = 0; ok && i < shapes.count; i++) {
-        const struct shape *shape = &shapes.items[i];
-        json_t *zone = zone_of(shape);
-        ok = zone || unreadable(fault,
-                                "Shape %zu is neither a Polygon, a MultiPolygon nor a Point with a "
-                                "`radius` in metres among its properties.",
-                                i + 1);
-        const json_t *holders[] = {shape->geometry, json_object_get(shape->feature, "properties"),
-                                   shape->feature};
-        for (size_t holder = 0; holder < COUNT(holders); holder++)
-            for (size_t term = 0; term < COUNT(terms); term++) {
-                json_t *value = json_object_get(holders[holder], terms[term]);
-                if (value && !json_is_null(value))
-                    json_object_set(zone, terms[term], value);
-            }
-        json_array_append_new(zones, zone);
-    }
-    free(shapes.items);
-    json_decref(json);
-    return ok;
-}
-
 static void write_position(const char *before, struct geodetic place, double ellipsoid_m, struct bytes *out)
 {
     bytes_printf(out, isnan(ellipsoid_m) ? "%s[%.7f, %.7f]" : "%s[%.7f, %.7f, %.2f]", before, place.lon_deg,

@@ -56,7 +56,7 @@ static enum height_frame frame_of(const xmlNode *geometry)
 }
 
 /* A gx:Track, as flight logs have. */
-static bool read_track(xmlNode *track, struct items *items, struct fault *fault)
+bool kml_read_track(xmlNode *track, struct items *items, struct fault *fault)
 {
     enum height_frame frame = frame_of(track);
     for (xmlNode *coord = NULL; xml_next(track, "coord", &coord);) {
@@ -81,7 +81,7 @@ static bool read_lines(xmlNode *root, struct line_choice *choice, struct items *
             if (line_is_chosen(choice, name) && !kml_read_coordinates(line, frame_of(line), items, fault))
                 return false;
         for (xmlNode *track = NULL; xml_next(placemark, "Track", &track);)
-            if (line_is_chosen(choice, name) && !read_track(track, items, fault))
+            if (line_is_chosen(choice, name) && !kml_read_track(track, items, fault))
                 return false;
     }
     if (choice->offered == 0 && xml_find(root, "Point") && line_is_chosen(choice, "points"))
@@ -95,60 +95,6 @@ bool kml_read(const struct mission_file *file, struct itinerary *out, struct fau
 {
     xmlNode *root = xml_open(file, "kml", ".kml", fault);
     bool ok = root && read_lines(root, &(struct line_choice){file->path}, &out->items, fault);
-    xml_close(root);
-    return ok;
-}
-
-static bool read_ring(xmlNode *geometry, json_t *rings, struct fault *fault)
-{
-    struct items ring = {0};
-    bool ok = kml_read_coordinates(geometry, FRAME_NONE, &ring, fault);
-    if (ok) {
-        json_t *corners = ring_of_items(ring.items, ring.count);
-        json_array_append_new(rings, corners);
-        if (xml_is(geometry, "LineString") && json_array_size(corners) != ring.count)
-            ok = unreadable(fault, "The <LineString> at line %ld is not closed, so it bounds no zone.",
-                            xmlGetLineNo(geometry));
-    }
-    free(ring.items);
-    return ok;
-}
-
-static bool read_polygon(xmlNode *polygon, json_t *rings, struct fault *fault)
-{
-    xmlNode *outer = xml_child(xml_child(polygon, "outerBoundaryIs"), "LinearRing");
-    if (!outer)
-        return unreadable(fault, "The <Polygon> at line %ld has no outer boundary.", xmlGetLineNo(polygon));
-    if (!read_ring(outer, rings, fault))
-        return false;
-    for (xmlNode *ring = NULL; xml_next(polygon, "LinearRing", &ring);)
-        if (ring != outer && !read_ring(ring, rings, fault))
-            return false;
-    return true;
-}
-
-/* Points are taken for labels. Heights are not read: a zone without them is the larger one. */
-static bool read_zones(xmlNode *root, json_t *zones, struct fault *fault)
-{
-    if (xml_find(root, "NetworkLink"))
-        return unreadable(fault, "The file has a <NetworkLink>, which is not followed. Save its contents.");
-    static const char *const shapes[] = {"Polygon", "LineString", "LinearRing"};
-    for (size_t i = 0; i < 3; i++)
-        for (xmlNode *shape = NULL; xml_next(root, shapes[i], &shape);) {
-            if (xml_is(shape->parent, "outerBoundaryIs") || xml_is(shape->parent, "innerBoundaryIs"))
-                continue;
-            json_t *rings = json_array();
-            json_array_append_new(zones, zone_polygon(rings));
-            if (!(i == 0 ? read_polygon : read_ring)(shape, rings, fault))
-                return false;
-        }
-    return true;
-}
-
-bool kml_read_zones(const struct mission_file *file, json_t *zones, struct fault *fault)
-{
-    xmlNode *root = xml_open(file, "kml", ".kml", fault);
-    bool ok = root && read_zones(root, zones, fault);
     xml_close(root);
     return ok;
 }

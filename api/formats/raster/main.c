@@ -3,12 +3,13 @@
 #include <unistd.h>
 
 #include "api/formats/raster/tile.h"
+#include "api/formats/raster/vector.h"
 #include "models/base/memory.h"
 
 static const struct {
     const char *name;
     void (*answer)(struct input_file file, char **arguments);
-} tasks[] = {{"raster", send_raster}};
+} tasks[] = {{"raster", send_raster}, {"vector", send_vector}};
 
 int main(int count, char **arguments)
 {

@@ -17,6 +17,7 @@ enum raster_message_type {
     RASTER_END,         /* nothing */
     RASTER_UNSUPPORTED, /* struct raster_refusal */
     RASTER_TOO_LARGE,   /* the same */
+    RASTER_FEATURE,     /* a GeoJSON Feature, as text */
 };
 
 struct raster_message {

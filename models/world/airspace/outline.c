@@ -1,9 +1,6 @@
 /* Neighbouring edges of a ring lie close together, so halving their list gives a good tree with no sorting.
- * GEOS judges validity only: planners ask about millions of legs, from many threads. */
+ * GEOS would be too slow here: planners ask about millions of legs, from many threads. */
 #include "models/world/airspace/outline.h"
-
-#define GEOS_USE_ONLY_R_API
-#include <geos_c.h>
 
 #include "models/base/memory.h"
 
@@ -23,49 +20,6 @@ struct outline {
 };
 
 static const struct span nowhere = {1, 0}, whole_leg = {0, 1};
-
-static GEOSGeometry *geos_ring(GEOSContextHandle_t geos, const struct ring *ring)
-{
-    GEOSCoordSequence *corners = GEOSCoordSeq_create_r(geos, ring->count + 1, 2);
-    for (size_t i = 0; i <= ring->count; i++)
-        GEOSCoordSeq_setXY_r(geos, corners, i, ring->corners[i % ring->count].x,
-                             ring->corners[i % ring->count].y);
-    return GEOSGeom_createLinearRing_r(geos, corners);
-}
-
-static bool check_rings(const struct ring *rings, size_t ring_count, struct fault *fault)
-{
-    for (size_t i = 0; i < ring_count; i++)
-        if (rings[i].count < 3)
-            return fault_set(fault, FAULT_INVALID_REQUEST,
-                             "Each ring of a zone needs at least three corners.");
-    GEOSContextHandle_t geos = GEOS_init_r();
-    GEOSGeometry **parts = NEW(GEOSGeometry *, ring_count), **holes = NEW(GEOSGeometry *, ring_count);
-    unsigned part_count = 0;
-    for (size_t i = 0; i < ring_count;) {
-        GEOSGeometry *shell = geos_ring(geos, &rings[i++]);
-        unsigned hole_count = 0;
-        while (i < ring_count && rings[i].is_hole)
-            holes[hole_count++] = geos_ring(geos, &rings[i++]);
-        parts[part_count++] = GEOSGeom_createPolygon_r(geos, shell, holes, hole_count);
-    }
-    /* Parts that share an edge are let through, since GeoJSON cuts polygons so at the antimeridian. */
-    bool valid = true;
-    for (unsigned i = 0; i < part_count; i++) {
-        if (valid && GEOSisValid_r(geos, parts[i]) != 1) {
-            char *reason = GEOSisValidReason_r(geos, parts[i]);
-            valid = fault_set(fault, FAULT_INVALID_REQUEST,
-                              "The zone is not a valid polygon: %s, in the map's x and y.",
-                              reason ? reason : "unreadable");
-            GEOSFree_r(geos, reason);
-        }
-        GEOSGeom_destroy_r(geos, parts[i]);
-    }
-    free(parts);
-    free(holes);
-    GEOS_finish_r(geos);
-    return valid;
-}
 
 static struct box box_around(struct box a, struct box b)
 {
@@ -87,10 +41,8 @@ static void add_ring(struct outline *outline, const struct ring *ring)
     }
 }
 
-struct outline *outline_new(const struct ring *rings, size_t ring_count, struct fault *fault)
+struct outline *outline_new(const struct ring *rings, size_t ring_count)
 {
-    if (!check_rings(rings, ring_count, fault))
-        return NULL;
     size_t count = 0;
     for (size_t i = 0; i < ring_count; i++)
         count += rings[i].count;

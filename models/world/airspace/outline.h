@@ -1,4 +1,4 @@
-/* The edges of a polygon's rings, seen from above, under a tree of boxes. For zone.c. */
+/* The edges of a polygon's rings, seen from above, under a tree of boxes. For zone.c and rings.c. */
 #pragma once
 
 #include "models/world/airspace/zone.h"
@@ -12,8 +12,7 @@ struct spans {
     size_t count, capacity;
 };
 
-/* NULL if the rings do not make a valid polygon. */
-struct outline *outline_new(const struct ring *rings, size_t ring_count, struct fault *fault);
+struct outline *outline_new(const struct ring *rings, size_t ring_count);
 void outline_free(struct outline *outline);
 
 bool outline_encloses(const struct outline *outline, struct vec2 point);

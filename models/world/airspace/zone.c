@@ -7,6 +7,7 @@
 
 #include "models/base/memory.h"
 #include "models/world/airspace/outline.h"
+#include "models/world/airspace/rings.h"
 
 /* Even with no margin, a crossing must leave a stretch that rounding cannot lose. */
 #define LEAST_REACH_M 1e-7
@@ -26,8 +27,15 @@ bool zone_finish(struct zone *zone, struct fault *fault)
             zone->high = (struct vec2){greater(zone->high.x, corner->x), greater(zone->high.y, corner->y)};
         }
     }
-    zone->outline = outline_new(zone->rings, zone->ring_count, fault);
-    return zone->outline != NULL;
+    if (!rings_check(zone->rings, zone->ring_count, fault))
+        return false;
+    zone->outline = outline_new(zone->rings, zone->ring_count);
+    return true;
+}
+
+bool zone_repair(struct zone *zone, struct fault *fault)
+{
+    return rings_repair(zone, fault) && zone_finish(zone, fault);
 }
 
 void zone_clear(struct zone *zone)

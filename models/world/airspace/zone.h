@@ -32,6 +32,9 @@ struct zone {
 
 /* Call once the shape is set. Refuses a ring that crosses itself, and a hole that leaves its shell. */
 bool zone_finish(struct zone *zone, struct fault *fault);
+/* Finishes a polygon that zone_finish() refused, on the safe side: a zone to keep out of grows to all that
+ * its edges enclose, and one to keep in shrinks to what is surely inside. Each ring needs a corner. */
+bool zone_repair(struct zone *zone, struct fault *fault);
 void zone_clear(struct zone *zone);
 
 struct zone_label {

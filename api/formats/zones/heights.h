@@ -1,0 +1,10 @@
+/* A zone's floor and ceiling as files state them. No unit and no reference is guessed. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* bound is "floor" or "ceiling", and terms are a shape's. *height becomes an object of the schema ZoneHeight,
+ * or JSON's null for a bound that is stated to be open, or NULL where none is stated.
+ * False if one is stated that cannot be read. */
+bool height_from_terms(const json_t *terms, const char *bound, json_t **height);

@@ -1,0 +1,39 @@
+/* The shapes of a vector file, before they mean anything. Every format is brought to GeoJSON, and GeoJSON to
+ * these. */
+#pragma once
+
+#include "api/formats/missions/formats.h"
+
+enum file_shape_kind {
+    SHAPE_POINT, /* coordinates is a position */
+    SHAPE_LINE,  /* positions, of which the last is not the first */
+    SHAPE_AREA,  /* polygons, as in a MultiPolygon; a closed line is one too */
+    SHAPE_EMPTY, /* a feature with no geometry, or none that can be used */
+};
+
+struct file_shape {
+    enum file_shape_kind kind;
+    json_t *coordinates;
+    json_t *terms;      /* the members that Sortie reads, in lower case, from wherever they stood */
+    json_t *properties; /* of its feature, or NULL; they belong to the GeoJSON */
+    size_t feature;     /* counts from 1 */
+};
+
+struct file_shapes {
+    struct file_shape *items;
+    size_t count, capacity;
+};
+
+/* A feature's areas become one shape if their terms agree. The caller clears the shapes either way, and
+ * before it releases the GeoJSON. */
+bool shapes_from_geojson(json_t *geojson, struct file_shapes *shapes, struct fault *fault);
+void shapes_clear(struct file_shapes *shapes);
+
+bool is_shape_term(const char *property);
+double number_from_term(const json_t *value); /* which may be text; NAN if it is no number */
+/* Its own name, or one such as "shape 3 of parks.kml". file_name may be NULL. */
+json_t *shape_name(const struct file_shape *shape, const char *file_name);
+
+/* Each returns GeoJSON. A shape whose place on the Earth is known has the frame "wgs84". */
+typedef json_t *shape_reader(const struct mission_file *file, struct fault *fault);
+shape_reader geojson_read_shapes, kml_read_shapes, gdal_read_shapes;

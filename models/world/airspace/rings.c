@@ -1,0 +1,206 @@
+#include "models/world/airspace/rings.h"
+
+#define GEOS_USE_ONLY_R_API
+#include <geos_c.h>
+
+#include "models/base/memory.h"
+#include "models/world/airspace/outline.h"
+
+/* How far a repair moves an edge. It gives a line some width, and parts edges that touch. */
+#define REPAIR_M 0.05
+
+/* A plain edge meets others in 5 spans, and one that doubles back in 10. */
+enum { SPANS_PER_EDGE_MAX = 16, SPARE_SPANS = 1000 };
+
+struct ring_list {
+    struct ring *items;
+    size_t count, capacity;
+};
+
+static GEOSGeometry *geos_ring(GEOSContextHandle_t geos, const struct ring *ring)
+{
+    GEOSCoordSequence *corners = GEOSCoordSeq_create_r(geos, ring->count + 1, 2);
+    for (size_t i = 0; i <= ring->count; i++)
+        GEOSCoordSeq_setXY_r(geos, corners, i, ring->corners[i % ring->count].x,
+                             ring->corners[i % ring->count].y);
+    return GEOSGeom_createLinearRing_r(geos, corners);
+}
+
+bool rings_check(const struct ring *rings, size_t ring_count, struct fault *fault)
+{
+    for (size_t i = 0; i < ring_count; i++)
+        if (rings[i].count < 3)
+            return fault_set(fault, FAULT_INVALID_REQUEST,
+                             "Each ring of a zone needs at least three corners.");
+    GEOSContextHandle_t geos = GEOS_init_r();
+    GEOSGeometry **parts = NEW(GEOSGeometry *, ring_count), **holes = NEW(GEOSGeometry *, ring_count);
+    unsigned part_count = 0;
+    for (size_t i = 0; i < ring_count;) {
+        GEOSGeometry *shell = geos_ring(geos, &rings[i++]);
+        unsigned hole_count = 0;
+        while (i < ring_count && rings[i].is_hole)
+            holes[hole_count++] = geos_ring(geos, &rings[i++]);
+        parts[part_count++] = GEOSGeom_createPolygon_r(geos, shell, holes, hole_count);
+    }
+    /* Parts that share an edge are let through, since GeoJSON cuts polygons so at the antimeridian. */
+    bool valid = true;
+    for (unsigned i = 0; i < part_count; i++) {
+        if (valid && GEOSisValid_r(geos, parts[i]) != 1) {
+            char *reason = GEOSisValidReason_r(geos, parts[i]);
+            valid = fault_set(fault, FAULT_INVALID_REQUEST,
+                              "The zone is not a valid polygon: %s, in the map's x and y.",
+                              reason ? reason : "unreadable");
+            GEOSFree_r(geos, reason);
+        }
+        GEOSGeom_destroy_r(geos, parts[i]);
+    }
+    free(parts);
+    free(holes);
+    GEOS_finish_r(geos);
+    return valid;
+}
+
+/* A repair takes time for each crossing, and a scribble has as many as its edges squared. */
+static bool is_scribble(const struct zone *zone)
+{
+    struct outline *outline = outline_new(zone->rings, zone->ring_count);
+    struct spans near = {0};
+    size_t most = SPARE_SPANS;
+    for (size_t i = 0; i < zone->ring_count; i++)
+        most += SPANS_PER_EDGE_MAX * zone->rings[i].count;
+    for (const struct ring *ring = zone->rings; ring < zone->rings + zone->ring_count; ring++)
+        for (size_t i = 0; i < ring->count && near.count <= most; i++)
+            outline_near(outline, ring->corners[i], ring->corners[(i + 1) % ring->count], VERIFY_SLACK,
+                         &near);
+    free(near.items);
+    outline_free(outline);
+    return near.count > most;
+}
+
+/* This and the next release their arguments, and pass on the NULL with which GEOS fails. */
+static GEOSGeometry *buffered(GEOSContextHandle_t geos, GEOSGeometry *shape, double width_m)
+{
+    GEOSGeometry *result =
+        shape ? GEOSBufferWithStyle_r(geos, shape, width_m, 1, GEOSBUF_CAP_SQUARE, GEOSBUF_JOIN_MITRE, 2)
+              : NULL;
+    GEOSGeom_destroy_r(geos, shape);
+    return result;
+}
+
+static GEOSGeometry *combined(GEOSContextHandle_t geos, GEOSGeometry *a, GEOSGeometry *b, bool adds)
+{
+    GEOSGeometry *result = a && b ? (adds ? GEOSUnion_r : GEOSDifference_r)(geos, a, b) : NULL;
+    GEOSGeom_destroy_r(geos, a);
+    GEOSGeom_destroy_r(geos, b);
+    return result;
+}
+
+static GEOSGeometry *band_along(GEOSContextHandle_t geos, const struct vec2 *corners, size_t count)
+{
+    GEOSCoordSequence *line = GEOSCoordSeq_copyFromBuffer_r(geos, &corners->x, (unsigned)count, false, false);
+    return buffered(geos, GEOSGeom_createLineString_r(geos, line), REPAIR_M);
+}
+
+/* The most that a ring can mean: its edges, and all that they enclose. */
+static GEOSGeometry *most_of(GEOSContextHandle_t geos, const struct ring *ring)
+{
+    /* As two open lines, since GEOS buffers a closed one as if it did not cross itself. */
+    const struct vec2 ends[] = {ring->corners[ring->count - 1], ring->corners[0]};
+    GEOSGeometry *band = band_along(geos, ends, 2);
+    if (ring->count > 2)
+        band = combined(geos, band, band_along(geos, ring->corners, ring->count), true);
+    GEOSGeometry *filled = NULL;
+    if (band && GEOSGeomTypeId_r(geos, band) == GEOS_POLYGON)
+        filled = GEOSGeom_createPolygon_r(geos, GEOSGeom_clone_r(geos, GEOSGetExteriorRing_r(geos, band)),
+                                          NULL, 0);
+    GEOSGeom_destroy_r(geos, band);
+    return filled;
+}
+
+/* The least: what it goes round an odd number of times. */
+static GEOSGeometry *least_of(GEOSContextHandle_t geos, const struct ring *ring)
+{
+    if (ring->count < 3)
+        return GEOSGeom_createEmptyPolygon_r(geos);
+    GEOSGeometry *given = GEOSGeom_createPolygon_r(geos, geos_ring(geos, ring), NULL, 0);
+    GEOSGeometry *valid = GEOSMakeValid_r(geos, given);
+    GEOSGeom_destroy_r(geos, given);
+    return buffered(geos, valid, -REPAIR_M);
+}
+
+/* In a zone to keep out of, a hole that leaves its shell may have been meant as an area of its own. */
+static GEOSGeometry *repair_polygon(GEOSContextHandle_t geos, const struct ring *rings, size_t count,
+                                    bool keep_in)
+{
+    GEOSGeometry *shell = (keep_in ? least_of : most_of)(geos, rings);
+    GEOSGeometry **holes = NEW(GEOSGeometry *, count);
+    unsigned hole_count = 0;
+    for (size_t i = 1; shell && i < count; i++) {
+        GEOSGeometry *hole = (keep_in ? most_of : least_of)(geos, &rings[i]);
+        if (hole && (keep_in || GEOSCovers_r(geos, shell, hole) == 1)) {
+            holes[hole_count++] = hole;
+        } else {
+            GEOSGeom_destroy_r(geos, hole);
+            shell = combined(geos, shell, keep_in ? NULL : most_of(geos, &rings[i]), true);
+        }
+    }
+    GEOSGeometry *all = GEOSGeom_createCollection_r(geos, GEOS_GEOMETRYCOLLECTION, holes, hole_count);
+    GEOSGeometry *united = GEOSUnaryUnion_r(geos, all);
+    GEOSGeom_destroy_r(geos, all);
+    free(holes);
+    if (hole_count)
+        return combined(geos, shell, united, false);
+    GEOSGeom_destroy_r(geos, united);
+    return shell;
+}
+
+static void take_ring(GEOSContextHandle_t geos, const GEOSGeometry *line, bool is_hole,
+                      struct ring_list *list)
+{
+    struct ring ring = {NULL, (size_t)GEOSGeomGetNumPoints_r(geos, line) - 1, is_hole};
+    ring.corners = NEW(struct vec2, ring.count);
+    for (unsigned i = 0; i < ring.count; i++)
+        GEOSCoordSeq_getXY_r(geos, GEOSGeom_getCoordSeq_r(geos, line), i, &ring.corners[i].x,
+                             &ring.corners[i].y);
+    PUSH(list, ring);
+}
+
+static void take_polygons(GEOSContextHandle_t geos, const GEOSGeometry *area, struct ring_list *list)
+{
+    for (int i = 0; i < GEOSGetNumGeometries_r(geos, area); i++) {
+        const GEOSGeometry *part = GEOSGetGeometryN_r(geos, area, i);
+        if (GEOSGeomTypeId_r(geos, part) != GEOS_POLYGON || GEOSisEmpty_r(geos, part))
+            continue;
+        take_ring(geos, GEOSGetExteriorRing_r(geos, part), false, list);
+        for (int hole = 0; hole < GEOSGetNumInteriorRings_r(geos, part); hole++)
+            take_ring(geos, GEOSGetInteriorRingN_r(geos, part, hole), true, list);
+    }
+}
+
+bool rings_repair(struct zone *zone, struct fault *fault)
+{
+    if (is_scribble(zone))
+        return fault_set(fault, FAULT_INVALID_REQUEST,
+                         "The zone's edges cross too often to be repaired. Check the order of its corners.");
+    GEOSContextHandle_t geos = GEOS_init_r();
+    struct ring_list repaired = {0};
+    bool ok = true;
+    for (size_t i = 0, count; ok && i < zone->ring_count; i += count) {
+        for (count = 1; i + count < zone->ring_count && zone->rings[i + count].is_hole;)
+            count++;
+        GEOSGeometry *area = repair_polygon(geos, &zone->rings[i], count, zone->keep_in);
+        ok = area != NULL;
+        if (ok)
+            take_polygons(geos, area, &repaired);
+        GEOSGeom_destroy_r(geos, area);
+    }
+    GEOS_finish_r(geos);
+    for (size_t i = 0; i < zone->ring_count; i++)
+        free(zone->rings[i].corners);
+    free(zone->rings);
+    zone->rings = repaired.items;
+    zone->ring_count = repaired.count;
+    return (ok && repaired.count) ||
+           fault_set(fault, FAULT_INVALID_REQUEST, "The zone is not a valid polygon, and %s.",
+                     ok ? "encloses no area" : "cannot be repaired");
+}
