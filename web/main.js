@@ -1,5 +1,5 @@
 import { get } from "./lib/api.js";
-import { fixture } from "./lib/dom.js";
+import { staticElement } from "./lib/dom.js";
 import { extensionOf } from "./lib/files.js";
 import { currentVisit, startRouter } from "./lib/router.js";
 import { report, toast } from "./lib/widgets.js";
@@ -22,7 +22,7 @@ function takeFile(file) {
 }
 
 function acceptDrops() {
-  const hint = fixture(".drop-hint");
+  const hint = staticElement(".drop-hint");
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -52,6 +52,6 @@ startRouter({
   training: async (visit) => (await import("./views/trainings.js")).showTrainings(visit),
 });
 get("v1/access").then(
-  (access) => (fixture("#access").hidden = !access.read_only),
+  (access) => (staticElement("#access").hidden = !access.read_only),
   () => {},
 );

@@ -38,6 +38,7 @@ interface StoredMap {
   bounds: { min: number[]; max: number[] };
   crs: string | null;
   north?: number;
+  centre?: { lat: number; lon: number };
   anchor?: { lat: number; lon: number; amsl: number; heading?: number };
   void_count?: number;
   unknown_count?: number;

@@ -76,7 +76,7 @@ test("a doubtful number stays in its field with the reason, and nothing is plann
   await press(page, "Remove Via point 1");
   await press(page, "Plan the route");
   assert.equal(await highest.inputValue(), "1,200");
-  assert.match(await highest.evaluate((input) => input.validationMessage), /could be 1200 or 1\.200/);
+  await page.getByRole("alert").getByText("1,200 could be 1200 or 1.200").waitFor();
   assert.match(page.url(), /#\/plan/);
   await page.reload();
   assert.equal(await highest.inputValue(), "120");

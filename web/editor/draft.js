@@ -69,11 +69,11 @@ export class Draft extends Form {
     this.geographic = isPlaced(this.values.start)
       ? "lat" in this.values.start
       : this.onTerrain && this.surface.earth !== null;
-    this.#regularise();
+    this.#normalise();
   }
 
   /** Puts what a request may say in several ways into the one way that the form edits. */
-  #regularise() {
+  #normalise() {
     const { start, goal, via = [], zones } = this.values;
     for (const position of [start, goal, ...via, ...zones.map((/** @type {Json} */ zone) => zone.center)]) {
       const centre = position?.voxel && locate(this.surface, position);
@@ -121,7 +121,7 @@ export class Draft extends Form {
   async addZones(file) {
     const zones = await whileHere(zonesIn(file, /** @type {StoredMap} */ (this.viewer.map)));
     this.values.zones.push(...zones);
-    this.#regularise();
+    this.#normalise();
     this.replace("/zones", this.values.zones);
     return zones.length;
   }

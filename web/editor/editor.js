@@ -133,7 +133,7 @@ export async function showEditor(visit, request, job) {
     if (!blamed || isWithin(pointer, blamed) || isWithin(blamed, pointer) || valueAt(values, pointer) === undefined)
       blame(null);
     else draw();
-    tools.yieldTo(pointer);
+    tools.skipTyped(pointer);
     draft.keep();
   };
   draft.rebuild = () =>

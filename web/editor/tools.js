@@ -89,7 +89,7 @@ export class MapTools {
   }
 
   /** A click must not overwrite a place that was just typed. @param {string} pointer what has changed */
-  yieldTo(pointer) {
+  skipTyped(pointer) {
     if (new RegExp(`^/${this.#tool}/(lat|lon|x|y)$`).test(pointer)) this.takeNext();
   }
 
@@ -226,7 +226,7 @@ export class MapTools {
     });
     const points = pointsOf(viewer, values);
     viewer.overlay.draw("routes", [
-      { class: "intent", lines: [values.return ? [...points, ...points.slice(0, 1)] : points] },
+      { class: "intended", lines: [values.return ? [...points, ...points.slice(0, 1)] : points] },
     ]);
     /** @type {Json[]} */
     const shaped = draft.hasFewZones ? values.zones : [];

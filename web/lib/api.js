@@ -141,7 +141,7 @@ async function* readEvents(response) {
 }
 
 /** Whether the same call may succeed later, as when the daemon or its database restarts. @param {Problem} problem */
-const isPassing = ({ code, status = 0 }) => code === "no_answer" || status >= 500;
+const isTransient = ({ code, status = 0 }) => code === "no_answer" || status >= 500;
 
 /**
  * Hands on a job's events, across restarts of the daemon, and returns the job once it has ended.
@@ -155,7 +155,7 @@ export async function followJob(job, signal, listen = () => {}) {
         listen(name, data);
       job = await get(pathOf("jobs", job.id), signal);
     } catch (error) {
-      if (signal.aborted || (error instanceof ApiError && !isPassing(error.problem))) throw error;
+      if (signal.aborted || (error instanceof ApiError && !isTransient(error.problem))) throw error;
       listen("offline", null);
     }
     if (!hasEnded(job)) await new Promise((resolve) => setTimeout(resolve, 1000));

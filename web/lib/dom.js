@@ -51,7 +51,7 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
 
 /** An element that index.html holds. @param {string} selector */
-export const fixture = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+export const staticElement = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
 /** A colour of the current theme. @param {string} name */
 export const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();

@@ -1,5 +1,5 @@
 // Form fields that edit a request in place. Each knows its JSON Pointer, so the API's errors find their field.
-import { h, prose, set } from "./dom.js";
+import { fill, h, prose, set } from "./dom.js";
 import { readNumber, readPlace } from "./numbers.js";
 
 /** @import {Attributes, Child} from "./dom.js" */
@@ -91,32 +91,38 @@ export class Form {
   parsed(pointer, load, store, attributes = {}) {
     const input = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
     let settled = String(load() ?? "");
-    const complain = (/** @type {string} */ message) => {
+    const reason = h("p", { class: "unread", role: "alert" });
+    const setError = (/** @type {string} */ message) => {
       input.setCustomValidity(message);
-      set(input, { title: message || null });
+      if (message) fill(reason, message);
+      else reason.remove();
     };
+    const showError = () => (input.closest(".fields") ?? input.closest("label"))?.after(reason);
     const take = () => {
       this.#unread.delete(pointer);
       try {
         store(input.value.trim());
-        complain("");
+        setError("");
       } catch (error) {
         if (!(error instanceof RangeError)) throw error;
         store(settled);
         this.#unread.set(pointer, input.value);
-        complain(error.message);
+        setError(error.message);
       }
     };
     /** Shows the value as it was understood. */
     const refresh = () => {
       this.#unread.delete(pointer);
       input.value = settled = String(load() ?? "");
-      complain("");
+      setError("");
     };
     input.value = this.#unread.get(pointer) ?? settled;
-    if (input.value !== settled) take();
+    if (input.value !== settled) {
+      take();
+      queueMicrotask(showError);
+    }
     input.addEventListener("input", take);
-    input.addEventListener("change", () => input.validity.valid && refresh());
+    input.addEventListener("change", () => (input.validity.valid ? refresh() : showError()));
     input.addEventListener("invalid", () => unfold(input));
     return Object.assign(input, { refresh });
   }

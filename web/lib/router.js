@@ -1,6 +1,6 @@
 // Hash URLs. The address holds all that is needed to show a view again, so links, reload and Back work.
 import { submitJob, withQuery } from "./api.js";
-import { fill, fixture, set } from "./dom.js";
+import { fill, staticElement, set } from "./dom.js";
 import { button, emptyState, linkButton, loading } from "./widgets.js";
 
 /**
@@ -55,7 +55,7 @@ export async function refresh() {
   const { path, query } = readAddress();
   const [name, id = ""] = path.split("/");
   const leaving = new AbortController();
-  const main = fixture("main");
+  const main = staticElement("main");
   const slow = setTimeout(() => leaving.signal.aborted || fill(main, loading("Loading…")), 300);
 
   /** @type {Visit["show"]} */

@@ -1,5 +1,5 @@
 // The small parts that every view is made of.
-import { fixture, h, prose } from "./dom.js";
+import { staticElement, h, prose } from "./dom.js";
 import { words } from "./format.js";
 import { icon } from "./icons.js";
 
@@ -14,7 +14,7 @@ export function toast(text, tone = "done") {
     icon(tone === "done" ? "check" : "alert"),
     h("p", {}, prose(text)),
   );
-  fixture(".toasts").append(element);
+  staticElement(".toasts").append(element);
   setTimeout(() => element.remove(), tone === "done" ? 4000 : 10000);
 }
 

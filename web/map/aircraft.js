@@ -23,7 +23,7 @@ export function aircraftShapes(viewer, sample) {
     ...(pad
       ? [{ class: "pad", closed: true, lines: [1, 0.4].map((share) => circleAround(pad, share * PAD_RADIUS_M, 32)) }]
       : []),
-    { class: "stem", lines: [[sample, foot]] },
+    { class: "drop-line", lines: [[sample, foot]] },
     { class: "foot", dots: true, lines: [[foot]] },
     { class: "arms", lines: hubs.map((hub) => [sample, toWorld(hub)]) },
     { class: "rotor", closed: true, lines: others },

@@ -6,7 +6,7 @@ import { vector } from "./surface.js";
 
 /** @import {Surface} from "./surface.js" */
 
-const LENS_DEGREES = { top: 0.5, oblique: 32 };
+const FIELD_OF_VIEW_DEGREES = { top: 0.5, oblique: 32 };
 const TILT_RADIANS = 0.9;
 const TURN_RADIANS = -0.25;
 
@@ -54,7 +54,7 @@ export class Camera {
     const span = this.controls.getDistance() * this.#tangent;
     const top = mode === "top";
     this.mode = mode;
-    this.eye.fov = LENS_DEGREES[mode];
+    this.eye.fov = FIELD_OF_VIEW_DEGREES[mode];
     Object.assign(this.controls, {
       enableRotate: !top,
       screenSpacePanning: top,
@@ -63,11 +63,11 @@ export class Camera {
       mouseButtons: { LEFT: top ? MOUSE.PAN : MOUSE.ROTATE, MIDDLE: MOUSE.PAN, RIGHT: MOUSE.PAN },
       touches: { ONE: top ? TOUCH.PAN : TOUCH.ROTATE, TWO: TOUCH.DOLLY_PAN },
     });
-    this.#stand(top ? 1e-5 : TILT_RADIANS, top ? 0 : TURN_RADIANS, span / this.#tangent);
+    this.#orbitTo(top ? 1e-5 : TILT_RADIANS, top ? 0 : TURN_RADIANS, span / this.#tangent);
   }
 
   /** @param {number} tilt from straight down @param {number} turn from looking along +y @param {number} distance */
-  #stand(tilt, turn, distance) {
+  #orbitTo(tilt, turn, distance) {
     const away = new Vector3(Math.sin(tilt) * Math.sin(turn), -Math.sin(tilt) * Math.cos(turn), Math.cos(tilt));
     this.eye.position.copy(this.controls.target).addScaledVector(away, distance);
     this.controls.update();
@@ -75,13 +75,17 @@ export class Camera {
 
   /** @param {number} factor below 1 comes closer */
   zoom(factor) {
-    this.#stand(this.controls.getPolarAngle(), this.controls.getAzimuthalAngle(), factor * this.controls.getDistance());
+    this.#orbitTo(
+      this.controls.getPolarAngle(),
+      this.controls.getAzimuthalAngle(),
+      factor * this.controls.getDistance(),
+    );
   }
 
   /** @param {number} north in degrees clockwise from +y */
   faceNorth(north) {
     if (this.mode === "oblique")
-      this.#stand(this.controls.getPolarAngle(), -MathUtils.degToRad(north), this.controls.getDistance());
+      this.#orbitTo(this.controls.getPolarAngle(), -MathUtils.degToRad(north), this.controls.getDistance());
   }
 
   /** Comes as close as it can with all the points in view. @param {Point[]} points @param {number} margin 1 is none */
@@ -100,7 +104,7 @@ export class Camera {
     });
     const distance = Math.max(across.distance, up.distance, (20 * this.surface.cellM) / this.#tangent);
     middle.add(new Vector3(across.shift, up.shift, 0).applyQuaternion(this.eye.quaternion));
-    this.#stand(tilt, turn, distance);
+    this.#orbitTo(tilt, turn, distance);
   }
 
   /** Whether all the points are in the picture, and span at least a share of it. @param {Point[]} points */
@@ -114,7 +118,7 @@ export class Camera {
   }
 
   /** Makes the camera turn about the ground that it looks at, without moving the picture. */
-  settle() {
+  pivotOnGround() {
     const ground = this.surface.hit(this.rayThrough(this.width / 2, this.height / 2));
     if (ground && ground.distanceTo(this.eye.position) > this.controls.minDistance) this.controls.target.copy(ground);
   }

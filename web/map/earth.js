@@ -67,15 +67,18 @@ export function earthOfLattice({ lattice: side, arrays, origin, step, size }) {
 }
 
 /** @param {StoredMap} map of voxels */
-export function earthOfAnchor({ anchor }) {
+export function earthOfVoxels({ anchor: given, centre, north = 0, bounds: { min, max } }) {
+  // A map with a coordinate system of its own is placed by its middle, and its z is the height above sea level.
+  const anchor = given ?? (centre && { ...centre, amsl: 0, heading: -north });
   if (!anchor) return null;
+  const [anchorX, anchorY] = [0, 1].map((axis) => (given ? 0 : (min[axis] + max[axis]) / 2));
   const flattening = 1 - ECCENTRICITY_SQUARED * Math.sin(anchor.lat * RADIANS) ** 2;
   const metresPerLat = (RADIANS * EQUATOR_RADIUS_M * (1 - ECCENTRICITY_SQUARED)) / flattening ** 1.5;
   const metresPerLon = (RADIANS * EQUATOR_RADIUS_M * Math.cos(anchor.lat * RADIANS)) / Math.sqrt(flattening);
   const [sine, cosine] = [Math.sin, Math.cos].map((of) => of((anchor.heading ?? 0) * RADIANS));
   const locate = (/** @type {number} */ x, /** @type {number} */ y) => ({
-    lat: anchor.lat + (y * cosine - x * sine) / metresPerLat,
-    lon: anchor.lon + (x * cosine + y * sine) / metresPerLon,
+    lat: anchor.lat + ((y - anchorY) * cosine - (x - anchorX) * sine) / metresPerLat,
+    lon: anchor.lon + ((x - anchorX) * cosine + (y - anchorY) * sine) / metresPerLon,
   });
-  return new Earth(locate, [0, 0], anchor.amsl);
+  return new Earth(locate, [anchorX, anchorY], anchor.amsl);
 }

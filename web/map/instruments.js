@@ -55,7 +55,7 @@ export class Instruments {
       controls,
       h(
         "div",
-        { class: "gauges" },
+        { class: "view-tools" },
         h("div", { class: "scale" }, this.#bar, this.#caption),
         viewer.legend,
         this.#readout,

@@ -77,14 +77,14 @@ export class Markers {
       if (to) entry.marker.move?.(to);
     };
     /** From the pointer to the marker's middle, while it is dragged. */
-    let grip = [0, 0];
+    let offset = [0, 0];
     element.addEventListener("pointerdown", (event) => {
       const [left, top] = this.camera.project(entry.marker.at) ?? [0, 0];
-      grip = [left - event.clientX, top - event.clientY];
+      offset = [left - event.clientX, top - event.clientY];
       if (entry.marker.move) element.setPointerCapture(event.pointerId);
     });
     element.addEventListener("pointermove", (event) => {
-      if (element.hasPointerCapture(event.pointerId)) moveTo(event.clientX + grip[0], event.clientY + grip[1]);
+      if (element.hasPointerCapture(event.pointerId)) moveTo(event.clientX + offset[0], event.clientY + offset[1]);
     });
     element.addEventListener("keydown", (event) => {
       const [nudge, pixel] = [NUDGES[event.key], this.camera.project(entry.marker.at)];

@@ -74,7 +74,7 @@ export function drawMission(viewer, request, { problem, handle } = {}) {
     if (!at) continue;
     const foot = { ...at, z: surface.groundUnder(at) };
     if (foot.z < at.z)
-      shapes.push({ class: "stem", lines: [[at, foot]] }, { class: "foot", dots: true, lines: [[foot]] });
+      shapes.push({ class: "drop-line", lines: [[at, foot]] }, { class: "foot", dots: true, lines: [[foot]] });
     markers.push({ ...stop, key: stop.pointer, at, class: `${stop.class} ${blamed(stop.pointer)}`, ...handle?.(stop) });
   }
   const isShown = markers.some((marker) => isWithin(problem?.pointer ?? "", marker.key));

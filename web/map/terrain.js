@@ -55,7 +55,7 @@ export class Terrain extends Surface {
   hit(ray) {
     const [enter, leave] = spanWithin(ray, this.bounds.clone().expandByVector(new Vector3(0, 0, 1)));
     const point = new Vector3();
-    const isBuried = (/** @type {number} */ distance) => {
+    const isUnderground = (/** @type {number} */ distance) => {
       const ground = this.groundUnder(ray.at(distance, point));
       return point.z <= (Number.isNaN(ground) ? this.bounds.min.z : ground);
     };
@@ -63,14 +63,14 @@ export class Terrain extends Surface {
       (this.#detail ?? this.overview).step[0] / Math.max(Math.hypot(ray.direction.x, ray.direction.y), 1e-6);
     const steps = Math.min(Math.ceil((leave - enter) / stride), 2000);
     for (let step = 1; step <= steps; step++) {
-      let [clear, buried] = [step - 1, step].map((n) => enter + ((leave - enter) * n) / steps);
-      if (!isBuried(buried)) continue;
-      while (buried - clear > this.cellM / 1000) {
-        const middle = (clear + buried) / 2;
-        if (isBuried(middle)) buried = middle;
+      let [clear, below] = [step - 1, step].map((n) => enter + ((leave - enter) * n) / steps);
+      if (!isUnderground(below)) continue;
+      while (below - clear > this.cellM / 1000) {
+        const middle = (clear + below) / 2;
+        if (isUnderground(middle)) below = middle;
         else clear = middle;
       }
-      return ray.at(buried, point);
+      return ray.at(below, point);
     }
     return null;
   }

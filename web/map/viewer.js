@@ -62,14 +62,14 @@ export class Viewer {
     this.instruments = new Instruments(this);
     fill(this.picture, renderer?.domElement, this.overlay.element);
     const parts = [this.picture, this.markers.element, this.tools, ...this.instruments.elements];
-    this.element = h("div", { class: renderer ? "viewer" : "viewer blind" }, parts);
+    this.element = h("div", { class: renderer ? "viewer" : "viewer no-webgl" }, parts);
     this.#scene.add(surface.group);
     this.#listen();
-    this.#standInForWebGl();
+    this.#drawWithoutWebGl();
   }
 
   /** Without WebGL, the map's outline shows where points can go. */
-  #standInForWebGl() {
+  #drawWithoutWebGl() {
     if (renderer || !this.map) return;
     const { min, max } = this.surface.bounds;
     const outline = [min, { ...min, x: max.x }, { ...max, z: min.z }, { ...min, y: max.y }];
@@ -80,11 +80,11 @@ export class Viewer {
   #listen() {
     const { signal } = this.#closing;
     const { camera, picture } = this;
-    const settle = debounce(() => signal.aborted || this.#refine().catch(report), 250);
-    camera.controls.addEventListener("start", () => camera.settle());
+    const refineSoon = debounce(() => signal.aborted || this.#refine().catch(report), 250);
+    camera.controls.addEventListener("start", () => camera.pivotOnGround());
     camera.controls.addEventListener("change", () => {
       this.redraw();
-      settle();
+      refineSoon();
     });
     onResize(picture, signal, () => {
       if (this.#isStale || picture.clientWidth !== camera.width || picture.clientHeight !== camera.height)
@@ -195,7 +195,7 @@ export class Viewer {
       points.length > 0 ? points : this.#corners(),
       points.length > 0 ? 1.35 : surface instanceof Voxels ? 1.2 : 1.08,
     );
-    camera.settle();
+    camera.pivotOnGround();
     camera.prepare();
     this.#framed = { points, eye: camera.eye.position.clone() };
   }
@@ -204,7 +204,7 @@ export class Viewer {
   setMode(mode) {
     if (mode === this.camera.mode) return;
     if (this.camera.holds(this.#corners())) this.frame();
-    else this.camera.settle();
+    else this.camera.pivotOnGround();
     this.camera.setMode(mode);
   }
 
@@ -218,7 +218,7 @@ export class Viewer {
   async #refine() {
     const { camera, surface } = this;
     if (surface.exact || !this.element.isConnected) return;
-    camera.settle();
+    camera.pivotOnGround();
     const { min, max } = surface.bounds;
     const { x, y } = camera.controls.target;
     const longer = Math.max(camera.width, camera.height);
@@ -261,7 +261,7 @@ export class Viewer {
     this.picture.classList.remove("placing");
     fill(this.tools);
     fill(this.legend);
-    this.#standInForWebGl();
+    this.#drawWithoutWebGl();
     this.redraw();
   }
 

@@ -1,7 +1,7 @@
 // A voxel map cut at a height: an overview, and a finer block let into it where the user has zoomed in.
 import { Ray, Vector3 } from "../vendor/three.module.js";
 import { clamp } from "../lib/format.js";
-import { earthOfAnchor } from "./earth.js";
+import { earthOfVoxels } from "./earth.js";
 import { fetchGeometry } from "./geometry.js";
 import { atHeight, shaderColour, Surface, vector } from "./surface.js";
 import { UNKNOWN, VoxelBlock } from "./voxel_block.js";
@@ -39,7 +39,7 @@ export class Voxels extends Surface {
   constructor(map, geometry) {
     super(map.bounds);
     this.map = map;
-    this.earth = earthOfAnchor(map);
+    this.earth = earthOfVoxels(map);
     this.exact = geometry.exact;
     this.voxelSize = Array.isArray(map.resolution) ? map.resolution : Array(3).fill(map.resolution);
     this.cellM = Math.min(...this.voxelSize);

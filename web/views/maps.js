@@ -12,10 +12,13 @@ import { deleteButton, progressBar, renameButton } from "./frame.js";
 
 /** @import {Visit} from "../lib/router.js" */
 
-const VOXEL_EXTENSIONS = ["3dmap", "bt", "ply", "pcd", "las", "laz", "xyz", "txt", "csv"];
+const GRID_EXTENSIONS = ["3dmap", "bt"];
+const CLOUD_EXTENSIONS = ["ply", "pcd", "las", "laz"];
+/** These hold a point cloud or a terrain. Every other file is a terrain. */
+const TABLE_EXTENSIONS = ["xyz", "txt", "csv"];
 
 /** @param {Form} form */
-const terrainOptions = (form) => [
+const georeferenceOptions = (form) => [
   form.text("/crs", "Coordinate system", { placeholder: "As the file says, or such as EPSG:4326" }),
   row(
     form.choice("/height_unit", "Heights are in", {
@@ -31,6 +34,10 @@ const terrainOptions = (form) => [
     }),
   ),
 ];
+
+/** @param {Form} form */
+const nodataOption = (form) =>
+  form.text("/nodata", "Heights that mean no data", { placeholder: "As the file says, or such as -9999, or none" });
 
 /** @param {Form} form */
 const voxelOptions = (form) => [
@@ -66,8 +73,13 @@ const voxelOptions = (form) => [
 export function addMap(file) {
   const form = new Form({});
   const progress = progressBar();
-  const hasVoxels = VOXEL_EXTENSIONS.includes(extensionOf(file));
-  const options = disclosure("How to read the file", hasVoxels ? voxelOptions(form) : terrainOptions(form));
+  const is = (/** @type {string[]} */ extensions) => extensions.includes(extensionOf(file));
+  const options = disclosure(
+    "How to read the file",
+    !is(GRID_EXTENSIONS) && georeferenceOptions(form),
+    !is([...GRID_EXTENSIONS, ...CLOUD_EXTENSIONS]) && nodataOption(form),
+    is([...GRID_EXTENSIONS, ...CLOUD_EXTENSIONS, ...TABLE_EXTENSIONS]) && voxelOptions(form),
+  );
   const showSent = (/** @type {number} */ fraction) =>
     fraction < 1
       ? progress.show(`Sending ${figure(file.size / 1e6)} MB… ${fixed(100 * fraction)}%`, fraction)
@@ -102,7 +114,11 @@ const dropZone = () =>
     { class: "drop-zone" },
     icon("upload"),
     h("h2", {}, "Drop a map file here"),
-    h("p", {}, "Terrain: GeoTIFF, SRTM, DTED, ASCII grid, USGS DEM. Voxels: OctoMap, .3dmap, point clouds."),
+    h(
+      "p",
+      {},
+      "Terrain: GeoTIFF, SRTM, DTED, ASCII grid, USGS DEM, Erdas, netCDF, BIL, XYZ. Voxels: OctoMap, .3dmap, point clouds.",
+    ),
     fileButton("plus", "Choose a file", addMap),
   );
 

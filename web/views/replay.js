@@ -149,7 +149,7 @@ function playback(endS, signal, show) {
 }
 
 /** The zones and radars of the mission whose route was flown, if it is still stored. @param {Job} job @param {AbortSignal} signal */
-async function hazardsOf({ request: { route } }, signal) {
+async function zonesAndRadarsOf({ request: { route } }, signal) {
   try {
     /** @type {Job | undefined} */
     const mission = route && (await get(pathOf("jobs", (await get(pathOf("routes", route), signal)).job), signal));
@@ -181,7 +181,7 @@ export async function showReplay(visit, job) {
   const track = result.track;
   const [isLanding, endS, mapId] = [job.kind === "landing", track[track.length - 1].t, result.map ?? job.map];
   const padTrack = track.flatMap(({ pad }) => (pad ? [{ ...pad, z: 0 }] : []));
-  const hazards = await hazardsOf(job, signal);
+  const zonesAndRadars = await zonesAndRadarsOf(job, signal);
   const models = {
     "Planner's model": await usedModel(job.request.options?.model, signal),
     "Controller's model": await usedModel(job.request.model, signal),
@@ -191,12 +191,12 @@ export async function showReplay(visit, job) {
     : openAir([...track, ...padTrack]);
   if (mapId) viewer.reveal(track);
   const mission = {
-    ...hazards,
+    ...zonesAndRadars,
     start: result.waypoints?.[0],
     goal: result.waypoints?.at(job.request.return ? -2 : -1),
   };
   drawMission(viewer, mission);
-  viewer.overlay.draw("routes", [{ class: "intent", lines: [result.waypoints ?? padTrack] }]);
+  viewer.overlay.draw("routes", [{ class: "intended", lines: [result.waypoints ?? padTrack] }]);
   showDiscovery(viewer, result);
 
   const lines = [
