@@ -109,6 +109,8 @@ TEST(every_format_gives_the_same_voxels)
     static const char *const texts[][2] = {
         {"\xef\xbb\xbfScan of the hall\r\nX,Y,Z,R\r\n", "%e, %g, %g, 255\r\n\r\n"},
         {"Point name;z;x;y\n", "\"p\";%3$g;%1$g;%2$g\n"},
+        {"Northing,Easting,Level\n", "%2$g,%1$g,%3$g\n"},
+        {"z_m y[m] x(m)\n", "%3$g %2$g %1$g\n"},
         {"//X Y Z\n800\n", "%g %g %g\n"},
         {"x (m),y (m),z (m)\n", "%g,%g,%g\n"},
         {"801\nnan nan nan\n", "%g\t%g\t%g\t7\n"},
@@ -170,13 +172,31 @@ TEST(what_could_be_misread_is_refused)
     assert_refused(from_text(PCD("ascii"), "", FREE), FAULT_UNSUPPORTED_MAP, "", "cut short");
     assert_refused(from_text("x,y,z\nmm,mm,mm\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "/unit",
                    "Give unit");
-    assert_refused(from_text("lon,lat,z\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "degrees");
+    assert_refused(from_text("lon,lat,z\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "/crs", "degrees");
     assert_refused(
         sample_map_of_text("8.54 47.39 500\n8.55 47.39 520\n8.55 47.4 560\n", FREE "&resolution=1", &why),
         FAULT_UNSUPPORTED_MAP, "", "seem to be degrees");
     assert_refused(sample_map_of_text("x,y\n1,2\n3,4\n", FREE, &why), FAULT_UNSUPPORTED_MAP, "",
                    "Line 2 reads \"1,2\". Expected a point's x, y and z");
     assert_refused(sample_map_of_text("1 2 3", FREE, &why), FAULT_UNSUPPORTED_MAP, "/resolution", "too few");
+}
+
+TEST(no_point_or_face_is_passed_over)
+{
+    struct bytes files[] = {las_file(false), las_file(true), binary_file(PCD("binary"), false)};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        memset(bytes_extend(&files[i], 40), 0, 40);
+        world_free(accepted(sample_map(files[i].data, files[i].size, FREE "&unit=m", &why)));
+        files[i].data[files[i].size - 39] = 1;
+        assert_refused(finish(&files[i], FREE "&unit=m"), FAULT_UNSUPPORTED_MAP, "",
+                       "more than the 800 points");
+    }
+    assert_refused(
+        sample_map_of_text(
+            "ply\nformat ascii 1.0\nelement tristrips 1\nproperty list int int vertex_indices\nend_header\n",
+            FREE, &why),
+        FAULT_UNSUPPORTED_MAP, "", "strips");
+    assert_refused(from_text("id,x,y,level\n", "1,%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "no height");
 }
 
 TEST(an_unknown_unit_is_asked_for)
@@ -329,6 +349,7 @@ int main(void)
         cmocka_unit_test(what_could_be_misread_is_refused),
         cmocka_unit_test(the_default_resolution_leaves_no_holes),
         cmocka_unit_test(a_sparsely_scanned_wall_does_not_leak),
+        cmocka_unit_test(no_point_or_face_is_passed_over),
         cmocka_unit_test(an_unknown_unit_is_asked_for),
         cmocka_unit_test(a_file_that_was_sent_wrongly_is_explained),
         cmocka_unit_test(an_evenly_scanned_room_grows_no_lumps),

@@ -247,14 +247,28 @@ TEST(xyz_with_a_crs_is_terrain)
     assert_voids(from_xyz("0,0,5\n9,0,6\n18,0,6\n0,9,7\n9,9,7\n18,9,8\n0,18,7\n18,18,8\n"), 1);
     assert_refused(from_xyz("0,0,0\n9,0,6\n18,0,6\n0,9,7\n9,9,7\n18,9,8\n0,18,7\n18,18,8\n"),
                    FAULT_UNSUPPORTED_MAP, "", "8 points");
-    assert_refused(from_xyz("y,x,ground\n0,0,5\n9,0,6\n0,9,7\n9,9,8\n"), FAULT_UNSUPPORTED_MAP, "",
-                   "in that order");
-    assert_refused(from_xyz("x,y,z ft\n0,0,5\n9,0,6\n0,9,7\n9,9,8\n"), FAULT_UNSUPPORTED_MAP, "/height_unit",
-                   "feet");
+    struct world *world =
+        accepted(from_xyz("Survey\r\nNorthing;Easting;Ground\r\n9;0;7\r\n0;9;6\r\n;;\r\n\"0\";0;5\r\n9;9;8"));
+    assert_near(terrain_ground(world->terrain, (struct vec2){9, 0}), 6, 1e-6);
+    world_free(world);
+    assert_refused(from_xyz("x,y,z_ft\n0,0,5\n9,0,6\n0,9,7\n9,9,8\n"), FAULT_UNSUPPORTED_MAP, "/height_unit",
+                   "another unit");
     assert_refused(from_xyz("0,0,5\n9.3,1,6\n2,9,7\n7,4,8\n"), FAULT_UNSUPPORTED_MAP, "",
                    "not a regular grid");
     run(TRANSLATE "-of XYZ -outsize 20 20 plane.asc long.xyz && sed -i '390s/ [0-9]*$/ NA/' long.xyz");
     assert_refused(from_file("long.xyz", DEGREES), FAULT_UNSUPPORTED_MAP, "", "Line 390");
+    write_zip("grid.zip", (const char *[]){"long.xyz", NULL});
+    assert_refused(from_file("grid.zip", DEGREES), FAULT_UNSUPPORTED_MAP, "", "Line 390");
+    write_zip("grid.zip", (const char *[]){"plane.xyz", NULL});
+    assert_ground(from_file("grid.zip", DEGREES), 1162.5);
+}
+
+TEST(a_zip_brings_what_a_tiles_aux_xml_says)
+{
+    run(TRANSLATE "-co PROFILE=BASELINE -a_srs EPSG:4326 -a_scale 0.5 -a_nodata 1000 plane.asc bare.tif");
+    write_zip("bare.zip", (const char *[]){"bare.tif", "bare.tif.aux.xml", NULL});
+    assert_ground(from_file("bare.zip", ""), 1162.5 / 2);
+    assert_voids(from_file("bare.zip", ""), 1);
 }
 
 TEST(a_file_of_several_grids_is_refused)
@@ -378,6 +392,7 @@ int main(void)
         cmocka_unit_test(a_fill_behind_a_cliff_needs_nodata_and_a_sea_does_not),
         cmocka_unit_test(erdas_netcdf_and_bil_are_terrain),
         cmocka_unit_test(xyz_with_a_crs_is_terrain),
+        cmocka_unit_test(a_zip_brings_what_a_tiles_aux_xml_says),
         cmocka_unit_test(a_file_of_several_grids_is_refused),
         cmocka_unit_test(a_local_grid_in_feet_becomes_metres),
         cmocka_unit_test(pictures_and_other_formats_are_refused),

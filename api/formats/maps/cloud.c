@@ -49,9 +49,15 @@ bool cloud_count_fits(size_t count, struct fault *fault)
                      MAX_CLOUD_POINTS);
 }
 
+bool cloud_has_points(const struct cloud *cloud, struct fault *fault)
+{
+    return cloud->points.count > 0 || fault_set(fault, FAULT_UNSUPPORTED_MAP, "The file holds no points.");
+}
+
 bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault)
 {
-    struct vec3 at = vec3_scale(turned(cloud->turn, point), cloud->unit_m);
+    struct vec3 at = turned(cloud->turn, point);
+    at = (struct vec3){at.x * cloud->unit_m, at.y * cloud->unit_m, at.z * cloud->height_unit_m};
     if (!isfinite(point[0]) || !isfinite(point[1]) || !isfinite(point[2]))
         return true;
     if (greater(fabs(at.x), greater(fabs(at.y), fabs(at.z))) > MAX_COORDINATE_M)
@@ -62,17 +68,14 @@ bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault)
     return cloud_count_fits(cloud->points.count, fault);
 }
 
-bool cloud_is_not_in_degrees(const struct cloud *cloud, struct fault *fault)
+/* An elevation model saved as points is often in degrees, with nothing to say so. */
+static bool is_not_in_degrees(struct vec3 low, struct vec3 high, struct fault *fault)
 {
-    if (cloud->points.count == 0)
-        return true;
-    struct vec3 low, high;
-    cloud_bounds(cloud->points.items, cloud->points.count, &low, &high);
     double across = lesser(high.x - low.x, high.y - low.y), along = greater(high.x - low.x, high.y - low.y);
     return !(across > 0 && high.z - low.z > MAX_SLENDERNESS * along && vec2_length(vec3_xy(low)) < 400) ||
            fault_set(fault, FAULT_UNSUPPORTED_MAP,
                      "The points are over %d times as tall as they are wide, so x and y seem to be degrees. "
-                     "Project them to metres, or save an elevation model as a GeoTIFF.",
+                     "Give crs, such as EPSG:4326, or project them to metres.",
                      MAX_SLENDERNESS);
 }
 
@@ -181,13 +184,10 @@ static bool mark_triangles(struct voxel_map *map, const struct cloud *cloud, str
 static struct voxel_map *voxelise(struct cloud *cloud, struct vec3 resolution, struct vec3 origin,
                                   struct fault *fault)
 {
-    if (cloud->points.count == 0) {
-        fault_fill(fault, FAULT_UNSUPPORTED_MAP, "", "The file holds no points.");
-        return NULL;
-    }
     struct vec3 low, high;
     cloud_bounds(cloud->points.items, cloud->points.count, &low, &high);
-    if (!choose_resolution(cloud, vec3_sub(high, low), &resolution, fault))
+    if (!is_not_in_degrees(low, high, fault) ||
+        !choose_resolution(cloud, vec3_sub(high, low), &resolution, fault))
         return NULL;
     if (isnan(origin.x)) {
         struct vec3 first = voxel_index(low, (struct vec3){0}, resolution);
@@ -217,7 +217,8 @@ static struct voxel_map *voxelise(struct cloud *cloud, struct vec3 resolution, s
     return map;
 }
 
-struct voxel_map *read_cloud(const struct map_file *source, cloud_parser *parse, struct fault *fault)
+struct world *read_cloud(const struct map_file *source, cloud_parser *parse,
+                         const struct crs_statement *statement, struct fault *fault)
 {
     const json_t *options = source->options;
     if (!json_text_is(options, "unknown", "free")) {
@@ -229,15 +230,18 @@ struct voxel_map *read_cloud(const struct map_file *source, cloud_parser *parse,
                        : "");
         return NULL;
     }
-    struct cloud cloud = {.turn = option_up(options),
-                          .unit_m = option_unit_m(options, "unit", 1),
-                          .has_unit = json_object_get(options, "unit") != NULL};
+    struct cloud cloud = {.turn = option_up(options)};
     struct vec3 resolution = {0}, origin = {NAN, NAN, NAN};
     struct voxel_map *map = NULL;
+    struct frame *frame = NULL;
     if (option_resolution(options, &resolution, fault) && option_origin(options, &origin, fault) &&
-        parse(source, &cloud, fault))
+        cloud_find_crs(&cloud, statement, options, fault) && parse(source, &cloud, fault) &&
+        cloud_has_points(&cloud, fault) && cloud_place(&cloud, options, &frame, fault))
         map = voxelise(&cloud, resolution, origin, fault);
     free(cloud.points.items);
     free(cloud.triangles.items);
-    return map;
+    if (map)
+        return world_of_voxels(map, frame);
+    frame_free(frame);
+    return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "api/formats/maps/options.h"
 #include "api/formats/maps/reader.h"
+#include "api/formats/raster/protocol.h"
 
 #define MAX_CLOUD_POINTS 40000000
 
@@ -22,19 +23,34 @@ struct cloud {
         size_t count, capacity;
     } triangles;
     struct turn turn;
-    double unit_m;
+    double unit_m, height_unit_m;
     bool has_unit; /* or metres are assumed */
+    struct cloud_crs crs;
 };
+
+/* What a file says of its coordinates. Lengths are 0 where it says nothing. */
+struct crs_statement {
+    struct bytes crs;     /* WKT, or a TIFF with the file's GeoTIFF keys */
+    double unit_m;        /* counts where the CRS has none */
+    double height_unit_m; /* counts before the CRS's own */
+    bool above_ellipsoid, names_projection;
+};
+
+/* Settles the CRS and the units before any point is added. statement is NULL for a format that has none. */
+bool cloud_find_crs(struct cloud *cloud, const struct crs_statement *statement, const json_t *options,
+                    struct fault *fault);
+/* Makes the frame, if the cloud has a CRS or an anchor, and moves the points into its x, y and sea level. */
+bool cloud_place(struct cloud *cloud, const json_t *options, struct frame **frame, struct fault *fault);
 
 typedef bool cloud_parser(const struct map_file *source, struct cloud *cloud, struct fault *fault);
 /* Checks the options, has the parser add the file's points, and marks the voxel of each. */
-struct voxel_map *read_cloud(const struct map_file *source, cloud_parser *parse, struct fault *fault);
+struct world *read_cloud(const struct map_file *source, cloud_parser *parse,
+                         const struct crs_statement *statement, struct fault *fault);
 
 /* point is as the file has it. One with a NaN is a beam that met nothing, and is passed over. */
 bool cloud_add(struct cloud *cloud, const double point[3], struct fault *fault);
+bool cloud_has_points(const struct cloud *cloud, struct fault *fault);
 bool cloud_count_fits(size_t count, struct fault *fault);
-/* An elevation model saved as points is often in degrees, with nothing to say so. */
-bool cloud_is_not_in_degrees(const struct cloud *cloud, struct fault *fault);
 
 /* The finest voxel that the scanned surfaces fill without holes, or 0 if there are too few points to tell.
  * Reorders the points. */

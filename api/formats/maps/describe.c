@@ -78,6 +78,10 @@ static void describe_place(const struct world *world, json_t *map)
     json_object_set_new(map, "geographic_bounds", geographic_bounds(world, middle));
     json_object_set_new(map, "north", json_of_rounded(north_deg(world->frame, middle), 3));
     const struct frame_definition *frame = frame_definition(world->frame);
+    if (frame->raster_crs && world->voxels)
+        json_object_set_new(map, "centre",
+                            json_pack("{s:o, s:o}", "lat", json_of_rounded(middle.lat_deg, 9), "lon",
+                                      json_of_rounded(middle.lon_deg, 9)));
     if (!frame->raster_crs)
         json_object_set_new(map, "anchor",
                             json_pack("{s:o, s:o, s:o, s:o}", "lat", json_of_number(frame->centre.lat_deg),

@@ -96,6 +96,11 @@ struct voxel_map *read_octomap(const struct map_file *source, struct fault *faul
                    nodes);
         return NULL;
     }
+    if (!is_padding((const char *)walk.next, header.end, 3)) {
+        fault_fill(fault, FAULT_UNSUPPORTED_MAP, "",
+                   "The OctoMap goes on after its tree of %zu nodes. Save it again.", nodes);
+        return NULL;
+    }
     struct vec3 low = {walk.low.x, walk.low.y, walk.low.z}, high = {walk.high.x, walk.high.y, walk.high.z};
     if (!voxels_fit_source(vec3_sub(high, low), source, fault))
         return NULL;

@@ -9,7 +9,7 @@
 
 bool options_apply(const json_t *options, const char *allowed, const char *what, struct fault *fault)
 {
-    char words[160], word[64], pointer[64];
+    char words[200], word[64], pointer[64];
     snprintf(words, sizeof words, " filename, name, %s,", allowed);
     const char *name;
     json_t *value;

@@ -171,6 +171,9 @@ static bool parse_pcd(const struct map_file *source, struct cloud *cloud, struct
         return lines_refuse(&pcd.lines, "DATA ascii, binary or binary_compressed", fault);
     if ((double)pcd.points * (double)pcd.size > (double)(pcd.lines.end - pcd.lines.next))
         return refuse_data(&pcd, fault);
+    if (!is_padding(pcd.lines.next + pcd.points * pcd.size, pcd.lines.end, pcd.size))
+        return fault_set(fault, FAULT_UNSUPPORTED_MAP,
+                         "The PCD file holds more than the %zu points of its header.", pcd.points);
     return read_binary(&pcd, pcd.lines.next, false, cloud, fault);
 }
 
@@ -183,7 +186,7 @@ bool is_pcd(const struct map_file *source)
     return field_is(&lines, 0, "fields");
 }
 
-struct voxel_map *read_pcd(const struct map_file *source, struct fault *fault)
+struct world *read_pcd(const struct map_file *source, struct fault *fault)
 {
-    return read_cloud(source, parse_pcd, fault);
+    return read_cloud(source, parse_pcd, NULL, fault);
 }

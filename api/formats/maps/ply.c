@@ -14,7 +14,7 @@ struct property {
 };
 
 struct element {
-    bool is_vertex, is_face;
+    bool is_vertex, is_face, is_strips;
     size_t count;
     int property_count;
     unsigned roles; /* a bit for each */
@@ -77,6 +77,7 @@ static bool read_header_line(struct ply *ply)
         struct element *element = &ply->elements[ply->element_count++];
         element->is_vertex = field_is(lines, 1, "vertex");
         element->is_face = field_is(lines, 1, "face");
+        element->is_strips = field_is(lines, 1, "tristrips");
         return field_count(lines, 2, &element->count);
     }
     if (field_is(lines, 0, "property"))
@@ -93,6 +94,11 @@ static bool read_header(struct ply *ply, struct fault *fault)
          element++) {
         if (element->is_vertex && (element->roles & 7) != 7)
             return fault_set(fault, FAULT_UNSUPPORTED_MAP, "The PLY file's vertices have no x, y and z.");
+        if ((element->is_face || element->is_strips) && element->count &&
+            !(element->roles & 1U << ROLE_CORNERS))
+            return fault_set(
+                fault, FAULT_UNSUPPORTED_MAP,
+                "The PLY file's faces are strips, or have no vertex_indices. Save it with plain faces.");
         if (element->is_vertex)
             ply->vertex_count += element->count;
     }
@@ -187,7 +193,7 @@ bool is_ply(const struct map_file *source)
     return lines_next(&lines) && lines.count == 1 && field_is(&lines, 0, "ply");
 }
 
-struct voxel_map *read_ply(const struct map_file *source, struct fault *fault)
+struct world *read_ply(const struct map_file *source, struct fault *fault)
 {
-    return read_cloud(source, parse_ply, fault);
+    return read_cloud(source, parse_ply, NULL, fault);
 }

@@ -110,7 +110,7 @@ static bool read_nodata(const json_t *options, struct nodata_option *nodata, str
     return true;
 }
 
-static struct world *read_under_name(const struct map_file *source, const char *filename, struct fault *fault)
+struct world *read_raster(const struct map_file *source, struct fault *fault)
 {
     const char *crs = "";
     struct nodata_option nodata = {0};
@@ -120,7 +120,7 @@ static struct world *read_under_name(const struct map_file *source, const char *
     snprintf(unit_m, sizeof unit_m, "%.17g", option_unit_m(source->options, "height_unit", 0));
     struct raster_answer answer = {0};
     if (!child_start(&answer.child, source->descriptor,
-                     (const char *[]){"raster", filename, crs, unit_m, nodata.values, NULL}, fault))
+                     (const char *[]){"raster", source->filename, crs, unit_m, nodata.values, NULL}, fault))
         return NULL;
     bool received = receive_all(&answer, fault);
     child_stop(&answer.child);
@@ -132,21 +132,4 @@ static struct world *read_under_name(const struct map_file *source, const char *
     }
     return world_of_heights(grid->layout, answer.heights, grid->crs[0] ? grid->crs : NULL,
                             option_above_ellipsoid(source->options, grid->above_ellipsoid), fault);
-}
-
-struct world *read_raster(const struct map_file *source, struct fault *fault)
-{
-    return read_under_name(source, source->filename, fault);
-}
-
-/* The same text may be a cloud, which needs unknown. */
-bool is_xyz_grid(const struct map_file *source)
-{
-    return json_object_get(source->options, "crs") && !json_object_get(source->options, "unknown") &&
-           is_xyz(source);
-}
-
-struct world *read_xyz_grid(const struct map_file *source, struct fault *fault)
-{
-    return read_under_name(source, "grid.xyz", fault);
 }

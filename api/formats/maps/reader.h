@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "models/base/bytes.h"
 #include "models/world/world.h"
 
 /* Clouds and Moving AI maps may lie this far from zero, which allows for any projected CRS. */
@@ -21,18 +22,23 @@ struct world *map_from_source(struct map_file source, struct fault *fault);
 
 bool source_starts_with(const struct map_file *source, const char *magic);
 
+/* Whether what follows a file's data is zeros, or too short to be one more item. */
+bool is_padding(const char *start, const char *end, size_t item_bytes);
+/* A descriptor of a file in memory with these bytes, for the child program; or -1. */
+int memory_file(const struct bytes *contents, struct fault *fault);
+
 bool is_movingai(const struct map_file *source);
 struct voxel_map *read_movingai(const struct map_file *source, struct fault *fault);
 bool is_octomap(const struct map_file *source);
 struct voxel_map *read_octomap(const struct map_file *source, struct fault *fault);
 bool is_ply(const struct map_file *source);
-struct voxel_map *read_ply(const struct map_file *source, struct fault *fault);
+struct world *read_ply(const struct map_file *source, struct fault *fault);
 bool is_pcd(const struct map_file *source);
-struct voxel_map *read_pcd(const struct map_file *source, struct fault *fault);
+struct world *read_pcd(const struct map_file *source, struct fault *fault);
 bool is_las(const struct map_file *source);
-struct voxel_map *read_las(const struct map_file *source, struct fault *fault);
+struct world *read_las(const struct map_file *source, struct fault *fault);
 bool is_xyz(const struct map_file *source);
-struct voxel_map *read_xyz(const struct map_file *source, struct fault *fault);
+struct world *read_xyz(const struct map_file *source, struct fault *fault);
 bool is_raster(const struct map_file *source);
 struct world *read_raster(const struct map_file *source, struct fault *fault);
 bool is_xyz_grid(const struct map_file *source);

@@ -19,11 +19,31 @@
 #define MAX_VOXELS_PER_BYTE 65536
 #define FORM_HEAD_BYTES 200
 #define RASTER_OPTIONS "crs, height_unit, height_reference, nodata"
-#define CLOUD_OPTIONS "unknown, resolution, origin, up, unit, anchor"
+#define CLOUD_OPTIONS "unknown, resolution, origin, up, unit, anchor, crs, height_unit, height_reference"
 
 bool source_starts_with(const struct map_file *source, const char *magic)
 {
     return source->size >= strlen(magic) && memcmp(source->data, magic, strlen(magic)) == 0;
+}
+
+bool is_padding(const char *start, const char *end, size_t item_bytes)
+{
+    if (end - start < (ptrdiff_t)item_bytes)
+        return true;
+    while (start < end && *start == 0)
+        start++;
+    return start == end;
+}
+
+int memory_file(const struct bytes *contents, struct fault *fault)
+{
+    int descriptor = memfd_create("map", MFD_CLOEXEC);
+    if (descriptor >= 0 && write(descriptor, contents->data, contents->size) == (ssize_t)contents->size)
+        return descriptor;
+    fault_fill(fault, FAULT_INTERNAL, "", "There is no room for a copy of the map: %s.", strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return -1;
 }
 
 static bool is_json(const struct map_file *source)
@@ -56,13 +76,13 @@ static const struct map_reader {
 } readers[] = {
     {"a .3dmap file", "resolution, origin, up, anchor", is_movingai, read_movingai},
     {"an OctoMap", "unknown, anchor", is_octomap, read_octomap},
-    {"a PLY file", CLOUD_OPTIONS, is_ply, read_ply},
-    {"a PCD file", CLOUD_OPTIONS, is_pcd, read_pcd},
-    {"a LAS file", CLOUD_OPTIONS, is_las, read_las},
+    {"a PLY file", CLOUD_OPTIONS, is_ply, NULL, read_ply},
+    {"a PCD file", CLOUD_OPTIONS, is_pcd, NULL, read_pcd},
+    {"a LAS file", CLOUD_OPTIONS, is_las, NULL, read_las},
     {"a raster", RASTER_OPTIONS, is_raster, NULL, read_raster},
     {"an inline map", "anchor, crs", is_json, NULL, read_json},
     {"an XYZ grid (with crs, and without unknown)", RASTER_OPTIONS, is_xyz_grid, NULL, read_xyz_grid},
-    {"an XYZ file", CLOUD_OPTIONS, is_xyz, read_xyz},
+    {"an XYZ file", CLOUD_OPTIONS, is_xyz, NULL, read_xyz},
 };
 
 static void refuse_format(const struct map_file *source, struct fault *fault)

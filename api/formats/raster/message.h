@@ -14,6 +14,7 @@
 enum raster_message_type {
     RASTER_GRID = 1,    /* struct raster_grid */
     RASTER_ROW,         /* float heights in metres, from column and row on */
+    RASTER_CRS,         /* struct cloud_crs */
     RASTER_END,         /* nothing */
     RASTER_UNSUPPORTED, /* struct raster_refusal */
     RASTER_TOO_LARGE,   /* the same */

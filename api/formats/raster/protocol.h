@@ -1,9 +1,14 @@
-/* The task "raster" of sortie-raster: see message.h.
+/* The tasks of sortie-raster for maps: see message.h.
  *
  *     sortie-raster VERSION raster FILENAME CRS METRES_PER_HEIGHT_UNIT NODATA  < file
  *
  * An empty CRS and a unit of 0 leave those to the file. NODATA is any numbers, between spaces, that also mark
- * voids. The answer is one GRID and any number of ROWs. */
+ * voids. The answer is one GRID and any number of ROWs.
+ *
+ *     sortie-raster VERSION crs CRS  < statement
+ *
+ * The statement is a point cloud's CRS, as WKT or as the keys of a GeoTIFF, or a space for none. CRS is as
+ * above, but "local" only keeps the cloud off the Earth. The answer is one CRS. */
 #pragma once
 
 #include <stdint.h>
@@ -30,6 +35,12 @@ struct raster_grid {
     struct raster_scale scale; /* of the first tile */
     uint32_t above_ellipsoid;
     char crs[RASTER_MAX_CRS_BYTES]; /* horizontal, as WKT; empty for local metres */
+};
+
+struct cloud_crs {
+    double unit_m, height_unit_m; /* 0 where none is stated */
+    uint32_t in_degrees, above_ellipsoid;
+    char wkt[RASTER_MAX_CRS_BYTES]; /* horizontal, with lengths in metres; empty if not on the Earth */
 };
 
 static inline bool raster_layout_is_sound(struct terrain_layout layout)

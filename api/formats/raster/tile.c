@@ -13,7 +13,6 @@
 void tile_register_drivers(void)
 {
     CPLSetErrorHandler(CPLQuietErrorHandler);
-    CPLSetConfigOption("GDAL_PAM_ENABLED", "NO");
     CPLSetConfigOption("GTIFF_REPORT_COMPD_CS", "YES");
     CPLSetConfigOption("AAIGRID_DATATYPE", "Float64");
     CPLSetConfigOption("DTED_VERIFY_CHECKSUM", "YES");
@@ -24,7 +23,6 @@ void tile_register_drivers(void)
     GDALRegister_AAIGrid();
     GDALRegister_USGSDEM();
     GDALRegister_HFA();
-    GDALRegister_netCDF();
     GDALRegister_ENVI();
     GDALRegister_EHdr();
     GDALRegister_XYZ();
@@ -39,10 +37,23 @@ static void forbid_opening_files(void)
         refuse(RASTER_UNSUPPORTED, "", "netCDF cannot be read safely here. Save the map as a GeoTIFF.");
 }
 
-/* The netCDF library reads from memory, but not from a zip. */
+static bool is_netcdf(const char *path)
+{
+    char magic[4] = {0};
+    VSILFILE *file = VSIFOpenL(path, "rb");
+    if (file) {
+        VSIFReadL(magic, 1, sizeof magic, file);
+        VSIFCloseL(file);
+    }
+    return memcmp(magic, "CDF", 3) == 0 || memcmp(magic, "\x89HDF", 4) == 0;
+}
+
+/* The driver is registered this late because GDAL tries every driver on the files beside a tile. Its library
+ * reads from memory, but not from a zip. */
 static const char *prepare_netcdf(const char *path)
 {
     forbid_opening_files();
+    GDALRegister_netCDF();
     if (!STARTS_WITH(path, INPUT_ZIP))
         return path;
     const char *copy = CPLStrdup(CPLSPrintf("/vsimem/unpacked/%s", path + strlen(INPUT_ZIP "/")));
@@ -70,7 +81,7 @@ bool tile_open(struct tile *tile, const char *path, const char *name)
                                           "netCDF", "ENVI",    "EHdr", "XYZ",     NULL};
     static const char *const text_drivers[] = {"AAIGrid", "USGSDEM", "XYZ", NULL};
     const char *const *allowed = EQUAL(CPLGetExtension(path), "txt") ? text_drivers : drivers;
-    if (GDALIdentifyDriverEx(path, GDAL_OF_RASTER, (const char *[]){"netCDF", NULL}, NULL))
+    if (is_netcdf(path))
         path = prepare_netcdf(path);
     CPLErrorReset();
     *tile =

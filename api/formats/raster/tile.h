@@ -35,5 +35,6 @@ void tile_interpret(struct tile *tile, const struct raster_options *options);
 void tile_check_text(const struct tile *tile, const struct raster_options *options);
 void tile_send_rows(const struct tile *tile, const struct raster_options *options);
 
-/* Answers the task "raster" of protocol.h. */
+/* These answer the tasks of protocol.h. */
 void send_raster(struct input_file file, char **arguments);
+void send_cloud_crs(struct input_file file, char **arguments);
