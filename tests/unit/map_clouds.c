@@ -296,6 +296,32 @@ TEST(a_sparsely_scanned_wall_does_not_leak)
     }
 }
 
+/* Over a dense floor stand a wall at x = 2, with a point every eight voxels, and a wire at x = 3.5. */
+TEST(gaps_close_along_a_surface_and_not_out_of_it)
+{
+    struct bytes file = {0};
+    for (int row = 0; row <= 160; row++)
+        for (int column = 0; column <= 160; column++)
+            bytes_printf(&file, "%.3f %.3f 0\n", 0.025 * column, 0.025 * row);
+    for (int column = 0; column <= 10; column++)
+        for (int row = 1; row <= 10; row++)
+            bytes_printf(&file, "2.02 %.1f %.1f\n", 0.4 * column, 0.4 * row);
+    for (int i = 0; i <= 40; i++)
+        bytes_printf(&file, "3.52 %.1f 2.02\n", 0.1 * i);
+    struct world *world = accepted(finish(&file, FREE "&resolution=0.05"));
+    for (int column = 4; column < 76; column++) {
+        double y = 0.05 * column + 0.02;
+        assert_int_equal(state_at(world, 3.52, y, 2.02), VOXEL_OCCUPIED);
+        for (int row = 2; row < 78; row++) {
+            double z = 0.05 * row + 0.02;
+            assert_int_equal(state_at(world, 2.02, y, z), VOXEL_OCCUPIED);
+            assert_true(z < 0.4 || (state_at(world, 1.92, y, z) == VOXEL_FREE &&
+                                    state_at(world, 2.12, y, z) == VOXEL_FREE));
+        }
+    }
+    world_free(world);
+}
+
 /* A room of 12 x 8 x 3 m, with a door in a wall across it, at some 600 points to the square metre. */
 TEST(an_evenly_scanned_room_grows_no_lumps)
 {
@@ -350,6 +376,7 @@ int main(void)
         cmocka_unit_test(the_default_resolution_leaves_no_holes),
         cmocka_unit_test(a_sparsely_scanned_wall_does_not_leak),
         cmocka_unit_test(no_point_or_face_is_passed_over),
+        cmocka_unit_test(gaps_close_along_a_surface_and_not_out_of_it),
         cmocka_unit_test(an_unknown_unit_is_asked_for),
         cmocka_unit_test(a_file_that_was_sent_wrongly_is_explained),
         cmocka_unit_test(an_evenly_scanned_room_grows_no_lumps),

@@ -104,6 +104,11 @@ static bool is_mesh(const struct cloud *cloud)
     return 2 * cloud->triangles.count >= cloud->points.count;
 }
 
+static double finest_side_m(struct vec3 resolution)
+{
+    return lesser(resolution.x, lesser(resolution.y, resolution.z));
+}
+
 /* resolution is zero unless it was given. A mesh has no gaps, however far apart its corners are. */
 static bool choose_resolution(struct cloud *cloud, struct vec3 extent, struct vec3 *resolution,
                               struct fault *fault)
@@ -116,7 +121,7 @@ static bool choose_resolution(struct cloud *cloud, struct vec3 extent, struct ve
                         "unit: mm or cm for a small scene, or m if that is right.",
                         extent.x, extent.y, extent.z, round_up_nicely(side_m));
     if (resolution->x > 0)
-        return lesser(resolution->x, lesser(resolution->y, resolution->z)) >= 0.999 * spacing_m ||
+        return finest_side_m(*resolution) >= 0.999 * spacing_m ||
                fault_at(fault, FAULT_UNSUPPORTED_MAP, "/resolution",
                         "The points leave gaps of about %.2g m, so walls would leak at this resolution. Use "
                         "%g or more, or leave resolution out.",
@@ -144,38 +149,41 @@ static void mark(struct voxel_map *map, struct vec3 point)
         voxel_map_set(map, (struct cell){(int)at.x, (int)at.y, (int)at.z}, VOXEL_OCCUPIED);
 }
 
-/* Far from a scanner its points thin out. There each stands for a cube that closes the gaps to the next. */
-static void thicken(void *listener, struct vec3 point, double gap_m)
+/* A third of a voxel between marks leaves no way through. */
+static double steps_over(const struct voxel_map *map, double length_m)
 {
-    struct voxel_map *map = listener;
-    struct vec3 reach = {greater(0, gap_m - map->resolution.x), greater(0, gap_m - map->resolution.y),
-                         greater(0, gap_m - map->resolution.z)};
-    reach = vec3_scale(reach, 0.6);
-    voxel_map_fill(map, voxel_map_cell_at(map, vec3_sub(point, reach)),
-                   voxel_map_cell_at(map, vec3_add(point, reach)), VOXEL_OCCUPIED);
+    return floor(3 * length_m / finest_side_m(map->resolution)) + 1;
 }
 
-/* Lines across the triangle are marked at a third of a voxel, which leaves no way through. */
+static double lines_across(const struct voxel_map *map, struct vec3 a, struct vec3 b, struct vec3 c)
+{
+    return steps_over(map, greater(vec3_distance(a, b), vec3_distance(a, c)));
+}
+
+static void mark_triangle(void *map, struct vec3 a, struct vec3 b, struct vec3 c)
+{
+    double lines = lines_across(map, a, b, c), widest = steps_over(map, vec3_distance(b, c));
+    for (int line = 1; line <= lines; line++) {
+        struct vec3 from = vec3_lerp(a, b, line / lines), to = vec3_lerp(a, c, line / lines);
+        int steps = (int)ceil(widest * line / lines);
+        for (int step = 0; step <= steps; step++)
+            mark(map, vec3_lerp(from, to, (double)step / steps));
+    }
+}
+
 static bool mark_triangles(struct voxel_map *map, const struct cloud *cloud, struct fault *fault)
 {
-    double step_m = lesser(map->resolution.x, lesser(map->resolution.y, map->resolution.z)) / 3, samples = 0;
+    double samples = 0;
     double most =
         clamp(SAMPLES_PER_TRIANGLE * (double)cloud->triangles.count, SMALL_MESH_SAMPLES, MAX_MESH_SAMPLES);
     for (size_t t = 0; t < cloud->triangles.count; t++) {
         const uint32_t *corners = cloud->triangles.items[t].corners;
         struct vec3 a = cloud->points.items[corners[0]], b = cloud->points.items[corners[1]],
                     c = cloud->points.items[corners[2]];
-        double lines = floor(greater(vec3_distance(a, b), vec3_distance(a, c)) / step_m) + 1;
-        double widest = floor(vec3_distance(b, c) / step_m) + 1;
-        if ((samples += lines * (widest / 2 + 2)) > most)
+        if ((samples += lines_across(map, a, b, c) * (steps_over(map, vec3_distance(b, c)) / 2 + 2)) > most)
             return fault_at(fault, FAULT_TOO_LARGE, "/resolution",
                             "The mesh has too much surface for voxels this small. Use a coarser resolution.");
-        for (int line = 1; line <= lines; line++) {
-            struct vec3 from = vec3_lerp(a, b, line / lines), to = vec3_lerp(a, c, line / lines);
-            int steps = (int)ceil(widest * line / lines);
-            for (int step = 0; step <= steps; step++)
-                mark(map, vec3_lerp(from, to, (double)step / steps));
-        }
+        mark_triangle(map, a, b, c);
     }
     return true;
 }
@@ -212,8 +220,8 @@ static struct voxel_map *voxelise(struct cloud *cloud, struct vec3 resolution, s
         return NULL;
     }
     if (!is_mesh(cloud))
-        cloud_find_sparse(cloud->points.items, cloud->points.count,
-                          lesser(resolution.x, lesser(resolution.y, resolution.z)), thicken, map);
+        cloud_close_gaps(cloud->points.items, cloud->points.count, finest_side_m(resolution), mark_triangle,
+                         map);
     return map;
 }
 

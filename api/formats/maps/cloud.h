@@ -55,10 +55,14 @@ bool cloud_count_fits(size_t count, struct fault *fault);
 /* The finest voxel that the scanned surfaces fill without holes, or 0 if there are too few points to tell.
  * Reorders the points. */
 double cloud_spacing_m(struct vec3 *points, size_t count);
-/* Hands over each point of a surface that has gaps wider than a voxel. Reorders the points. */
-typedef void sparse_point_handler(void *listener, struct vec3 point, double gap_m);
-void cloud_find_sparse(struct vec3 *points, size_t count, double voxel_m, sparse_point_handler *handle,
-                       void *listener);
+/* Hands over triangles that close the gaps, wider than a voxel, in the scanned surfaces. Reorders the points.
+ */
+typedef void triangle_handler(void *listener, struct vec3 a, struct vec3 b, struct vec3 c);
+void cloud_close_gaps(struct vec3 *points, size_t count, double voxel_m, triangle_handler *handle,
+                      void *listener);
+/* The same for one point, given the points near it. */
+void surface_close_around(struct vec3 point, const struct vec3 *near, size_t count, double voxel_m,
+                          triangle_handler *handle, void *listener);
 void cloud_bounds(const struct vec3 *points, size_t count, struct vec3 *low, struct vec3 *high);
 
 /* A binary number: kind is 'I', 'U' or 'F', as in PCD. */

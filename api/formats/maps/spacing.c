@@ -11,11 +11,13 @@
 #define PATCHES 256
 #define PATCH_POINTS 256
 #define LEAST_PATCH_POINTS 16
-/* The share of the patches whose gaps the spacing covers. The points of the rest are thickened instead. */
+/* The share of the patches whose gaps the spacing covers. Those of the rest are closed with triangles. */
 #define COVERED 0.8
-/* In voxels: gaps that need thickening. Points further apart are strays, not a surface. */
+/* In voxels: gaps that need closing. Points further apart are strays, not a surface. */
 #define NARROWEST_GAP 1.05
 #define WIDEST_GAP 12
+/* In gaps: how far from a point its neighbours on the surface may be, as across a lattice's diagonal. */
+#define NEIGHBOUR_REACH 1.5
 /* A few points whose box has a diagonal of under this many voxels have no gaps to look for. */
 #define DENSE_SPAN 5
 #define DENSE_POINTS 48
@@ -254,7 +256,11 @@ static struct points points_near(struct sparse_search *search, struct vec3 point
 static double gap_around_m(struct sparse_search *search, struct points patch, struct vec3 point)
 {
     struct gaps gaps;
-    double gap_m = measure_gaps(patch, point, &gaps) ? widest_gap_m(gaps) : 0;
+    if (!measure_gaps(patch, point, &gaps))
+        return 0;
+    if (gaps.across_m > WIDEST_GAP * search->voxel_m) /* a wire has gaps only along it */
+        gaps.across_m = 0;
+    double gap_m = widest_gap_m(gaps);
     if (gap_m <= NARROWEST_GAP * search->voxel_m || gap_m > WIDEST_GAP * search->voxel_m)
         return 0;
     double reach_m = 1.001 * greater(gaps.fourth_m, gaps.across_m);
@@ -266,8 +272,8 @@ static double gap_around_m(struct sparse_search *search, struct points patch, st
 }
 
 /* A dense surface and a sparse one may share a part, so each point is measured. */
-void cloud_find_sparse(struct vec3 *points, size_t count, double voxel_m, sparse_point_handler *handle,
-                       void *listener)
+void cloud_close_gaps(struct vec3 *points, size_t count, double voxel_m, triangle_handler *handle,
+                      void *listener)
 {
     struct points all = {points, count};
     struct sparse_search search = {voxel_m};
@@ -275,9 +281,12 @@ void cloud_find_sparse(struct vec3 *points, size_t count, double voxel_m, sparse
     for (size_t at = 0; at < search.parts.count; at++) {
         const struct part *part = &search.parts.items[at];
         for (size_t i = 0; part->may_be_sparse && i < part->points.count; i++) {
-            double gap_m = gap_around_m(&search, part->patch, part->points.items[i]);
-            if (gap_m > NARROWEST_GAP * voxel_m)
-                handle(listener, part->points.items[i], gap_m);
+            struct vec3 point = part->points.items[i];
+            double gap_m = gap_around_m(&search, part->patch, point);
+            if (gap_m <= NARROWEST_GAP * voxel_m)
+                continue;
+            struct points near = points_near(&search, point, NEIGHBOUR_REACH * gap_m);
+            surface_close_around(point, near.items, near.count, voxel_m, handle, listener);
         }
     }
     free(search.parts.items);
