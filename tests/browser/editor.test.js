@@ -1,7 +1,7 @@
 // What is typed and drawn in the editor is what gets planned.
 import assert from "node:assert/strict";
-import { card, clickMap, dropFile, mapDrawn, press } from "./support/browser.js";
-import { ACROSS_THE_ROOM, browserTests, ROOM } from "./support/suite.js";
+import { card, chooseFile, clickMap, dropFile, mapDrawn, press } from "./support/browser.js";
+import { ACROSS_THE_ROOM, browserTests, ROOM, shownJob } from "./support/suite.js";
 
 const test = browserTests("the editor", undefined, ["--disable-3d-apis"]);
 /** Rises to the east from 500 m, by 1 m a cell, and has a knoll of 40 m in the middle of its northern half. */
@@ -213,6 +213,7 @@ test("a new mission has the defaults of the OpenAPI document, which are the daem
 test("a voxel map's place on the Earth is read as any other place", async ({ page, daemon }) => {
   page.refusals = [400, 415, 422];
   await page.goto("/#/maps");
+  await page.getByText("Drop a map file here").waitFor();
   await page.route(
     "**/v1/maps?*",
     (route) => route.fulfill({ status: 422, json: { code: "x", detail: "Again.", pointer: "/anchor" } }),
@@ -225,4 +226,72 @@ test("a voxel map's place on the Earth is read as any other place", async ({ pag
   await mapDrawn(page);
   const { body } = await daemon.call("GET", `/v1/maps/${page.url().split("=")[1]}`);
   assert.deepEqual([body.anchor.lat, body.anchor.lon, body.anchor.amsl], [46.52, 8.9, 500.5]);
+});
+
+test("a zone file is read with no job, and what was left out is said", async (parts) => {
+  const { page } = parts;
+  await openEditor(parts);
+  const posts = [];
+  page.on("request", (request) => request.method() !== "GET" && posts.push(new URL(request.url()).pathname));
+  const area = (name, lon) => ({
+    type: "Feature",
+    properties: { name },
+    geometry: {
+      type: "Polygon",
+      coordinates: [[0, 0.001, 0.002, 0].map((east, n) => [lon + east, 46.512 + (n === 1) / 1e3])],
+    },
+  });
+  const features = [area("Helipad", 8.005), area("Far away", 12)];
+  await chooseFile(page, "Zones from a file", "two.geojson", JSON.stringify({ type: "FeatureCollection", features }));
+  await card(page, "Helipad").waitFor();
+  await page.locator(".notice.warn", { hasText: "Far away" }).waitFor();
+  await chooseFile(
+    page,
+    "Zones from a file",
+    "field.poly",
+    "#saved by Mission Planner\n46.502 8.01\n46.503 8.011\n46.502 8.012\n",
+  );
+  await page.getByText("Added 1 zone from field.poly").waitFor();
+  assert.deepEqual(posts, Array(2).fill(`/v1/maps/${map.id}/zones`));
+  const { zones } = await plan(page);
+  assert.deepEqual([zones.length, zones[0].name], [2, "Helipad"]);
+});
+
+test("a mission shows the notes on its zones", async ({ page, daemon }) => {
+  const text = "46.502 8.01\n46.503 8.011\n46.502 8.012\n".replaceAll(" 8.", " 12.");
+  const waypoints = [8.002, 8.003].map((lon) => ({ lat: 46.502, lon, agl: 50 }));
+  const job = await daemon.run({
+    kind: "check",
+    map: map.id,
+    waypoints,
+    zones: [{ file: { name: "far.poly", text } }],
+  });
+  await page.goto(`/#/jobs/${job.id}`);
+  await page.getByText(job.result.notes[0]).waitFor();
+});
+
+test("a cloud with a coordinate system is drawn where the daemon places it", async (parts) => {
+  const { page, daemon } = parts;
+  // 200 km from the zone's central meridian, where grid north is 2° off true north.
+  const floor = Array.from({ length: 60 * 60 }, (_, n) => `${300000 + (n % 60)} ${5150000 + Math.floor(n / 60)} 500`);
+  const cloud = Buffer.from([...floor, "300000 5150000 510"].join("\n"));
+  const { body: site } = await daemon.call(
+    "POST",
+    "/v1/maps?filename=site.xyz&crs=EPSG:32632&unknown=free&resolution=1",
+    cloud,
+  );
+  await page.goto(`/#/plan?map=${site.id}`);
+  await page.getByText("Points are placed at the height of the slice").waitFor();
+  const [x, y] = site.bounds.min.map((least) => least + 5);
+  for (const [end, east] of [
+    ["Start", 0],
+    ["Goal", 50],
+  ]) {
+    await box(card(page, end), "x (m)").fill(`${x + east}, ${y}`);
+    await box(card(page, end), "Height").fill("505");
+  }
+  await press(page, "Lat, lon");
+  assert.ok("lat" in (await plan(page)).start);
+  const [start] = (await shownJob(parts)).result.routes[0].waypoints;
+  assert.ok(Math.hypot(start.x - x, start.y - y) < 0.05, `${start.x - x}, ${start.y - y}`);
 });

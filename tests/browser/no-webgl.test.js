@@ -63,7 +63,7 @@ test("zones from a file are drawn at once, and a file with none says so", async 
   });
   const features = [8.005, 8.012].map(triangle);
   await chooseFile(page, "Zones from a file", "town.geojson", JSON.stringify({ type: "FeatureCollection", features }));
-  const ceiling = card(page, "Zone 1").getByRole("textbox", { name: "Ceiling" });
+  const ceiling = card(page, "shape 1 of town.geojson").getByRole("textbox", { name: "Ceiling" });
   assert.equal(await ceiling.inputValue(), "200");
   assert.equal(await zonesDrawn(page), 2);
   assert.deepEqual((await daemon.call("GET", "/v1/jobs")).body.jobs, []);

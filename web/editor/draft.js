@@ -1,6 +1,6 @@
 // The mission being edited is the request itself. It is kept with its entry in the history, so that Back and reload
 // lose nothing, while a link to the editor starts afresh.
-import { pathOf, send, submitJob } from "../lib/api.js";
+import { arrival, pathOf, send } from "../lib/api.js";
 import { Form } from "../lib/fields.js";
 import { attach } from "../lib/files.js";
 import { round } from "../lib/format.js";
@@ -23,25 +23,6 @@ export async function newMission(map) {
 /** Whether any of a position's place has been given. @param {Position | undefined} position */
 export const isPlaced = (position) => ["lat", "lon", "x", "y"].some((axis) => position && axis in position);
 
-/**
- * The service reads the file. It answers a job with the zones in the file's place, so a check is made and deleted.
- * @param {File} file @param {StoredMap} map @returns {Promise<Json[]>}
- */
-async function zonesIn(file, { id, bounds: { min, max } }) {
-  const [x, y, z] = min.map((least, axis) => (least + max[axis]) / 2);
-  const waypoints = [z, z + 0.01].map((height) => ({ x, y, z: height }));
-  const zones = [{ file: await attach(file) }];
-  const job = await submitJob({
-    kind: "check",
-    name: `Zones of ${file.name}`.slice(0, 200),
-    map: id,
-    waypoints,
-    zones,
-  });
-  await send("DELETE", pathOf("jobs", job.id));
-  return job.request.zones;
-}
-
 export class Draft extends Form {
   /** The error on show. @type {Problem | null} */
   problem = null;
@@ -56,7 +37,10 @@ export class Draft extends Form {
     const key = history.state?.draft ?? `draft ${Date.now()}`;
     history.replaceState({ draft: key }, "");
     const kept = JSON.parse(sessionStorage.getItem(key) ?? "{}");
-    super(kept.values ?? structuredClone(request));
+    const { zone_notes: zoneNotes = [], ...values } = structuredClone(request);
+    super(kept.values ?? values);
+    /** What was left out or repaired in reading the zones. @type {string[]} */
+    this.zoneNotes = kept.zoneNotes ?? zoneNotes;
     if (kept.pendingZone) this.values.zones.push(kept.pendingZone);
     /** The ends that a fixed wing lifted off the ground. @type {Record<string, {agl: number, former: Position}>} */
     this.raisedEnds = kept.raisedEnds ?? {};
@@ -119,7 +103,12 @@ export class Draft extends Form {
 
   /** Returns how many zones the file adds. @param {File} file */
   async addZones(file) {
-    const zones = await whileHere(zonesIn(file, /** @type {StoredMap} */ (this.viewer.map)));
+    const read = async () => {
+      const body = { file: await attach(file) };
+      return arrival((await send("POST", `${pathOf("maps", this.values.map)}/zones`, { body })).json());
+    };
+    const { zones, notes } = await whileHere(read());
+    this.zoneNotes = [...new Set([...this.zoneNotes, ...notes])];
     this.values.zones.push(...zones);
     this.#normalise();
     this.replace("/zones", this.values.zones);
@@ -128,8 +117,8 @@ export class Draft extends Form {
 
   keep() {
     try {
-      const { values, pendingZone, raisedEnds } = this;
-      sessionStorage.setItem(this.key, JSON.stringify({ values, pendingZone, raisedEnds }));
+      const { values, pendingZone, raisedEnds, zoneNotes } = this;
+      sessionStorage.setItem(this.key, JSON.stringify({ values, pendingZone, raisedEnds, zoneNotes }));
     } catch {
       // A draft with a large file in it does not fit. An older one must not come back in its place.
       this.discard();

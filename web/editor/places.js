@@ -3,7 +3,7 @@ import { h } from "../lib/dom.js";
 import { row, valueAt } from "../lib/fields.js";
 import { count } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { button, disclosure, fileButton, iconButton, section, segments, toast } from "../lib/widgets.js";
+import { button, disclosure, fileButton, iconButton, noteList, section, segments, toast } from "../lib/widgets.js";
 import { cruisingAgl } from "../map/coverage.js";
 import { antennasOf, stopsOf } from "../map/mission.js";
 import { locate, moved, referenceOf } from "../map/positions.js";
@@ -167,9 +167,11 @@ export function zonesSection(draft) {
       outlineFields(draft, zone, pointer),
     );
   });
-  const element = section("Zones", cards);
-  const add = async (/** @type {File} */ file) =>
-    toast(`Added ${count(await draft.addZones(file), "zone")} from ${file.name}`);
+  const element = section("Zones", noteList("warn", draft.zoneNotes), cards);
+  async function add(/** @type {File} */ file) {
+    const added = await draft.addZones(file);
+    toast(`Added ${count(added, "zone")} from ${file.name}`, added > 0 ? "done" : "failed");
+  }
   element.prepend(...fileButton("upload", "Zones from a file", add, "quiet"));
   return element;
 }

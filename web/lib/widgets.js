@@ -116,6 +116,15 @@ export const notice = (tone, ...content) =>
     h("div", {}, ...content),
   );
 
+/** The service's notes, if there are any. @param {"warn" | "info"} tone @param {string[] | undefined} notes @param {string} [title] */
+export const noteList = (tone, notes = [], title) =>
+  notes.length > 0 &&
+  notice(
+    tone,
+    title && h("strong", {}, title),
+    notes.map((note) => h("p", {}, prose(note))),
+  );
+
 /** @param {Problem} problem @param {...Child} remedies */
 export const problemNotice = (problem, ...remedies) =>
   notice("bad", h("strong", {}, words(problem.code)), h("p", {}, prose(problem.detail)), ...remedies);

@@ -1,11 +1,11 @@
 // Saving a route as a file.
 import { download, pathOf, withQuery } from "../lib/api.js";
 import { KEEP_OPEN, openDialog } from "../lib/dialog.js";
-import { fill, h, prose } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { Form, row } from "../lib/fields.js";
 import { whileHere } from "../lib/router.js";
 import { parametersOf } from "../lib/schema.js";
-import { notice, toast } from "../lib/widgets.js";
+import { noteList, notice, toast } from "../lib/widgets.js";
 
 export const FORMATS = {
   plan: "QGroundControl (.plan)",
@@ -21,13 +21,7 @@ const FRAMES = { amsl: "Sea level", relative: "The take-off point" };
 export const AUTOPILOT_FRAMES = { ...FRAMES, terrain: "The ground (ArduPilot)" };
 
 /** @param {string[]} notes */
-export const beforeFlying = (notes) =>
-  notes.length > 0 &&
-  notice(
-    "warn",
-    h("strong", {}, "Before you fly"),
-    notes.map((note) => h("p", {}, prose(note))),
-  );
+export const beforeFlying = (notes) => noteList("warn", notes, "Before you fly");
 
 /** @param {Route} route @param {StoredMap} map @param {string} title names the file */
 export async function downloadRoute(route, map, title) {

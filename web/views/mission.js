@@ -5,7 +5,7 @@ import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { distance, duration, figure, metres, nameOf, plannerName } from "../lib/format.js";
 import { address, jobAddress } from "../lib/router.js";
-import { badge, button, facts, linkButton, notice, report, segments } from "../lib/widgets.js";
+import { badge, button, facts, linkButton, noteList, notice, report, segments } from "../lib/widgets.js";
 import { followVehicles } from "../map/vehicles.js";
 import { checkFile } from "./check_file.js";
 import { comparePlanners } from "./compare.js";
@@ -128,6 +128,7 @@ export async function showMission(visit, job) {
         "div",
         { class: "group" },
         isCheck ? verdict(result) : planningNotes(job),
+        noteList("warn", result.notes),
         summary,
         model && h("div", { class: "whole" }, facts({ Model: model })),
         actions,

@@ -1,7 +1,7 @@
 // The verdict of a check, with each violation in a list and on the map.
-import { h, prose } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { count, distance, duration, figure, words } from "../lib/format.js";
-import { notice, section } from "../lib/widgets.js";
+import { noteList, notice, section } from "../lib/widgets.js";
 import { drawMission } from "../map/mission.js";
 import { termOf } from "../map/zones.js";
 
@@ -58,11 +58,7 @@ export function verdict({ valid, violations, violation_count: total = violations
           h("strong", {}, count(total, "violation")),
           h("p", {}, "This route is not safe under these limits, and is neither downloaded nor uploaded."),
         ),
-    file?.notes?.length > 0 &&
-      notice(
-        "info",
-        file.notes.map((/** @type {string} */ note) => h("p", {}, prose(note))),
-      ),
+    noteList("info", file?.notes),
   ];
 }
 
