@@ -1,7 +1,7 @@
 // Zones from files: what is read, what is repaired or left out, and that the user hears of it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { needsRealData, realData, startDaemon, temporaryFolder } from "./support/daemon.js";
@@ -89,6 +89,8 @@ test("a point, a model and a wire are avoided, and named", async () => {
 test("what has no shape is noted, and what cannot be read is refused by name", async () => {
   await assertRead(kml(helipad, placemark("Memo"), tag("GroundOverlay", tag("name", "Chart"))), [[100, 200]], /"Memo", "Chart"/);
   await assertRead(geojson(feature(null), feature(polygon(pad))), [[100, 200]], /no point.*"shape 1 of z.geojson"/);
+  const extra = { radius: 30, layer: "Parks", max_alt: 20 };
+  await assertRead(geojson(feature(polygon(pad), extra)), [[100, 200]], /not read: "radius", "layer", "max_alt"/);
   const named = (geometry) => geojson(feature(polygon(pad)), feature(geometry, { name: "Odd" }));
   for (const [file, words] of [
     [named({ type: "MultiPolygon", coordinates: [[pad], [[[8], ...pad]]] }), /"Odd" has coordinates/],
@@ -193,7 +195,7 @@ test("projected GeoJSON, Shapefiles, GeoPackages and Mission Planner's polygons 
   }
   const folder = convert(features, "z.shp");
   assert.equal((await check(zip(folder))).request.zones[0].name, "Zürich");
-  execFileSync("ogr2ogr", ["-unsetFid", join(folder, "more.gpkg"), convert([feature(polygon(box(10, 20)))], "z.shp")]);
+  copyFileSync(join(convert([feature(polygon(box(10, 20)))], "z.gpkg"), "z.gpkg"), join(folder, "more.gpkg"));
   await assertRead(zip(folder), [[10, 20], [100, 200]]);
   const rows = pad.map(([lon, lat]) => `${lat} ${lon}\r\n`).join("");
   await assertRead({ name: "FIELD.POLY", text: `\uFEFF#saved by Mission Planner\r\n${rows}\r\n` }, [[100, 200]]);
@@ -210,6 +212,15 @@ test("no CRS is guessed, and no damaged file is read in part", async () => {
   const inCrs = (crs) => jsonFile({ ...polygon(pad), crs });
   assertFails(await check(inCrs({ type: "name", properties: { name: "EPSG:999999" } })), "invalid_request", /no EPSG code/);
   assertFails(await check(inCrs({ type: "link", properties: { href: "z.prj" } })), "invalid_request", /EPSG code/);
+});
+
+test("a file may be in the x and y of a map that is not on the Earth", async () => {
+  const { id } = await daemon.addMap({ kind: "terrain", resolution: 100, heights: [[0, 0], [0, 0]] });
+  const read = async (file) => (await daemon.call("POST", `/v1/maps/${id}/zones`, { file })).body;
+  const triangle = polygon([[10, 10], [20, 10], [20, 20]]);
+  const { zones } = await read(geojson(feature(triangle), feature({ type: "Point", coordinates: [50, 60] })));
+  assert.deepEqual([zones[0].frame, zones[1].center], ["map", { x: 50, y: 60 }]);
+  assert.equal((await read(kml(helipad))).code, "not_georeferenced");
 });
 
 test("a file is read by a call that stores nothing", async () => {

@@ -132,6 +132,53 @@ TEST(a_ring_that_crosses_itself_is_refused)
     zone_clear(&zone);
 }
 
+/* Corners on a coarse grid make edges that cross, touch and double back. */
+static struct ring tangle(struct rng *rng)
+{
+    struct ring ring = {NULL, (size_t)rng_between(rng, 1, 14), false};
+    ring.corners = NEW(struct vec2, ring.count);
+    for (size_t i = 0; i < ring.count; i++)
+        ring.corners[i] =
+            (struct vec2){500000 + 100.0 * rng_below(rng, 6), 5000000 + 100.0 * rng_below(rng, 6)};
+    return ring;
+}
+
+static int turns_round(const struct ring *ring, struct vec2 point)
+{
+    double angle = 0;
+    for (size_t i = 0; i < ring->count; i++) {
+        struct vec2 a = vec2_sub(ring->corners[i], point),
+                    b = vec2_sub(ring->corners[(i + 1) % ring->count], point);
+        angle += atan2(vec2_cross(a, b), vec2_dot(a, b));
+    }
+    return (int)lround(angle / (2 * M_PI));
+}
+
+TEST(a_repair_errs_on_the_safe_side)
+{
+    struct rng rng = rng_seeded(7, 0);
+    for (int trial = 0; trial < 1500; trial++) {
+        struct ring given = tangle(&rng);
+        struct zone zone = {.keep_in = trial % 2, .rings = NEW(struct ring, 1), .ring_count = 1};
+        *zone.rings =
+            (struct ring){memory_copy(given.corners, given.count, sizeof *given.corners), given.count};
+        struct fault fault;
+        bool repaired = zone_repair(&zone, &fault);
+        assert_true(repaired || (zone.keep_in && strstr(fault.detail, "no area")));
+        for (size_t i = 0; repaired && i < 100; i++) {
+            struct vec2 point = {rng_uniform(&rng, 500000, 500500), rng_uniform(&rng, 5000000, 5000500)};
+            int turns = turns_round(&given, point);
+            bool is_inside = zone_distance(&zone, point) < 0;
+            assert_true(zone.keep_in ? !is_inside || turns % 2 : is_inside || !turns);
+            struct vec2 on_edge = vec2_lerp(given.corners[i % given.count],
+                                            given.corners[(i + 1) % given.count], rng_uniform(&rng, 0, 1));
+            assert_true(zone.keep_in || zone_distance(&zone, on_edge) < 0);
+        }
+        free(given.corners);
+        zone_clear(&zone);
+    }
+}
+
 TEST(a_zone_goes_by_its_name_or_counts_from_one)
 {
     assert_string_equal(zone_label(&(struct zone){0}, 0).text, "1");
@@ -147,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(legs_are_judged_as_by_dense_samples),
         cmocka_unit_test(a_ring_that_crosses_itself_is_refused),
+        cmocka_unit_test(a_repair_errs_on_the_safe_side),
         cmocka_unit_test(a_zone_goes_by_its_name_or_counts_from_one),
     };
     return cmocka_run_group_tests_name("zones", tests, NULL, NULL);

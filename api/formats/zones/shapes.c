@@ -29,9 +29,12 @@ static const char *term_named(const char *property)
     return NULL;
 }
 
-bool is_shape_term(const char *property)
+bool shape_reads_property(const struct file_shape *shape, const char *property)
 {
-    return term_named(property) != NULL;
+    const char *term = term_named(property);
+    if (term && (strcmp(term, "layer") == 0 || strcmp(term, "extent") == 0))
+        return json_is_object(json_object_get(shape->terms, term));
+    return term && (strcmp(term, "radius") != 0 || shape->kind == SHAPE_POINT);
 }
 
 double number_from_term(const json_t *value)

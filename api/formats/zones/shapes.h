@@ -29,7 +29,7 @@ struct file_shapes {
 bool shapes_from_geojson(json_t *geojson, struct file_shapes *shapes, struct fault *fault);
 void shapes_clear(struct file_shapes *shapes);
 
-bool is_shape_term(const char *property);
+bool shape_reads_property(const struct file_shape *shape, const char *property);
 double number_from_term(const json_t *value); /* which may be text; NAN if it is no number */
 /* Its own name, or one such as "shape 3 of parks.kml". file_name may be NULL. */
 json_t *shape_name(const struct file_shape *shape, const char *file_name);

@@ -168,8 +168,8 @@ static void note_properties(struct file_reading *reading)
     const char *key;
     json_t *value;
     json_object_foreach (reading->shape->properties, key, value) {
-        if (is_shape_term(key) || json_is_null(value) || !*key || strpbrk(key, "\r\n") ||
-            json_object_get(reading->unread, key))
+        if (shape_reads_property(reading->shape, key) || json_is_null(value) || !*key ||
+            strpbrk(key, "\r\n") || json_object_get(reading->unread, key))
             continue;
         json_object_set_new(reading->unread, key, json_true());
         list_name(&reading->noted[NOTE_PROPERTIES], key);

@@ -4,27 +4,27 @@
 
 #include "models/base/memory.h"
 
-struct box {
+struct outline_box {
     struct vec2 low, high;
 };
 
-struct edge {
+struct outline_edge {
     struct vec2 from, to;
 };
 
 /* Node n has the children 2n and 2n + 1; edge e is node count + e. */
 struct outline {
-    struct edge *edges;
-    struct box *boxes;
+    struct outline_edge *edges;
+    struct outline_box *boxes;
     size_t count;
 };
 
-static const struct span nowhere = {1, 0}, whole_leg = {0, 1};
+static const struct leg_span nowhere = {1, 0}, whole_leg = {0, 1};
 
-static struct box box_around(struct box a, struct box b)
+static struct outline_box box_around(struct outline_box a, struct outline_box b)
 {
-    return (struct box){{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y)},
-                        {greater(a.high.x, b.high.x), greater(a.high.y, b.high.y)}};
+    return (struct outline_box){{lesser(a.low.x, b.low.x), lesser(a.low.y, b.low.y)},
+                                {greater(a.high.x, b.high.x), greater(a.high.y, b.high.y)}};
 }
 
 /* Shells run anticlockwise and holes clockwise, so a winding number counts the parts that cover a point. */
@@ -37,7 +37,8 @@ static void add_ring(struct outline *outline, const struct ring *ring)
     bool as_given = (area > 0) != ring->is_hole;
     for (size_t i = 0; i < ring->count; i++) {
         struct vec2 a = ring->corners[i], b = ring->corners[(i + 1) % ring->count];
-        outline->edges[outline->count++] = as_given ? (struct edge){a, b} : (struct edge){b, a};
+        outline->edges[outline->count++] =
+            as_given ? (struct outline_edge){a, b} : (struct outline_edge){b, a};
     }
 }
 
@@ -47,13 +48,13 @@ struct outline *outline_new(const struct ring *rings, size_t ring_count)
     for (size_t i = 0; i < ring_count; i++)
         count += rings[i].count;
     struct outline *outline = NEW(struct outline, 1);
-    *outline = (struct outline){NEW(struct edge, count), NEW(struct box, 2 * count), 0};
+    *outline = (struct outline){NEW(struct outline_edge, count), NEW(struct outline_box, 2 * count), 0};
     for (size_t i = 0; i < ring_count; i++)
         add_ring(outline, &rings[i]);
     for (size_t i = 0; i < count; i++) {
-        struct edge edge = outline->edges[i];
+        struct outline_edge edge = outline->edges[i];
         outline->boxes[count + i] =
-            box_around((struct box){edge.from, edge.from}, (struct box){edge.to, edge.to});
+            box_around((struct outline_box){edge.from, edge.from}, (struct outline_box){edge.to, edge.to});
     }
     for (size_t node = count; node-- > 1;)
         outline->boxes[node] = box_around(outline->boxes[2 * node], outline->boxes[2 * node + 1]);
@@ -71,22 +72,22 @@ void outline_free(struct outline *outline)
 
 static int winding(const struct outline *outline, size_t node, struct vec2 point)
 {
-    const struct box *box = &outline->boxes[node];
+    const struct outline_box *box = &outline->boxes[node];
     if (point.y < box->low.y || point.y >= box->high.y || point.x > box->high.x)
         return 0;
     if (node < outline->count)
         return winding(outline, 2 * node, point) + winding(outline, 2 * node + 1, point);
-    struct edge edge = outline->edges[node - outline->count];
+    struct outline_edge edge = outline->edges[node - outline->count];
     double side = vec2_cross(vec2_sub(edge.to, edge.from), vec2_sub(point, edge.from));
     return edge.to.y > edge.from.y ? side > 0 : -(side < 0);
 }
 
-bool outline_encloses(const struct outline *outline, struct vec2 point)
+int outline_winding(const struct outline *outline, struct vec2 point)
 {
-    return winding(outline, 1, point) > 0;
+    return winding(outline, 1, point);
 }
 
-static double box_distance(const struct box *box, struct vec2 point)
+static double box_distance(const struct outline_box *box, struct vec2 point)
 {
     return vec2_distance(point, (struct vec2){clamp(point.x, box->low.x, box->high.x),
                                               clamp(point.y, box->low.y, box->high.y)});
@@ -101,7 +102,7 @@ static double nearest(const struct outline *outline, size_t node, struct vec2 po
                                    box_distance(&outline->boxes[2 * node], point));
         return nearest(outline, first ^ 1, point, nearest(outline, first, point, best_m));
     }
-    struct edge edge = outline->edges[node - outline->count];
+    struct outline_edge edge = outline->edges[node - outline->count];
     return lesser(best_m, segment_distance((struct vec3){edge.from.x, edge.from.y, 0},
                                            (struct vec3){edge.to.x, edge.to.y, 0},
                                            (struct vec3){point.x, point.y, 0}));
@@ -112,17 +113,17 @@ double outline_distance(const struct outline *outline, struct vec2 point)
     return nearest(outline, 1, point, INFINITY);
 }
 
-struct span span_between(struct span span, double at_start, double at_end, double low, double high)
+struct leg_span span_between(struct leg_span span, double at_start, double at_end, double low, double high)
 {
     if (at_start == at_end)
         return at_start >= low && at_start <= high ? span : nowhere;
     double at_low = (low - at_start) / (at_end - at_start), at_high = (high - at_start) / (at_end - at_start);
     bool rising = at_end > at_start;
-    return (struct span){greater(span.from, rising ? at_low : at_high),
-                         lesser(span.to, rising ? at_high : at_low)};
+    return (struct leg_span){greater(span.from, rising ? at_low : at_high),
+                             lesser(span.to, rising ? at_high : at_low)};
 }
 
-struct span span_in_circle(struct vec2 a, struct vec2 b, struct vec2 centre, double radius_m)
+struct leg_span span_in_circle(struct vec2 a, struct vec2 b, struct vec2 centre, double radius_m)
 {
     struct vec2 along = vec2_sub(b, a), to_centre = vec2_sub(centre, a);
     double length_m = vec2_length(along);
@@ -135,17 +136,17 @@ struct span span_in_circle(struct vec2 a, struct vec2 b, struct vec2 centre, dou
     return span_between(whole_leg, 0, length_m, ahead_m - half_chord_m, ahead_m + half_chord_m);
 }
 
-static void keep_span(struct spans *spans, struct span span)
+static void keep_span(struct leg_spans *spans, struct leg_span span)
 {
     if (span.from <= span.to)
         PUSH(spans, span);
 }
 
 static void near_node(const struct outline *outline, size_t node, struct vec2 a, struct vec2 b,
-                      double reach_m, struct spans *near)
+                      double reach_m, struct leg_spans *near)
 {
-    const struct box *box = &outline->boxes[node];
-    struct span span = span_between(whole_leg, a.x, b.x, box->low.x - reach_m, box->high.x + reach_m);
+    const struct outline_box *box = &outline->boxes[node];
+    struct leg_span span = span_between(whole_leg, a.x, b.x, box->low.x - reach_m, box->high.x + reach_m);
     span = span_between(span, a.y, b.y, box->low.y - reach_m, box->high.y + reach_m);
     if (span.from > span.to)
         return;
@@ -155,7 +156,7 @@ static void near_node(const struct outline *outline, size_t node, struct vec2 a,
         return;
     }
     /* A disc at its first corner and a strip along it; the next edge brings the other disc. */
-    struct edge edge = outline->edges[node - outline->count];
+    struct outline_edge edge = outline->edges[node - outline->count];
     keep_span(near, span_in_circle(a, b, edge.from, reach_m));
     double length_m = vec2_distance(edge.from, edge.to);
     if (length_m == 0)
@@ -167,7 +168,7 @@ static void near_node(const struct outline *outline, size_t node, struct vec2 a,
 }
 
 void outline_near(const struct outline *outline, struct vec2 a, struct vec2 b, double reach_m,
-                  struct spans *near)
+                  struct leg_spans *near)
 {
     near_node(outline, 1, a, b, reach_m, near);
 }

@@ -10,20 +10,25 @@
 #define REPAIR_M 0.05
 
 /* A plain edge meets others in 5 spans, and one that doubles back in 10. */
-enum { SPANS_PER_EDGE_MAX = 16, SPARE_SPANS = 1000 };
+enum { SPANS_PER_EDGE_MAX = 16, SPARE_SPANS = 1000, CROSSINGS_MAX = 5000 };
 
 struct ring_list {
     struct ring *items;
     size_t count, capacity;
 };
 
-static GEOSGeometry *geos_ring(GEOSContextHandle_t geos, const struct ring *ring)
+static GEOSCoordSequence *geos_corners(GEOSContextHandle_t geos, const struct ring *ring)
 {
     GEOSCoordSequence *corners = GEOSCoordSeq_create_r(geos, ring->count + 1, 2);
     for (size_t i = 0; i <= ring->count; i++)
         GEOSCoordSeq_setXY_r(geos, corners, i, ring->corners[i % ring->count].x,
                              ring->corners[i % ring->count].y);
-    return GEOSGeom_createLinearRing_r(geos, corners);
+    return corners;
+}
+
+static GEOSGeometry *geos_ring(GEOSContextHandle_t geos, const struct ring *ring)
+{
+    return GEOSGeom_createLinearRing_r(geos, geos_corners(geos, ring));
 }
 
 bool rings_check(const struct ring *rings, size_t ring_count, struct fault *fault)
@@ -60,24 +65,27 @@ bool rings_check(const struct ring *rings, size_t ring_count, struct fault *faul
     return valid;
 }
 
-/* A repair takes time for each crossing, and a scribble has as many as its edges squared. */
+/* A repair takes more than linear time in the crossings, and a scribble has as many as its edges squared. */
 static bool is_scribble(const struct zone *zone)
 {
     struct outline *outline = outline_new(zone->rings, zone->ring_count);
-    struct spans near = {0};
-    size_t most = SPARE_SPANS;
+    struct leg_spans near = {0};
+    size_t most = SPARE_SPANS, crossings = 0;
     for (size_t i = 0; i < zone->ring_count; i++)
         most += SPANS_PER_EDGE_MAX * zone->rings[i].count;
     for (const struct ring *ring = zone->rings; ring < zone->rings + zone->ring_count; ring++)
         for (size_t i = 0; i < ring->count && near.count <= most; i++)
             outline_near(outline, ring->corners[i], ring->corners[(i + 1) % ring->count], VERIFY_SLACK,
                          &near);
+    /* Each crossing is seen from both edges. Neighbours meet at an edge's ends. */
+    for (size_t i = 0; i < near.count; i++)
+        crossings += near.items[i].from > 0.01 && near.items[i].to < 0.99;
     free(near.items);
     outline_free(outline);
-    return near.count > most;
+    return near.count > most || crossings / 2 > CROSSINGS_MAX;
 }
 
-/* This and the next release their arguments, and pass on the NULL with which GEOS fails. */
+/* This and the next two release their arguments, and pass on the NULL with which GEOS fails. */
 static GEOSGeometry *buffered(GEOSContextHandle_t geos, GEOSGeometry *shape, double width_m)
 {
     GEOSGeometry *result =
@@ -95,37 +103,74 @@ static GEOSGeometry *combined(GEOSContextHandle_t geos, GEOSGeometry *a, GEOSGeo
     return result;
 }
 
-static GEOSGeometry *band_along(GEOSContextHandle_t geos, const struct vec2 *corners, size_t count)
+static GEOSGeometry *united(GEOSContextHandle_t geos, GEOSGeometry **areas, unsigned count)
 {
-    GEOSCoordSequence *line = GEOSCoordSeq_copyFromBuffer_r(geos, &corners->x, (unsigned)count, false, false);
-    return buffered(geos, GEOSGeom_createLineString_r(geos, line), REPAIR_M);
+    GEOSGeometry *all = GEOSGeom_createCollection_r(geos, GEOS_GEOMETRYCOLLECTION, areas, count);
+    GEOSGeometry *result = count ? GEOSUnaryUnion_r(geos, all) : GEOSGeom_createEmptyPolygon_r(geos);
+    GEOSGeom_destroy_r(geos, all);
+    free(areas);
+    return result;
+}
+
+/* A ring's edges, cut where they meet, and each only once. GEOS buffers others wrongly. */
+static GEOSGeometry *cut_edges(GEOSContextHandle_t geos, const struct ring *ring)
+{
+    GEOSGeometry *line = GEOSGeom_createLineString_r(geos, geos_corners(geos, ring));
+    GEOSGeometry *cut = GEOSUnaryUnion_r(geos, line);
+    if (cut && GEOSisEmpty_r(geos, cut)) {
+        GEOSGeom_destroy_r(geos, cut);
+        cut = GEOSGeom_createPointFromXY_r(geos, ring->corners->x, ring->corners->y);
+    }
+    GEOSGeom_destroy_r(geos, line);
+    return cut;
 }
 
 /* The most that a ring can mean: its edges, and all that they enclose. */
 static GEOSGeometry *most_of(GEOSContextHandle_t geos, const struct ring *ring)
 {
-    /* As two open lines, since GEOS buffers a closed one as if it did not cross itself. */
-    const struct vec2 ends[] = {ring->corners[ring->count - 1], ring->corners[0]};
-    GEOSGeometry *band = band_along(geos, ends, 2);
-    if (ring->count > 2)
-        band = combined(geos, band, band_along(geos, ring->corners, ring->count), true);
+    GEOSGeometry *edges = cut_edges(geos, ring);
+    GEOSGeometry *band = edges ? buffered(geos, GEOSGeom_clone_r(geos, edges), REPAIR_M) : NULL;
     GEOSGeometry *filled = NULL;
     if (band && GEOSGeomTypeId_r(geos, band) == GEOS_POLYGON)
         filled = GEOSGeom_createPolygon_r(geos, GEOSGeom_clone_r(geos, GEOSGetExteriorRing_r(geos, band)),
                                           NULL, 0);
+    /* Buffering is not exact, and an edge that it lost would be flown through. */
+    const GEOSPreparedGeometry *prepared = filled ? GEOSPrepare_r(geos, filled) : NULL;
+    bool holds_all = prepared && GEOSPreparedContainsProperly_r(geos, prepared, edges) == 1;
+    GEOSPreparedGeom_destroy_r(geos, prepared);
+    GEOSGeom_destroy_r(geos, edges);
     GEOSGeom_destroy_r(geos, band);
-    return filled;
+    if (!holds_all)
+        GEOSGeom_destroy_r(geos, filled);
+    return holds_all ? filled : NULL;
 }
 
-/* The least: what it goes round an odd number of times. */
+/* The least: what it goes round an odd number of times. GEOSMakeValid() would count an edge that is drawn
+ * twice only once. */
 static GEOSGeometry *least_of(GEOSContextHandle_t geos, const struct ring *ring)
 {
     if (ring->count < 3)
         return GEOSGeom_createEmptyPolygon_r(geos);
-    GEOSGeometry *given = GEOSGeom_createPolygon_r(geos, geos_ring(geos, ring), NULL, 0);
-    GEOSGeometry *valid = GEOSMakeValid_r(geos, given);
-    GEOSGeom_destroy_r(geos, given);
-    return buffered(geos, valid, -REPAIR_M);
+    GEOSGeometry *cut = cut_edges(geos, ring);
+    GEOSGeometry *faces = cut ? GEOSPolygonize_r(geos, (const GEOSGeometry *[]){cut}, 1) : NULL;
+    int face_count = faces ? GEOSGetNumGeometries_r(geos, faces) : 0;
+    struct outline *outline = outline_new(ring, 1);
+    GEOSGeometry **odd = NEW(GEOSGeometry *, face_count + 1);
+    unsigned odd_count = 0;
+    for (int i = 0; i < face_count; i++) {
+        const GEOSGeometry *face = GEOSGetGeometryN_r(geos, faces, i);
+        GEOSGeometry *within = GEOSPointOnSurface_r(geos, face);
+        struct vec2 point;
+        if (within && GEOSGeomGetX_r(geos, within, &point.x) == 1 &&
+            GEOSGeomGetY_r(geos, within, &point.y) == 1 && outline_winding(outline, point) % 2)
+            odd[odd_count++] = GEOSGeom_clone_r(geos, face);
+        GEOSGeom_destroy_r(geos, within);
+    }
+    GEOSGeometry *least = buffered(geos, united(geos, odd, odd_count), -REPAIR_M);
+    outline_free(outline);
+    GEOSGeom_destroy_r(geos, faces);
+    GEOSGeom_destroy_r(geos, cut);
+    return least;
 }
 
 /* In a zone to keep out of, a hole that leaves its shell may have been meant as an area of its own. */
@@ -144,14 +189,7 @@ static GEOSGeometry *repair_polygon(GEOSContextHandle_t geos, const struct ring 
             shell = combined(geos, shell, keep_in ? NULL : most_of(geos, &rings[i]), true);
         }
     }
-    GEOSGeometry *all = GEOSGeom_createCollection_r(geos, GEOS_GEOMETRYCOLLECTION, holes, hole_count);
-    GEOSGeometry *united = GEOSUnaryUnion_r(geos, all);
-    GEOSGeom_destroy_r(geos, all);
-    free(holes);
-    if (hole_count)
-        return combined(geos, shell, united, false);
-    GEOSGeom_destroy_r(geos, united);
-    return shell;
+    return combined(geos, shell, united(geos, holes, hole_count), false);
 }
 
 static void take_ring(GEOSContextHandle_t geos, const GEOSGeometry *line, bool is_hole,

@@ -68,7 +68,7 @@ double zone_distance(const struct zone *zone, struct vec2 point)
     if (!zone->outline)
         return vec2_distance(point, zone->centre) - zone->radius_m;
     double distance_m = outline_distance(zone->outline, point);
-    return outline_encloses(zone->outline, point) ? -distance_m : distance_m;
+    return outline_winding(zone->outline, point) > 0 ? -distance_m : distance_m;
 }
 
 struct leg_test {
@@ -76,13 +76,14 @@ struct leg_test {
     const struct world *world;
     struct vec3 a, b;
     double vertical_m;
-    struct span broken;
+    struct leg_span broken;
 };
 
-static void mark(struct leg_test *test, struct span span)
+static void mark(struct leg_test *test, struct leg_span span)
 {
     if (span.from <= span.to)
-        test->broken = (struct span){lesser(test->broken.from, span.from), greater(test->broken.to, span.to)};
+        test->broken =
+            (struct leg_span){lesser(test->broken.from, span.from), greater(test->broken.to, span.to)};
 }
 
 static double height_or(struct zone_height height, enum height_reference reference, double otherwise)
@@ -96,7 +97,7 @@ static bool has_agl(const struct zone *zone)
 }
 
 /* Seen from above, this stretch is on the wrong side. */
-static void judge_stretch(struct leg_test *test, struct span span)
+static void judge_stretch(struct leg_test *test, struct leg_span span)
 {
     const struct zone *zone = test->zone;
     if (zone->keep_in) {
@@ -120,7 +121,7 @@ static void judge_kept_heights(struct leg_test *test)
 {
     const struct zone *zone = test->zone;
     double reach_m = test->vertical_m - VERIFY_SLACK;
-    struct span leg = {0, 1};
+    struct leg_span leg = {0, 1};
     if (zone->floor.reference == HEIGHT_Z)
         mark(test, span_between(leg, test->a.z, test->b.z, -INFINITY, zone->floor.height_m + reach_m));
     if (zone->ceiling.reference == HEIGHT_Z)
@@ -130,56 +131,56 @@ static void judge_kept_heights(struct leg_test *test)
     struct leg_heights heights;
     bool known = terrain_leg_heights(test->world->terrain, test->a, test->b, &heights);
     if (!known || heights.least_m < height_or(zone->floor, HEIGHT_AGL, -INFINITY) + reach_m)
-        mark(test, (struct span){heights.least_at, heights.least_at});
+        mark(test, (struct leg_span){heights.least_at, heights.least_at});
     if (known && heights.most_m > height_or(zone->ceiling, HEIGHT_AGL, INFINITY) - reach_m)
-        mark(test, (struct span){heights.most_at, heights.most_at});
+        mark(test, (struct leg_span){heights.most_at, heights.most_at});
 }
 
 static void judge_circle(struct leg_test *test, double reach_m)
 {
     const struct zone *zone = test->zone;
-    struct span inside = span_in_circle(vec3_xy(test->a), vec3_xy(test->b), zone->centre,
-                                        zone->radius_m + (zone->keep_in ? -reach_m : reach_m));
+    struct leg_span inside = span_in_circle(vec3_xy(test->a), vec3_xy(test->b), zone->centre,
+                                            zone->radius_m + (zone->keep_in ? -reach_m : reach_m));
     if (!zone->keep_in) {
         judge_stretch(test, inside);
     } else if (inside.from > inside.to) {
-        mark(test, (struct span){0, 1});
+        mark(test, (struct leg_span){0, 1});
     } else {
         if (inside.from > 0)
-            mark(test, (struct span){0, inside.from});
+            mark(test, (struct leg_span){0, inside.from});
         if (inside.to < 1)
-            mark(test, (struct span){inside.to, 1});
+            mark(test, (struct leg_span){inside.to, 1});
     }
 }
 
 static int by_start(const void *left, const void *right)
 {
-    double a = ((const struct span *)left)->from, b = ((const struct span *)right)->from;
+    double a = ((const struct leg_span *)left)->from, b = ((const struct leg_span *)right)->from;
     return (a > b) - (a < b);
 }
 
 /* No edge is near, so one point speaks for the whole gap. */
-static void judge_gap(struct leg_test *test, struct span gap)
+static void judge_gap(struct leg_test *test, struct leg_span gap)
 {
     struct vec2 middle = vec3_xy(vec3_lerp(test->a, test->b, (gap.from + gap.to) / 2));
-    if (gap.from < gap.to && outline_encloses(test->zone->outline, middle) != test->zone->keep_in)
+    if (gap.from < gap.to && (outline_winding(test->zone->outline, middle) > 0) != test->zone->keep_in)
         judge_stretch(test, gap);
 }
 
 static void judge_polygon(struct leg_test *test, double reach_m)
 {
-    struct spans near = {0};
+    struct leg_spans near = {0};
     outline_near(test->zone->outline, vec3_xy(test->a), vec3_xy(test->b), greater(reach_m, LEAST_REACH_M),
                  &near);
     if (near.count)
         qsort(near.items, near.count, sizeof *near.items, by_start);
     double reached = 0;
     for (size_t i = 0; i < near.count; i++) {
-        judge_gap(test, (struct span){reached, near.items[i].from});
-        judge_stretch(test, (struct span){greater(reached, near.items[i].from), near.items[i].to});
+        judge_gap(test, (struct leg_span){reached, near.items[i].from});
+        judge_stretch(test, (struct leg_span){greater(reached, near.items[i].from), near.items[i].to});
         reached = greater(reached, near.items[i].to);
     }
-    judge_gap(test, (struct span){reached, 1});
+    judge_gap(test, (struct leg_span){reached, 1});
     free(near.items);
 }
 
