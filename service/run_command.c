@@ -54,7 +54,7 @@ static bool add_map_file(const struct api *api, const struct options *options, j
                          strerror(errno));
     const char *slash = strrchr(options->map, '/'), *filename = slash ? slash + 1 : options->map;
     struct world *world = schema_check_query("addMap", options->map_query, fault)
-                              ? map_from_file(options->map, filename, options->map_query, fault)
+                              ? map_from_file(options->map, NULL, options->map_query, fault)
                               : NULL;
     json_t *added = world ? api_add_map(api, FILE_ID, filename, world, fault) : NULL;
     json_decref(added);

@@ -8,7 +8,8 @@
 #include "models/world/world.h"
 
 /* options is the checked query of POST /v1/maps. path is a file of ours; filename is the client's, and only
- * hints at the format. A JSON file is read as an inline map. */
+ * hints at the format. With no filename, path is the user's own, and a raster's side files beside it count. A
+ * JSON file is read as an inline map. */
 struct world *map_from_file(const char *path, const char *filename, const json_t *options,
                             struct fault *fault);
 /* options may be NULL. Pointers in faults are relative to inline_map. */

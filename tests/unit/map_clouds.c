@@ -111,6 +111,7 @@ TEST(every_format_gives_the_same_voxels)
         {"Point name;z;x;y\n", "\"p\";%3$g;%1$g;%2$g\n"},
         {"Northing,Easting,Level\n", "%2$g,%1$g,%3$g\n"},
         {"z_m y[m] x(m)\n", "%3$g %2$g %1$g\n"},
+        {"\"\",\"name\",\"x (m)\",\"y\",\"z\"\n", "\"\",\"Hall 1, 2\",\"%g\",%g,%g\n"},
         {"//X Y Z\n800\n", "%g %g %g\n"},
         {"x (m),y (m),z (m)\n", "%g,%g,%g\n"},
         {"801\nnan nan nan\n", "%g\t%g\t%g\t7\n"},
@@ -166,6 +167,8 @@ TEST(what_could_be_misread_is_refused)
     assert_refused(from_text("1,5 2,5 3,5\n", "%g %g %g\n", FREE), FAULT_UNSUPPORTED_MAP, "",
                    "point for decimals");
     assert_refused(from_text("1;2;3\n1;2;3,5\n", "%g;%g;%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "Line 2");
+    assert_refused(from_text("1,2,3\n\"1,500.5\",2,3\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "",
+                   "Line 2");
     assert_refused(from_text("1,2,3\n1,,2,3\n", "%g,%g,%g\n", FREE), FAULT_UNSUPPORTED_MAP, "", "Line 2");
     assert_refused(from_text(PLY("ascii") "7 0 0 0\n", "7 %g %g %g\n", FREE), FAULT_UNSUPPORTED_MAP, "",
                    "to end");

@@ -217,7 +217,7 @@ TEST(erdas_netcdf_and_bil_are_terrain)
     assert_ground(from_file("plane.img", ""), 1162.5);
     assert_ground(from_file("plane.nc", ""), 1162.5);
     assert_ground(from_file("plane4.nc", ""), 1162.5);
-    assert_refused(from_file("esri.bil", ""), FAULT_UNSUPPORTED_MAP, "", "Zip it with its .hdr");
+    assert_refused(from_file("esri.bil", ""), FAULT_UNSUPPORTED_MAP, "", "zip it with its .hdr");
     write_file("esri.txt", "Heights of a plane, as a test of the reader of BIL.", 51);
     const char *const *zips[] = {(const char *[]){"plane4.nc", NULL},
                                  (const char *[]){"esri.bil", "esri.hdr", "esri.prj", "esri.txt", NULL},
@@ -269,6 +269,16 @@ TEST(a_zip_brings_what_a_tiles_aux_xml_says)
     write_zip("bare.zip", (const char *[]){"bare.tif", "bare.tif.aux.xml", NULL});
     assert_ground(from_file("bare.zip", ""), 1162.5 / 2);
     assert_voids(from_file("bare.zip", ""), 1);
+}
+
+TEST(a_local_file_brings_the_files_beside_it)
+{
+    run(TRANSLATE "-of EHdr -a_srs EPSG:4326 plane.asc local.bil");
+    assert_ground(map_from_file(path_of("local.bil"), NULL, NULL, &why), 1162.5);
+    write_fill(0, 5, 1);
+    run(TRANSLATE "--config GDAL_TIFF_INTERNAL_MASK NO -a_srs EPSG:32632 -mask 1 fill.asc local.tif");
+    assert_voids(map_from_file(path_of("local.tif"), NULL, NULL, &why), 200);
+    assert_voids(from_file("local.tif", ""), 0);
 }
 
 TEST(a_file_of_several_grids_is_refused)
@@ -393,6 +403,7 @@ int main(void)
         cmocka_unit_test(erdas_netcdf_and_bil_are_terrain),
         cmocka_unit_test(xyz_with_a_crs_is_terrain),
         cmocka_unit_test(a_zip_brings_what_a_tiles_aux_xml_says),
+        cmocka_unit_test(a_local_file_brings_the_files_beside_it),
         cmocka_unit_test(a_file_of_several_grids_is_refused),
         cmocka_unit_test(a_local_grid_in_feet_becomes_metres),
         cmocka_unit_test(pictures_and_other_formats_are_refused),

@@ -21,6 +21,17 @@ static const char *skip(const struct lines *lines, const char *at, enum letter_c
     return at;
 }
 
+/* Separators between quotes, as in "1,234.5", are part of the field. */
+static const char *end_of_quoted(const struct lines *lines, const char *start)
+{
+    const char *at = start;
+    while (class_at(lines, at) != LINE_END && *at != '"')
+        at++;
+    return class_at(lines, start) == ORDINARY && class_at(lines, at) != LINE_END
+               ? at
+               : skip(lines, start, ORDINARY);
+}
+
 void lines_open(struct lines *lines, const struct map_file *source)
 {
     *lines = (struct lines){.next = source->data, .end = source->data + source->size};
@@ -34,7 +45,7 @@ static void split_line(struct lines *lines)
     lines->mixes_separators = false;
     while (class_at(lines, at) != LINE_END && *at != '#' && count < MAX_FIELDS) {
         const char *start = at;
-        at = skip(lines, at, ORDINARY);
+        at = at > lines->next && at[-1] == '"' ? end_of_quoted(lines, at) : skip(lines, at, ORDINARY);
         lines->fields[count++] = (struct word){start, (size_t)(at - start)};
         if (at > start)
             lines->count = count;

@@ -120,7 +120,9 @@ struct world *read_raster(const struct map_file *source, struct fault *fault)
     snprintf(unit_m, sizeof unit_m, "%.17g", option_unit_m(source->options, "height_unit", 0));
     struct raster_answer answer = {0};
     if (!child_start(&answer.child, source->descriptor,
-                     (const char *[]){"raster", source->filename, crs, unit_m, nodata.values, NULL}, fault))
+                     (const char *[]){"raster", source->filename, crs, unit_m, nodata.values,
+                                      source->local_path ? source->local_path : "", NULL},
+                     fault))
         return NULL;
     bool received = receive_all(&answer, fault);
     child_stop(&answer.child);

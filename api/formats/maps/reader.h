@@ -15,6 +15,7 @@ struct map_file {
     int descriptor; /* of the whole file, for rasters */
     const char *filename;
     const json_t *options;
+    const char *local_path; /* NULL for an upload, whose neighbours are not its own */
 };
 
 /* map_from_file, once the file is in memory. */

@@ -175,9 +175,10 @@ struct world *map_from_file(const char *path, const char *filename, const json_t
         fault_fill(fault, FAULT_UNSUPPORTED_MAP, "", "The map's file cannot be read: %s.",
                    descriptor >= 0 && !S_ISREG(status.st_mode) ? "it is not a plain file" : strerror(errno));
     } else {
-        world = map_from_source(
-            (struct map_file){data, (size_t)status.st_size, descriptor, filename ? filename : "", options},
-            fault);
+        world = map_from_source((struct map_file){data, (size_t)status.st_size, descriptor,
+                                                  filename ? filename : basename(path), options,
+                                                  filename ? NULL : path},
+                                fault);
         munmap(data, (size_t)status.st_size + 1);
     }
     if (descriptor >= 0)

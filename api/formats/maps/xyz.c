@@ -35,6 +35,7 @@ static struct word split_unit(struct word *field)
         return *field;
     *field = (struct word){name.text + name.size + 1,
                            rest - 1 - (rest > 1 && strchr(")]", name.text[field->size - 1]))};
+    name.size -= name.size > 0 && name.text[name.size - 1] == ' ';
     return name;
 }
 

@@ -47,15 +47,28 @@ static bool is_raw(const char *name)
     return has_extension(name, "|bil|bip|bsq|flt|");
 }
 
-static void open_single(struct tiles *tiles, const char *filename, struct input_file file)
+/* Copies NAME.hdr, NAME.tif.msk and the like from beside a local file, and returns where GDAL finds them. */
+static const char *mount_side_files(const char *local_path)
 {
-    const char *path = path_for(filename);
+    char *stem = CPLStrdup(CPLSPrintf("%.255s.", CPLGetBasename(local_path)));
+    char *folder = CPLStrdup(CPLGetDirname(local_path));
+    for (char **name = VSIReadDir(folder); name && *name; name++)
+        if (STARTS_WITH(*name, stem) && has_extension(*name, "|hdr|prj|xml|msk|wld|tfw|tifw|blw|"))
+            CPLCopyFile(CPLFormFilename("/vsimem", *name, NULL), CPLFormFilename(folder, *name, NULL));
+    return CPLStrdup(CPLFormFilename("/vsimem", CPLGetFilename(local_path), NULL));
+}
+
+static void open_single(struct tiles *tiles, const char *filename, const char *local_path,
+                        struct input_file file)
+{
+    const char *path =
+        *local_path && !has_extension(filename, "|hgt|") ? mount_side_files(local_path) : path_for(filename);
     input_mount(file, path);
     struct tile tile;
     if (!tile_open(&tile, path, "The file"))
         refuse(RASTER_UNSUPPORTED, "",
                is_raw(filename)
-                   ? "This format keeps its size and position in other files. Zip it with its .hdr and "
+                   ? "This format needs its .hdr beside it. To upload it, zip it with its .hdr and "
                      ".prj, and add the zip."
                    : "The file is cut short, damaged, or not a " RASTER_FORMATS ".");
     PUSH(tiles, tile);
@@ -199,7 +212,7 @@ void send_raster(struct input_file file, char **arguments)
     if (input_is_zip(file))
         open_zip(&tiles, file);
     else
-        open_single(&tiles, arguments[0], file);
+        open_single(&tiles, arguments[0], arguments[4], file);
     struct raster_options options = {arguments[1], strtod(arguments[2], NULL)};
     for (char **word = CSLTokenizeString(arguments[3]); *word && options.nodata_count < RASTER_MAX_NODATA;
          word++)

@@ -1,9 +1,9 @@
 /* The tasks of sortie-raster for maps: see message.h.
  *
- *     sortie-raster VERSION raster FILENAME CRS METRES_PER_HEIGHT_UNIT NODATA  < file
+ *     sortie-raster VERSION raster FILENAME CRS METRES_PER_HEIGHT_UNIT NODATA PATH  < file
  *
  * An empty CRS and a unit of 0 leave those to the file. NODATA is any numbers, between spaces, that also mark
- * voids. The answer is one GRID and any number of ROWs.
+ * voids. PATH is that of a local file, whose side files count, or empty. The answer is one GRID, then ROWs.
  *
  *     sortie-raster VERSION crs CRS  < statement
  *
