@@ -147,8 +147,7 @@ test("a zone's heights are converted so that no airspace opens, and an empty one
   const check = await daemon.run({ kind: "check", map: map.id, waypoints, zones });
   await page.goto(`/#/plan?from=${check.id}`);
   const refer = (zone, bound, reference) => card(page, zone).getByLabel(`${bound} counts from`).selectOption(reference);
-  const heights = async (zone) =>
-    (await valuesOf(card(page, zone), "Floor", "Ceiling")).map((text) => Math.round(text));
+  const heights = async (zone) => (await valuesOf(card(page, zone), "Floor", "Ceiling")).map(Number);
   for (const zone of ["Zone 1", "Zone 2"]) for (const bound of ["Floor", "Ceiling"]) await refer(zone, bound, "amsl");
   assert.deepEqual(await heights("Zone 1"), [510 + 20, 561 + 100]);
   assert.deepEqual(await heights("Zone 2"), [561 + 20, 510 + 100]);

@@ -65,7 +65,8 @@ export function zoneHeightField(draft, zonePointer, bound, label) {
       toast(
         `The ground under this zone varies by ${metres(highest - lowest)}. Its ${bound} is now nowhere ${roundsUp ? "lower" : "higher"} than before.`,
       );
-    return roundsUp ? highest : lowest;
+    if (highest === lowest) return highest;
+    return roundsUp ? Math.ceil(round(highest, 3)) : Math.floor(round(lowest, 3));
   }
   const element = heightField(draft, `${zonePointer}/${bound}`, label, convert, "None");
   element.dataset.pointer = `${zonePointer}/${bound}`;

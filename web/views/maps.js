@@ -43,7 +43,7 @@ const nodataOption = (form) =>
 const voxelOptions = (form) => [
   row(
     form.text("/resolution", "Voxel size", { unit: "m", placeholder: "Automatic" }),
-    form.choice("/unknown", "Unseen space is", { "": "Blocked", free: "Free" }),
+    form.choice("/unknown", "Unseen space is", { "": "Not stated (blocked)", blocked: "Blocked", free: "Free" }),
   ),
   row(
     form.choice("/up", "Up is", { "": "z", y: "y", x: "x", "-z": "−z", "-y": "−y", "-x": "−x" }),
@@ -77,6 +77,12 @@ export function addMap(file) {
   const options = disclosure(
     "How to read the file",
     !is(GRID_EXTENSIONS) && georeferenceOptions(form),
+    is(TABLE_EXTENSIONS) &&
+      h(
+        "p",
+        { class: "help" },
+        "With a coordinate system it becomes a terrain, unless you state what unseen space is.",
+      ),
     !is([...GRID_EXTENSIONS, ...CLOUD_EXTENSIONS]) && nodataOption(form),
     is([...GRID_EXTENSIONS, ...CLOUD_EXTENSIONS, ...TABLE_EXTENSIONS]) && voxelOptions(form),
   );
