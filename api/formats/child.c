@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,6 +59,17 @@ static int spawn(char *const arguments[], int input, int output, pid_t *child)
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
+}
+
+int child_input(const void *data, size_t size, struct fault *fault)
+{
+    int descriptor = memfd_create("input", MFD_CLOEXEC);
+    if (descriptor >= 0 && write(descriptor, data, size) == (ssize_t)size)
+        return descriptor;
+    fault_fill(fault, FAULT_INTERNAL, "", "There is no room for a copy of the file: %s.", strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return -1;
 }
 
 bool child_start(struct child *child, int input, const char *const task[], struct fault *fault)

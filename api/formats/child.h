@@ -12,6 +12,8 @@ struct child {
     FILE *answer;
 };
 
+/* A descriptor of a file in memory with these bytes, which the caller closes; or -1. */
+int child_input(const void *data, size_t size, struct fault *fault);
 /* input is the file's descriptor. task is a task's name and its arguments, and ends with NULL. */
 bool child_start(struct child *child, int input, const char *const task[], struct fault *fault);
 /* Reads the head of the next message. False for a refusal, which fills the fault (with the code unsupported,

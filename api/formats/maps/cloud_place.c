@@ -12,7 +12,8 @@
 static bool ask_child(const struct bytes *statement, const char *given, struct cloud_crs *crs,
                       struct fault *fault)
 {
-    int input = memory_file(statement->size ? statement : &(struct bytes){" ", 1}, fault);
+    int input =
+        statement->size ? child_input(statement->data, statement->size, fault) : child_input(" ", 1, fault);
     struct child child;
     bool received = input >= 0 && child_start(&child, input, (const char *[]){"crs", given, NULL}, fault);
     if (received) {

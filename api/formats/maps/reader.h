@@ -25,8 +25,6 @@ bool source_starts_with(const struct map_file *source, const char *magic);
 
 /* Whether what follows a file's data is zeros, or too short to be one more item. */
 bool is_padding(const char *start, const char *end, size_t item_bytes);
-/* A descriptor of a file in memory with these bytes, for the child program; or -1. */
-int memory_file(const struct bytes *contents, struct fault *fault);
 
 bool is_movingai(const struct map_file *source);
 struct voxel_map *read_movingai(const struct map_file *source, struct fault *fault);

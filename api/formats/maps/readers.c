@@ -35,17 +35,6 @@ bool is_padding(const char *start, const char *end, size_t item_bytes)
     return start == end;
 }
 
-int memory_file(const struct bytes *contents, struct fault *fault)
-{
-    int descriptor = memfd_create("map", MFD_CLOEXEC);
-    if (descriptor >= 0 && write(descriptor, contents->data, contents->size) == (ssize_t)contents->size)
-        return descriptor;
-    fault_fill(fault, FAULT_INTERNAL, "", "There is no room for a copy of the map: %s.", strerror(errno));
-    if (descriptor >= 0)
-        close(descriptor);
-    return -1;
-}
-
 static bool is_json(const struct map_file *source)
 {
     size_t at = 0;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/formats/child.h"
 #include "api/formats/json.h"
 #include "api/formats/maps/cloud.h"
 #include "api/formats/maps/lines.h"
@@ -198,7 +199,7 @@ struct world *read_xyz_grid(const struct map_file *source, struct fault *fault)
         struct bytes text = {0};
         for (const struct vec3 *at = cloud.points.items; at < cloud.points.items + cloud.points.count; at++)
             bytes_printf(&text, "%.15g %.15g %.9g\n", at->x, at->y, at->z);
-        copy.descriptor = memory_file(&text, fault);
+        copy.descriptor = child_input(text.data, text.size, fault);
         bytes_clear(&text);
     }
     free(cloud.points.items);

@@ -1,7 +1,4 @@
 /* Vector files that sortie-raster reads and reprojects: see raster/vector.c. */
-#include <errno.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "api/formats/child.h"
@@ -42,12 +39,9 @@ static bool receive_features(struct child *child, json_t *features, struct fault
 
 json_t *gdal_read_shapes(const struct mission_file *file, struct fault *fault)
 {
-    int input = memfd_create("shapes", MFD_CLOEXEC);
+    int input = child_input(file->data, file->size, fault);
     struct child child;
-    bool ok =
-        (input >= 0 && write(input, file->data, file->size) == (ssize_t)file->size) ||
-        fault_set(fault, FAULT_INTERNAL, "The file cannot be handed to its reader: %s.", strerror(errno));
-    ok = ok && child_start(&child, input, (const char *[]){"vector", NULL}, fault);
+    bool ok = input >= 0 && child_start(&child, input, (const char *[]){"vector", NULL}, fault);
     if (input >= 0)
         close(input);
     if (!ok)

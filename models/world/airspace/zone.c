@@ -2,6 +2,7 @@
  * near it. Heights are then judged stretch by stretch. */
 #include "models/world/airspace/zone.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -60,6 +61,9 @@ struct zone_label zone_label(const struct zone *zone, size_t index)
     while (size > 0 && (zone->name[size] & 0xC0) == 0x80)
         size--;
     snprintf(label.text, sizeof label.text, "\"%.*s%s\"", size, zone->name, zone->name[size] ? "..." : "");
+    for (char *at = label.text; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = ' ';
     return label;
 }
 

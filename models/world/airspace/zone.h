@@ -41,8 +41,9 @@ struct zone_label {
     char text[128];
 };
 
-/* What follows the word "zone" in a message: its name in quotes, or its number, counting from 1.
- * index is its place among the mission's zones. Use it as in printf("zone %s", zone_label(zone, i).text). */
+/* What follows the word "zone" in a message: its name in quotes and on one line, or its number, counting
+ * from 1. index is its place among the mission's zones. Use it as in printf("zone %s", zone_label(zone,
+ * i).text). */
 struct zone_label zone_label(const struct zone *zone, size_t index);
 
 /* From the point to the zone's outline, seen from above: negative inside. */
