@@ -157,8 +157,9 @@ static void write_fill(double fill, int shore_m, int rise_m)
 {
     struct bytes text = {0};
     bytes_add_text(&text, "ncols 20\nnrows 20\nxllcorner 500000\nyllcorner 5000000\ncellsize 30\n");
-    for (int i = 0; i < 400; i++)
-        bytes_printf(&text, "%g ", i % 20 < 10 ? fill : shore_m + (i % 20 - 10) * rise_m + i / 20);
+    for (int row = 0; row < 20; row++)
+        for (int column = 0; column < 20; column++)
+            bytes_printf(&text, "%g ", column < 10 ? fill : shore_m + (column - 10) * rise_m + row);
     write_file("fill.asc", text.data, text.size);
     bytes_clear(&text);
 }

@@ -16,7 +16,9 @@ static OGRSpatialReferenceH read_statement(struct input_file file)
         return crs_is_on_earth(crs) ? crs : NULL;
     }
     char *wkt = strndup((const char *)file.data, file.size);
-    return OSRNewSpatialReference(wkt);
+    OGRSpatialReferenceH crs = OSRNewSpatialReference(wkt);
+    free(wkt);
+    return crs;
 }
 
 void send_cloud_crs(struct input_file file, char **arguments)
