@@ -189,6 +189,18 @@ static bool do_maintenance(struct runner *runner, struct fault *fault)
     return runner_recover_jobs(runner, fault);
 }
 
+static void replay_events(struct runner *runner)
+{
+    struct job_run *run;
+    pthread_mutex_lock(&runner->lock);
+    TAILQ_FOREACH(run, &runner->running, link)
+    {
+        if (run->has_new_subscriber)
+            run_replay_events(run);
+    }
+    pthread_mutex_unlock(&runner->lock);
+}
+
 /* False once the runner stops. */
 static bool wait_for_tick(struct runner *runner, bool store_is_failing)
 {
@@ -212,6 +224,7 @@ void *monitor_run(void *argument)
     bool store_is_failing = false;
     for (double maintained_s = clock_seconds(); wait_for_tick(runner, store_is_failing);) {
         api_trim_cache(runner->api);
+        replay_events(runner);
         struct fault fault;
         bool store_works = send_heartbeats(runner, &fault);
         if (store_is_failing || clock_seconds() - maintained_s >= MAINTENANCE_S) {

@@ -61,6 +61,7 @@ static void emit(const struct job_context *context, const char *name, json_t *da
 
 void run_replay_events(struct job_run *run)
 {
+    run->has_new_subscriber = false;
     for (size_t i = 0; i < run->events.count; i++)
         publish_event(run, &run->events.items[i]);
 }

@@ -37,6 +37,7 @@ struct job_run {
     int64_t started_us;
     int reported_progress;
     bool lost_lease;
+    bool has_new_subscriber; /* the monitor replays the events, once for all who joined together */
     struct {
         struct last_event *items;
         size_t count, capacity;

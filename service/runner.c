@@ -225,8 +225,7 @@ static void notify_runs(struct job_runs *runs, const struct notification *notifi
             run->has_advice = true;
         } else {
             run->listened_until_s = clock_seconds() + LISTENED_FOR_S;
-            if (strcmp(notification->text, "new") == 0)
-                run_replay_events(run);
+            run->has_new_subscriber |= strcmp(notification->text, "new") == 0;
         }
     }
 }

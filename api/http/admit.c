@@ -126,6 +126,21 @@ static size_t most_bytes(const struct http_exchange *exchange)
     }
 }
 
+static bool count_medium_body(struct http_exchange *exchange, size_t size, struct fault *fault)
+{
+    struct server *server = exchange->server;
+    if (size <= SMALL_BODY_BYTES || size <= exchange->medium_bytes)
+        return true;
+    if (!exchange->medium_bytes && server->medium_bytes >= server->buffer_bytes)
+        return fault_set(
+            fault, FAULT_BUSY,
+            "%zu MB of other requests are waiting to be read. Try again shortly, or raise --memory.",
+            server->medium_bytes >> 20);
+    server->medium_bytes += size - exchange->medium_bytes;
+    exchange->medium_bytes = size;
+    return true;
+}
+
 bool exchange_check_size(struct http_exchange *exchange, size_t size, struct fault *fault)
 {
     enum body_kind kind = exchange->call.operation->body;
@@ -136,8 +151,10 @@ bool exchange_check_size(struct http_exchange *exchange, size_t size, struct fau
                          kind == BODY_MAP    ? " Crop the map, or raise --max-upload."
                          : kind == BODY_JSON ? " Add a large map as a file, with POST /v1/maps."
                                              : "");
-    if (size <= BODY_IN_MEMORY_BYTES || exchange->is_large)
+    if (exchange->is_large)
         return true;
+    if (size <= BODY_IN_MEMORY_BYTES)
+        return count_medium_body(exchange, size, fault);
     if (exchange->server->large_count == MOST_LARGE_BODIES)
         return fault_set(fault, FAULT_BUSY, "%d large bodies are being received already. Try again shortly.",
                          MOST_LARGE_BODIES);

@@ -4,7 +4,11 @@
 #include "models/base/bytes.h"
 #include "models/base/fault.h"
 
-enum { BODY_IN_MEMORY_BYTES = 256 << 10 };
+enum {
+    SMALL_BODY_BYTES = 16 << 10, /* a medium one is larger than this, and still in memory */
+    BODY_IN_MEMORY_BYTES = 256 << 10,
+    BODY_EXPANSION = 32, /* of JSON into its tree, or of a compressed file into a map */
+};
 
 struct body {
     size_t size;

@@ -17,6 +17,11 @@ bool hide_store_fault(const struct call *call, struct fault *fault)
     return false;
 }
 
+bool operation_writes(const struct operation *operation)
+{
+    return strcmp(operation->method, "GET") != 0 && operation->workload != WORK_VIEW;
+}
+
 static bool authorize(struct call *call, struct fault *fault)
 {
     const struct operation *operation = call->operation;
@@ -33,8 +38,7 @@ static bool authorize(struct call *call, struct fault *fault)
         return fault_set(fault, FAULT_FORBIDDEN,
                          "The request came through a proxy, and the store has no token. `sortie token add "
                          "NAME` makes one.");
-    bool writes = strcmp(operation->method, "GET") != 0 && operation->workload != WORK_VIEW;
-    return !writes || !call->token.read_only ||
+    return !operation_writes(operation) || !call->token.read_only ||
            fault_set(fault, FAULT_FORBIDDEN,
                      "The token is read-only, and this request would change something.");
 }
@@ -53,14 +57,14 @@ void call_run(struct call *call)
                    !operation->handle(call, &call->fault);
 }
 
-void call_reread_job(struct call *call)
+void call_reread_job(struct call *call, bool is_last)
 {
     bool follows_events = call->operation->following == FOLLOW_EVENTS;
     struct fault *fault = &call->fault;
     /* A stream may outlast its token. */
     bool read =
         follows_events ? authorize(call, fault) && get_job_summary(call, fault) : get_job(call, fault);
-    call->failed = !read && fault->code != FAULT_UNAVAILABLE;
+    call->failed = !read && (fault->code != FAULT_UNAVAILABLE || (is_last && !call->document.body.size));
 }
 
 void call_clear(struct call *call)

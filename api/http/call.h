@@ -40,7 +40,7 @@ struct call {
 typedef bool handler(struct call *call, struct fault *fault);
 
 /* Each has threads of its own, so that slow work never holds up quick work. */
-enum workload { WORK_READ, WORK_WRITE, WORK_VIEW, WORK_UPLOAD, WORKLOAD_COUNT };
+enum workload { WORK_READ, WORK_WRITE, WORK_MEDIUM_WRITE, WORK_VIEW, WORK_UPLOAD, WORKLOAD_COUNT };
 enum body_kind { BODY_NONE, BODY_JSON, BODY_MAP, BODY_MODEL };
 enum following { FOLLOW_NOTHING, FOLLOW_TO_END /* honours Prefer: wait */, FOLLOW_EVENTS };
 
@@ -61,8 +61,10 @@ const struct operation *operation_find(const char *method, const char *path, cha
 
 /* call.c. These set call->failed and call->fault. */
 void call_authorize(struct call *call);
-void call_run(struct call *call);        /* once it is authorized */
-void call_reread_job(struct call *call); /* keeps the last answer while the store is away */
+void call_run(struct call *call); /* once it is authorized */
+/* While the store is away, it keeps the last answer. If that was dropped, the last read of a wait fails. */
+void call_reread_job(struct call *call, bool is_last);
+bool operation_writes(const struct operation *operation);
 void call_clear(struct call *call);
 
 /* For handlers. */

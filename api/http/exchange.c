@@ -6,7 +6,7 @@
 
 enum {
     SLOWEST_UPLOAD_BYTES_PER_S = 10000,
-    EXPANSION = 32,               /* of JSON into its tree, or of a compressed file into a map */
+
     MOST_READING_BYTES = 1 << 30, /* what the largest map takes while it is read */
 };
 
@@ -19,7 +19,7 @@ static bool take_memory(const struct http_exchange *exchange, struct budget_clai
         return true;
     struct watch watch = {api->context.watch.cancelled,
                           clock_seconds() + exchange->server->settings.client_timeout_s};
-    size_t bytes = size < MOST_READING_BYTES / EXPANSION ? size * EXPANSION : MOST_READING_BYTES;
+    size_t bytes = size < MOST_READING_BYTES / BODY_EXPANSION ? size * BODY_EXPANSION : MOST_READING_BYTES;
     if (!budget_take(api->budget, claim, bytes, &watch))
         return fault_set(fault, FAULT_BUSY,
                          "Reading this body may take %zu MB, and running jobs leave too little. Try again "
@@ -51,22 +51,30 @@ static void work(struct pool_task *task)
     if (exchange->phase == PHASE_AUTHORIZING)
         call_authorize(call);
     else if (exchange->phase == PHASE_FOLLOWING)
-        call_reread_job(call);
+        call_reread_job(call, !exchange->wait_until_s);
     else
         handle(exchange);
     server_return(exchange);
 }
 
+/* Parsing takes many times a body's size, so the larger they are, the fewer are parsed at once. */
+static enum workload choose_pool(const struct http_exchange *exchange)
+{
+    const struct call *call = &exchange->call;
+    if (exchange->phase != PHASE_HANDLING)
+        return WORK_READ;
+    if (call->body.path)
+        return WORK_UPLOAD;
+    enum workload workload = call->operation->workload;
+    return workload == WORK_WRITE && call->body.size > SMALL_BODY_BYTES ? WORK_MEDIUM_WRITE : workload;
+}
+
 void exchange_send_to_pool(struct http_exchange *exchange)
 {
-    /* Parsing takes many times a body's size, so few large ones are parsed at once. */
-    enum workload workload = exchange->phase != PHASE_HANDLING ? WORK_READ
-                             : exchange->call.body.path        ? WORK_UPLOAD
-                                                               : exchange->call.operation->workload;
     exchange->is_in_pool = true;
     exchange->server->in_pool_count++;
     exchange->task.run = work;
-    pool_add(exchange->server->pools[workload], &exchange->task);
+    pool_add(exchange->server->pools[choose_pool(exchange)], &exchange->task);
 }
 
 static void drop_body(struct http_exchange *exchange)
@@ -74,6 +82,8 @@ static void drop_body(struct http_exchange *exchange)
     body_clear(&exchange->call.body);
     exchange->server->large_count -= exchange->is_large;
     exchange->is_large = false;
+    exchange->server->medium_bytes -= exchange->medium_bytes;
+    exchange->medium_bytes = 0;
 }
 
 static void free_exchange(struct http_exchange *exchange)
@@ -81,6 +91,7 @@ static void free_exchange(struct http_exchange *exchange)
     exchange->server->exchange_count--;
     drop_body(exchange);
     follow_end(exchange);
+    outgoing_release(&exchange->server->outgoing, exchange->sending);
     call_clear(&exchange->call);
     bytes_clear(&exchange->allowed_methods);
     free(exchange);
@@ -199,6 +210,7 @@ void exchange_close(void *argument, struct MHD_Connection *connection, void **st
     if (!exchange)
         return;
     *state = NULL;
+    exchange->client->may_hold_large = false;
     exchange->client->deadline_s = clock_seconds() + server->settings.client_timeout_s;
     if (exchange->is_unread && !server->stop_by_s)
         server_linger(server, exchange->client->socket);

@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include "api/http/metrics.h"
+#include "api/http/outgoing.h"
 #include "api/http/pool.h"
 #include "api/http/server.h"
 
@@ -18,13 +19,16 @@ struct http_client {
     int socket;
     double deadline_s; /* 0 while the client waits for us */
     bool is_past_limit;
+    bool may_hold_large; /* an answer or an event that it has not read */
 };
+
+enum { EVENT_NAME_SIZE = 32 };
 
 /* The latest event of one name that a stream has not yet sent. */
 struct pending_event {
-    char name[32];
+    char name[EVENT_NAME_SIZE];
     int64_t serial;
-    struct bytes text;
+    struct shared_bytes *text; /* NULL once it is being sent */
 };
 
 struct event_stream {
@@ -35,8 +39,7 @@ struct event_stream {
         struct pending_event *items;
         size_t count, capacity;
     } events;
-    struct bytes sending;
-    size_t sent;
+    size_t sent; /* of the exchange's `sending` */
     double renew_s;
 };
 
@@ -49,17 +52,19 @@ struct http_exchange {
     struct http_client *client;
     enum exchange_phase phase;
     bool is_in_pool;
-    bool may_be_large; /* its body, going by the headers */
-    bool is_large;     /* its body is counted in the server's large_count */
-    bool is_unread;    /* it was refused before its body was read */
+    bool may_be_large;   /* its body, going by the headers */
+    bool is_large;       /* its body is counted in the server's large_count */
+    size_t medium_bytes; /* its part of the server's */
+    bool is_unread;      /* it was refused before its body was read */
     size_t most_bytes, received_bytes;
     double began_s;
     struct bytes allowed_methods;
     struct call call;
+    struct shared_bytes *sending; /* the answer, or one event of a stream */
 
     LIST_ENTRY(http_exchange) follower_link;
     bool is_follower, is_stale;
-    double wait_until_s;
+    double wait_until_s; /* 0 once the wait is over */
     struct event_stream stream;
 };
 
@@ -78,6 +83,7 @@ struct loop_inbox {
         struct queued_notification *items;
         size_t count, capacity;
     } notifications;
+    size_t answer_bytes; /* of the exchanges */
 };
 
 struct server {
@@ -96,9 +102,12 @@ struct server {
     unsigned ticks;
     double stop_by_s; /* 0 until it is stopping */
     struct http_metrics metrics;
+    struct outgoing outgoing;
+    size_t medium_bytes, buffer_bytes; /* what bodies of medium size take, and may take */
 
     /* From other threads to the loop. */
     pthread_mutex_t inbox_lock;
+    pthread_cond_t inbox_emptied;
     struct loop_inbox inbox;
     bool is_closed;
 };

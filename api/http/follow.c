@@ -1,8 +1,8 @@
 /* Requests that follow a job: those that wait for its end, and streams of its events.
  *
  * A follower is listed before its job is first read, so that it misses no notification. One makes it read the
- * job again; one that comes during a read marks it stale, and it reads once more. A stream keeps only
- * the latest event of each name, so a slow client costs bounded memory. */
+ * job again; one that comes during a read marks it stale, and it reads once more. A stream keeps only the
+ * latest event of each name, which it shares with the other streams of that job. */
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,9 +41,8 @@ void follow_end(struct http_exchange *exchange)
     remove_follower(exchange);
     struct event_stream *stream = &exchange->stream;
     for (size_t i = 0; i < stream->events.count; i++)
-        bytes_clear(&stream->events.items[i].text);
+        outgoing_release(&exchange->server->outgoing, stream->events.items[i].text);
     free(stream->events.items);
-    bytes_clear(&stream->sending);
 }
 
 static void reread(struct http_exchange *exchange)
@@ -64,8 +63,16 @@ static void resume_stream(struct http_exchange *exchange)
     exchange->stream.is_suspended = false;
 }
 
+static struct shared_bytes *format_event(struct server *server, const char *name, const char *data)
+{
+    struct bytes text = {0};
+    bytes_printf(&text, "event: %s\ndata: %s\n\n", name, data);
+    return outgoing_share(&server->outgoing, &text);
+}
+
 /* serial 0 is always new. Others repeat when the job replays its events for a client that joined later. */
-static void put_event(struct http_exchange *exchange, const char *name, int64_t serial, const char *data)
+static void put_event(struct http_exchange *exchange, const char *name, int64_t serial,
+                      struct shared_bytes *text)
 {
     struct event_stream *stream = &exchange->stream;
     size_t at = 0;
@@ -78,11 +85,31 @@ static void put_event(struct http_exchange *exchange, const char *name, int64_t 
         return;
     snprintf(event.name, sizeof event.name, "%s", name);
     event.serial = serial;
-    event.text.size = 0;
-    bytes_printf(&event.text, "event: %s\ndata: %s\n\n", name, data);
+    text->references++;
+    outgoing_release(&exchange->server->outgoing, event.text);
+    event.text = text;
+    exchange->client->may_hold_large |= outgoing_is_large(&text->bytes);
     memmove(&events[at], &events[at + 1], (stream->events.count - at - 1) * sizeof *events);
     events[stream->events.count - 1] = event; /* they are sent in the order in which they came */
     resume_stream(exchange);
+}
+
+static void put_own_event(struct http_exchange *exchange, const char *name, const char *data)
+{
+    struct shared_bytes *text = format_event(exchange->server, name, data);
+    put_event(exchange, name, 0, text);
+    outgoing_release(&exchange->server->outgoing, text);
+}
+
+static struct shared_bytes *take_oldest_event(struct event_stream *stream)
+{
+    for (size_t i = 0; i < stream->events.count; i++) {
+        struct shared_bytes *text = stream->events.items[i].text;
+        stream->events.items[i].text = NULL;
+        if (text)
+            return text;
+    }
+    return NULL;
 }
 
 ssize_t stream_read(void *argument, uint64_t position, char *buffer, size_t room)
@@ -90,23 +117,21 @@ ssize_t stream_read(void *argument, uint64_t position, char *buffer, size_t room
     (void)position;
     struct http_exchange *exchange = argument;
     struct event_stream *stream = &exchange->stream;
-    if (stream->sent == stream->sending.size) {
-        stream->sent = stream->sending.size = 0;
-        for (size_t i = 0; i < stream->events.count; i++) {
-            struct bytes *text = &stream->events.items[i].text;
-            if (text->size)
-                bytes_add(&stream->sending, text->data, text->size);
-            bytes_clear(text);
-        }
+    if (!exchange->sending || stream->sent == exchange->sending->bytes.size) {
+        outgoing_release(&exchange->server->outgoing, exchange->sending);
+        exchange->sending = take_oldest_event(stream);
+        stream->sent = 0;
     }
-    size_t left = stream->sending.size - stream->sent, size = left < room ? left : room;
+    size_t left = exchange->sending ? exchange->sending->bytes.size - stream->sent : 0,
+           size = left < room ? left : room;
     if (size) {
-        memcpy(buffer, stream->sending.data + stream->sent, size);
+        memcpy(buffer, exchange->sending->bytes.data + stream->sent, size);
         stream->sent += size;
     } else if (stream->has_ended) {
         return MHD_CONTENT_READER_END_OF_STREAM;
     } else {
         stream->is_suspended = true;
+        exchange->client->may_hold_large = false;
         MHD_suspend_connection(exchange->connection);
     }
     return (ssize_t)size;
@@ -132,16 +157,16 @@ static void continue_stream(struct http_exchange *exchange)
     const struct call *call = &exchange->call;
     if (!call->failed && strcmp(stream->status, call->job_status) != 0) {
         if (stream->is_open)
-            put_event(exchange, "status", 0, call->document.body.data);
+            put_own_event(exchange, "status", call->document.body.data);
         else
-            bytes_printf(&stream->sending, "event: status\ndata: %s\n\n", call->document.body.data);
+            exchange->sending = format_event(exchange->server, "status", call->document.body.data);
         snprintf(stream->status, sizeof stream->status, "%s", call->job_status);
         if (call->job_is_unfinished)
             notify_subscribed(exchange, "new");
     } else if (!call->failed && stream->progress != call->job_progress) {
         char data[32];
         snprintf(data, sizeof data, "{\"progress\":%d}", call->job_progress);
-        put_event(exchange, "progress", 0, data);
+        put_own_event(exchange, "progress", data);
     }
     stream->progress = call->job_progress;
     if (!stream->is_open)
@@ -153,44 +178,56 @@ static void continue_stream(struct http_exchange *exchange)
         reread(exchange);
 }
 
-/* text is "SERIAL NAME DATA". */
-static void on_job_event(struct http_exchange *exchange, const char *text)
+/* The text is "SERIAL NAME DATA". */
+static void on_job_event(struct server *server, const struct queued_notification *event)
 {
-    char *rest, name[sizeof exchange->stream.events.items->name];
-    int64_t serial = strtoll(text, &rest, 10);
+    char *rest, name[EVENT_NAME_SIZE];
+    int64_t serial = strtoll(event->text, &rest, 10);
     const char *data = *rest ? strchr(rest + 1, ' ') : NULL;
-    if (!data || !exchange->stream.is_open)
+    if (!data)
         return;
     snprintf(name, sizeof name, "%.*s", (int)(data - rest - 1), rest + 1);
-    put_event(exchange, name, serial, data + 1);
+    struct shared_bytes *text = format_event(server, name, data + 1);
+    struct http_exchange *exchange;
+    LIST_FOREACH(exchange, &server->followers, follower_link)
+    {
+        if (exchange->call.job == event->job && exchange->connection && exchange->stream.is_open)
+            put_event(exchange, name, serial, text);
+    }
+    outgoing_release(&server->outgoing, text);
 }
 
 /* Both kinds ------------------------------------------------------------------------------------------- */
 
 void follow_continue(struct http_exchange *exchange)
 {
-    const struct call *call = &exchange->call;
+    struct call *call = &exchange->call;
     if (follows_events(exchange) && (exchange->stream.is_open || !call->failed)) {
         continue_stream(exchange);
     } else if (call->failed || !call->job_is_unfinished || !exchange->wait_until_s) {
         remove_follower(exchange);
         exchange_answer(exchange);
-    } else if (exchange->is_stale) {
-        reread(exchange);
+    } else {
+        if (outgoing_is_large(&call->document.body)) /* the job is read again when the wait ends */
+            bytes_clear(&call->document.body);
+        if (exchange->is_stale)
+            reread(exchange);
     }
 }
 
 void follow_notify(struct server *server, const struct queued_notification *notification)
 {
+    if (notification->kind == NOTIFY_EVENT) {
+        on_job_event(server, notification);
+        return;
+    }
     struct http_exchange *exchange;
     LIST_FOREACH(exchange, &server->followers, follower_link)
     {
         if ((exchange->call.job != notification->job && notification->kind != NOTIFY_RECONNECTED) ||
             !exchange->connection)
             continue;
-        if (notification->kind == NOTIFY_EVENT)
-            on_job_event(exchange, notification->text);
-        else if (notification->kind != NOTIFY_JOB_CHANGED || follows_events(exchange))
+        if (notification->kind != NOTIFY_JOB_CHANGED || follows_events(exchange))
             reread(exchange);
     }
 }
@@ -207,9 +244,12 @@ static void tick_stream(struct http_exchange *exchange, double now_s)
     if (now_s < exchange->stream.renew_s)
         return;
     notify_subscribed(exchange, "still");
-    if (exchange->stream.is_suspended) /* a comment keeps proxies from giving up */
-        bytes_add_text(&exchange->stream.sending, ":\n\n");
-    resume_stream(exchange);
+    if (exchange->stream.is_suspended) { /* a comment keeps proxies from giving up */
+        struct bytes comment = {0};
+        bytes_add_text(&comment, ":\n\n");
+        exchange->sending = outgoing_share(&exchange->server->outgoing, &comment);
+        resume_stream(exchange);
+    }
 }
 
 void follow_tick(struct server *server, double now_s)

@@ -75,19 +75,34 @@ static struct MHD_Response *stream_response(struct http_exchange *exchange)
     return response;
 }
 
+/* What was asked for can be asked for again, but a change must be acknowledged. The page's files are few. */
+static bool check_room(const struct http_exchange *exchange, struct fault *fault)
+{
+    const struct call *call = &exchange->call;
+    struct outgoing *outgoing = &exchange->server->outgoing;
+    return operation_writes(call->operation) || *call->etag ||
+           outgoing_has_room(outgoing, &call->document.body) ||
+           fault_set(
+               fault, FAULT_BUSY,
+               "Other clients have yet to read %zu MB of answers. Try again shortly, or raise --memory.",
+               outgoing->large_bytes >> 20);
+}
+
 static struct MHD_Response *document_response(struct http_exchange *exchange)
 {
     struct call *call = &exchange->call;
+    call->failed = call->failed || !check_room(exchange, &call->fault);
     if (call->failed) {
         document_clear(&call->document);
         json_to_document(job_problem(&call->fault, NULL), &call->document);
         call->document.media_type = "application/problem+json";
         call->status = fault_http_status(call->fault.code);
     }
-    struct bytes *body = &call->document.body;
+    exchange->sending = outgoing_share(&exchange->server->outgoing, &call->document.body);
+    const struct bytes *body = &exchange->sending->bytes;
+    exchange->client->may_hold_large = outgoing_is_large(body);
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
-    *body = (struct bytes){0};
+        MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_PERSISTENT);
     if (call->document.media_type)
         MHD_add_response_header(response, "Content-Type", call->document.media_type);
     MHD_add_response_header(response, "Cache-Control", *call->etag ? "no-cache" : "no-store");

@@ -1,5 +1,7 @@
 /* Drives libmicrohttpd from the loop, limits its connections, and takes in work from other threads. */
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -12,6 +14,12 @@ enum {
     SPARE_DEADLINE_S = 2,
     LINGER_S = 10,
     STOP_GRACE_S = 3,
+    STALLED_MS = 2000,
+    MOST_UNSENT_IN_KERNEL_BYTES = 128 << 10, /* for each socket; its default is megabytes */
+    MOST_INBOX_BYTES = 4 << 20,
+    WRITE_THREADS = 32,
+    BUFFER_SHARE = 8, /* of the memory budget, each for answers, for bodies and for parsing them */
+
 };
 
 #define TWO_IMPORTS_BYTES ((size_t)4 << 30) /* even a small file may expand to the largest map */
@@ -57,6 +65,25 @@ static void run_daemon(struct server *server)
         uv_idle_stop(&server->idle);
 }
 
+/* Makes room for answers by dropping the clients that hold large ones and do not read. */
+static void drop_stalled_clients(struct server *server)
+{
+    /* Events and answers to changes are never refused, so they can pile up past the limit. */
+    bool is_urgent = outgoing_overflows(&server->outgoing);
+    if (!is_urgent && !server->outgoing.lacked_room)
+        return;
+    server->outgoing.lacked_room = false;
+    struct http_client *client;
+    LIST_FOREACH(client, &server->clients, link)
+    {
+        struct tcp_info tcp;
+        if (client->may_hold_large &&
+            getsockopt(client->socket, IPPROTO_TCP, TCP_INFO, &tcp, &(socklen_t){sizeof tcp}) == 0 &&
+            tcp.tcpi_last_data_sent >= (is_urgent ? TICK_MS : STALLED_MS))
+            shutdown(client->socket, SHUT_RDWR);
+    }
+}
+
 static void on_tick(uv_timer_t *timer)
 {
     struct server *server = timer->data;
@@ -70,6 +97,7 @@ static void on_tick(uv_timer_t *timer)
             client->deadline_s = 0;
         }
     }
+    drop_stalled_clients(server);
     close_lingering_before(server, now_s);
     follow_tick(server, now_s);
     run_daemon(server);
@@ -101,6 +129,11 @@ void server_return(struct http_exchange *exchange)
 {
     struct server *server = exchange->server;
     pthread_mutex_lock(&server->inbox_lock);
+    /* Or the pools could make large answers faster than the loop shares or refuses them. */
+    size_t bytes = exchange->call.document.body.size;
+    while (bytes > SMALL_OUTGOING_BYTES && server->inbox.answer_bytes > MOST_INBOX_BYTES)
+        pthread_cond_wait(&server->inbox_emptied, &server->inbox_lock);
+    server->inbox.answer_bytes += bytes;
     PUSH(&server->inbox.exchanges, exchange);
     uv_async_send(&server->wake);
     pthread_mutex_unlock(&server->inbox_lock);
@@ -136,6 +169,7 @@ static void on_inbox(uv_async_t *wake)
     pthread_mutex_lock(&server->inbox_lock);
     struct loop_inbox inbox = server->inbox;
     server->inbox = (struct loop_inbox){0};
+    pthread_cond_broadcast(&server->inbox_emptied);
     pthread_mutex_unlock(&server->inbox_lock);
     for (size_t i = 0; i < inbox.notifications.count; i++)
         follow_notify(server, &inbox.notifications.items[i]);
@@ -210,6 +244,9 @@ struct server *server_start(uv_loop_t *loop, const struct api *api, const struct
     struct server *server = NEW(struct server, 1);
     server->api = api;
     server->settings = *settings;
+    server->buffer_bytes = server->outgoing.limit_bytes = api->memory_budget / BUFFER_SHARE;
+    setsockopt(settings->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MOST_UNSENT_IN_KERNEL_BYTES},
+               sizeof(int));
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, exchange_step, server,
         MHD_OPTION_LISTEN_SOCKET, settings->socket, MHD_OPTION_NOTIFY_COMPLETED, exchange_close, server,
@@ -222,9 +259,15 @@ struct server *server_start(uv_loop_t *loop, const struct api *api, const struct
         return NULL;
     }
     pthread_mutex_init(&server->inbox_lock, NULL);
+    pthread_cond_init(&server->inbox_emptied, NULL);
     int imports = api->memory_budget >= TWO_IMPORTS_BYTES ? 2 : 1;
-    const int threads[WORKLOAD_COUNT] = {
-        [WORK_READ] = 4, [WORK_WRITE] = 32, [WORK_VIEW] = settings->cores + 1, [WORK_UPLOAD] = imports};
+    size_t parsers = 1 + server->buffer_bytes / BODY_IN_MEMORY_BYTES / BODY_EXPANSION;
+    const int threads[WORKLOAD_COUNT] = {[WORK_READ] = 4,
+                                         [WORK_WRITE] = WRITE_THREADS,
+                                         [WORK_MEDIUM_WRITE] =
+                                             parsers < WRITE_THREADS ? (int)parsers : WRITE_THREADS,
+                                         [WORK_VIEW] = settings->cores + 1,
+                                         [WORK_UPLOAD] = imports};
     for (int i = 0; i < WORKLOAD_COUNT; i++)
         server->pools[i] = pool_new(threads[i]);
     uv_poll_init(loop, &server->poll,

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { startDaemon } from "./support/daemon.js";
 import { assertProblem, longMission, metric, rawRequest, read, smallMission } from "./support/jobs.js";
 import { submit, until, untilStatus } from "./support/jobs.js";
+import { longCheck, stalledClient, stalledLoads, statusMegabytes } from "./support/stalled-clients.js";
 
 const head = (path, ...headers) =>
   [`POST ${path} HTTP/1.1`, "Host: localhost", "Content-Type: application/json", ...headers, "", ""].join("\r\n");
@@ -115,8 +116,7 @@ test("cached maps and large bodies get only the memory that jobs leave", async (
 test("a burst of requests does not load all their large maps at once", async (context) => {
   const options = { args: ["--workers", "0", "--memory", "64"] };
   const first = await startDaemon(options);
-  const kilobytes = ({ child }, name) => readFileSync(`/proc/${child.pid}/status`, "utf8").match(`${name}:\\s*(\\d+)`)[1];
-  if (kilobytes(first, "VmSize") > 1e9) {
+  if (statusMegabytes(first, "VmSize") > 1e6) {
     await first.stop();
     return context.skip("a sanitizer keeps freed memory");
   }
@@ -125,7 +125,39 @@ test("a burst of requests does not load all their large maps at once", async (co
   await first.stop();
   const daemon = await startDaemon({ ...options, data: first.data });
   await Promise.all(maps.map(({ id }) => daemon.call("POST", "/v1/jobs", smallMission({ map: id }))));
-  assert.ok(kilobytes(daemon, "VmHWM") < 230_000, kilobytes(daemon, "VmHWM"));
+  assert.ok(statusMegabytes(daemon, "VmHWM") < 225, `${statusMegabytes(daemon, "VmHWM")} MB`);
+  await daemon.stop();
+});
+
+for (const [name, { args = [], run }] of Object.entries(stalledLoads)) {
+  test(`900 clients that do not read stay within --memory: ${name}`, async (context) => {
+    const daemon = await startDaemon({ args: ["--memory", "200", ...args] });
+    context.after(() => daemon.stop());
+    if (statusMegabytes(daemon, "VmSize") > 1e6) return context.skip("a sanitizer keeps freed memory");
+    const sockets = await run(daemon, 900);
+    for (const socket of sockets) socket.destroy();
+    assert.ok(statusMegabytes(daemon, "VmHWM") < 200, `${statusMegabytes(daemon, "VmHWM")} MB`);
+  });
+}
+
+test("a large answer that finds no room is refused, until a client that does not read is dropped", async () => {
+  const daemon = await startDaemon({ args: ["--workers", "0", "--memory", "8", "--client-timeout", "600"] });
+  const [held, wanted] = [await submit(daemon, longCheck(60_000)), await submit(daemon, longCheck(2000))];
+  const stalled = await stalledClient(daemon, `GET /v1/jobs/${held.id}`, "", 0);
+  const get = (job) => daemon.call("GET", `/v1/jobs/${job.id}`);
+  const answerWith = (status) => until(() => get(wanted).then((answer) => answer.status === status && answer));
+  assertProblem(await answerWith(429), 429, "busy");
+  assert.deepEqual((await get(held)).body, held);
+  assert.equal((await daemon.call("GET", "/")).status, 200);
+  assert.deepEqual((await answerWith(200)).body, wanted);
+  stalled.destroy();
+  await daemon.stop();
+});
+
+test("a wait for a large job that runs out gives the whole job", async () => {
+  const daemon = await startDaemon({ args: ["--workers", "0"] });
+  const job = await submit(daemon, longCheck(2000), { Prefer: "wait=1" });
+  assert.deepEqual([job.status, job.request.waypoints.length], ["accepted", 2000]);
   await daemon.stop();
 });
 
