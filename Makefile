@@ -63,10 +63,15 @@ node_modules/.package-lock.json: package-lock.json
 
 # Files inside the binary, as NAME=PATH. The page's own list is in web/files.mk.
 include web/files.mk
+FILES_page += licenses.txt=$(BUILD)/licenses.txt
 under = $(foreach file,$(call find,$(1),$(2)),$(file:$(1)/%=%)=$(file))
 FILES_migrations := $(call under,migrations,*.sql)
 FILES_openapi := $(call under,api/openapi,*.json)
 FILES_models := $(call under,models/trained,*.safetensors)
+
+$(BUILD)/licenses.txt: deploy/licenses.sh web/files.mk node_modules/.package-lock.json
+	@mkdir -p $(@D)
+	@sh $< $(PAGE_LIBRARIES) $(PAGE_FONT) > $@
 
 .SECONDEXPANSION:
 $(BUILD)/embedded/%.c: deploy/embed.sh $$(foreach pair,$$(FILES_$$*),$$(lastword $$(subst =, ,$$(pair))))
@@ -83,6 +88,7 @@ install: all
 	for file in README.md CHANGELOG.md $(call find,docs,*) deploy/sortie.service $(wildcard models/trained/*.json); do \
 		install -D -m 644 $$file $(DOCS)/$$file || exit; done
 	install -D -t $(DOCS)/deploy deploy/tls-proxy
+	install -m 644 $(BUILD)/licenses.txt $(DOCS)
 	@[ -n "$(DESTDIR)" ] || [ "$$(command -v sortie)" = $(PREFIX)/bin/sortie ] || \
 		echo "Installed. Put $(PREFIX)/bin first in PATH to run it as sortie."
 

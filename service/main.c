@@ -43,7 +43,7 @@ static void print_help(const struct cli_command *only, FILE *out)
             print_usage(command, out);
     }
     if (!only)
-        fputs("  sortie COMMAND --help, sortie --version\n", out);
+        fputs("  sortie COMMAND --help, sortie --version, sortie --licenses\n", out);
     fprintf(out, "\nOptions%s:\n", only ? "" : " of serve");
     options_print_help(only ? only->options : FOR_SERVE, out);
     fputs("\nEach option is also an environment variable, such as SORTIE_DATA for --data.\n", out);
@@ -92,6 +92,10 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT(commands); i++) {
         if (strcmp(name, commands[i].name) == 0)
             return dispatch(&commands[i], argc - 1, argv + 1);
+    }
+    if (strcmp(name, "--licenses") == 0) {
+        fputs(embedded_find(embedded_page, "licenses.txt")->data, stdout);
+        return EXIT_SUCCESS;
     }
     if (strcmp(name, "--version") == 0) {
         puts("sortie " SORTIE_VERSION);

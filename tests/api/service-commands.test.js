@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { binary, sortie, startDaemon, temporaryFolder } from "./support/daemon.js";
 import { longMission, metric, smallMission } from "./support/jobs.js";
@@ -39,6 +39,21 @@ test("help names every command and option, and mistakes are named", () => {
     assert.equal(status, 2, args.join(" "));
     assert.match(stderr, message);
   }
+});
+
+test("the licence of every embedded package is printed, served and installed", async () => {
+  const { stdout } = sortie(["--licenses"]);
+  const packages = Object.keys(JSON.parse(readFileSync("package.json")).dependencies);
+  const bundled = ["NOTICE", "swagger-ui-bundle.js.LICENSE.txt"].map((name) => `swagger-ui-dist/${name}`);
+  for (const notice of [...packages.map((name) => `${name}/LICENSE`), ...bundled])
+    assert.ok(stdout.includes(readFileSync(`node_modules/${notice}`, "utf8")), notice);
+  const daemon = await startDaemon();
+  assert.equal(String((await daemon.call("GET", "/licenses.txt")).body), stdout);
+  await daemon.stop();
+  const root = temporaryFolder();
+  const install = spawnSync("make", ["--old-file=all", "install", `BUILD=${dirname(binary)}`, `DESTDIR=${root}`, "PREFIX=/usr"]);
+  assert.equal(install.status, 0, String(install.stderr));
+  assert.equal(readFileSync(join(root, "usr/share/doc/sortie/licenses.txt"), "utf8"), stdout);
 });
 
 test("options come from the environment, unless the command line gives them", async () => {
