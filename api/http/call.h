@@ -25,6 +25,7 @@ struct call {
 
     /* The job that it is about, and how that stood when it was last read. */
     _Atomic int64_t job;
+    bool answers_with_job; /* which may be large, so it is read by the few threads for reads */
     bool job_is_unfinished;
     char job_status[16];
     int job_progress;

@@ -50,7 +50,7 @@ static void work(struct pool_task *task)
     struct call *call = &exchange->call;
     if (exchange->phase == PHASE_AUTHORIZING)
         call_authorize(call);
-    else if (exchange->phase == PHASE_FOLLOWING)
+    else if (exchange->phase == PHASE_READING_JOB)
         call_reread_job(call, !exchange->wait_until_s);
     else
         handle(exchange);
@@ -69,12 +69,18 @@ static enum workload choose_pool(const struct http_exchange *exchange)
     return workload == WORK_WRITE && call->body.size > SMALL_BODY_BYTES ? WORK_MEDIUM_WRITE : workload;
 }
 
-void exchange_send_to_pool(struct http_exchange *exchange)
+static void send_to_pool(struct http_exchange *exchange)
 {
     exchange->is_in_pool = true;
     exchange->server->in_pool_count++;
     exchange->task.run = work;
     pool_add(exchange->server->pools[choose_pool(exchange)], &exchange->task);
+}
+
+void exchange_read_job(struct http_exchange *exchange)
+{
+    exchange->phase = PHASE_READING_JOB;
+    send_to_pool(exchange);
 }
 
 static void drop_body(struct http_exchange *exchange)
@@ -113,6 +119,8 @@ void exchange_returned(struct http_exchange *exchange)
         free_exchange(exchange);
     else if (exchange->phase == PHASE_AUTHORIZING)
         MHD_resume_connection(exchange->connection);
+    else if (exchange->phase == PHASE_HANDLING && exchange->call.answers_with_job && !exchange->call.failed)
+        exchange_read_job(exchange);
     else if (exchange->is_follower)
         follow_continue(exchange);
     else
@@ -124,7 +132,7 @@ static enum MHD_Result suspend_for_pool(struct http_exchange *exchange, enum exc
     exchange->phase = phase;
     exchange->client->deadline_s = 0;
     MHD_suspend_connection(exchange->connection);
-    exchange_send_to_pool(exchange);
+    send_to_pool(exchange);
     return MHD_YES;
 }
 

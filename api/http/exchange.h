@@ -43,7 +43,7 @@ struct event_stream {
     double renew_s;
 };
 
-enum exchange_phase { PHASE_AUTHORIZING, PHASE_READING, PHASE_HANDLING, PHASE_FOLLOWING, PHASE_ANSWERING };
+enum exchange_phase { PHASE_AUTHORIZING, PHASE_READING, PHASE_HANDLING, PHASE_READING_JOB, PHASE_ANSWERING };
 
 struct http_exchange {
     struct pool_task task; /* first */
@@ -124,7 +124,7 @@ enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, c
                               void **state);
 void exchange_close(void *argument, struct MHD_Connection *connection, void **state,
                     enum MHD_RequestTerminationCode reason);
-void exchange_send_to_pool(struct http_exchange *exchange);
+void exchange_read_job(struct http_exchange *exchange); /* in a pool, as its answer */
 void exchange_returned(struct http_exchange *exchange);
 void exchange_answer(struct http_exchange *exchange); /* of a suspended connection */
 

@@ -48,10 +48,8 @@ void follow_end(struct http_exchange *exchange)
 static void reread(struct http_exchange *exchange)
 {
     exchange->is_stale = exchange->is_in_pool;
-    if (exchange->is_in_pool)
-        return;
-    exchange->phase = PHASE_FOLLOWING;
-    exchange_send_to_pool(exchange);
+    if (!exchange->is_in_pool)
+        exchange_read_job(exchange);
 }
 
 /* Streams ---------------------------------------------------------------------------------------------- */

@@ -196,12 +196,14 @@ bool rename_job(struct call *call, struct fault *fault)
     json_t *body = call_json_body(call, "Rename", fault);
     bool renamed = body && store_rename_job(call->api->store, call->job, json_get_text(body, "name"), fault);
     json_decref(body);
-    return renamed && get_job(call, fault);
+    call->answers_with_job = true;
+    return renamed;
 }
 
 bool cancel_job(struct call *call, struct fault *fault)
 {
-    return store_cancel_job(call->api->store, call->job, fault) && get_job(call, fault);
+    call->answers_with_job = true;
+    return store_cancel_job(call->api->store, call->job, fault);
 }
 
 bool delete_job(struct call *call, struct fault *fault)
