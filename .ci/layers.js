@@ -21,7 +21,7 @@ const layers = [
   ["planners/nsga2/", ["models/base/"], []],
   ["planners/terrain/", [...planning, "planners/nsga2/"], []],
   ["planners/voxel/", planning, []],
-  ["planners/mission/", planning, []],
+  ["planners/mission/", [...planning, "planners/nsga2/"], []],
   ["planners/simulation/", [...planning, "planners/voxel/", "planners/mission/"], []],
   ["planners/", planning, []],
   ["storage/", ["models/base/"], ["sqlite", "libpq"]],

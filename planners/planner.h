@@ -6,6 +6,8 @@
 #include "models/base/figures.h"
 #include "models/route/verify.h"
 
+enum { MOST_ROUTES = 100 };
+
 struct planner;
 struct grid_query;
 
@@ -22,17 +24,27 @@ struct plan_request {
     void *listener;
 };
 
+struct paths {
+    struct path *items;
+    size_t count, capacity;
+};
+
 struct plan_result {
+    /* From the planner. */
     const struct planner *planner; /* search, after a fallback */
+    struct paths in_the_air;       /* the best first */
+    struct cell_path cells;        /* on voxels: the grid path before it was shortened */
+    double grid_length_m;
+    struct figures stats;
+    /* From plan_mission(). */
     struct routes routes;
     size_t recommended;
-    struct figures stats;
 };
 
 struct planner {
     const char *name; /* as spelled in the API */
     enum world_kind world;
-    /* Fills result->routes with routes that have each been through route_verify(). */
+    /* Joins the stops in the air: a path begins at the top of any take-off, and ends over any landing. */
     bool (*plan)(const struct plan_request *request, struct plan_result *result, struct fault *fault);
     /* Optional: work that is done once, when a map is added or loaded. */
     void (*prepare)(const struct world *world);
@@ -47,6 +59,11 @@ extern const struct planner search_planner, qlearning_planner, dqn_planner, rnsg
 
 void planners_prepare(const struct world *world);
 
-/* On success every route is valid, and stats holds planning_ms. The caller clears the result either way. */
+/* How much longer a route may be for each waypoint that it saves. */
+double waypoint_worth_m(const struct mission *mission);
+
+/* Adds take-offs and landings to the planner's paths, verifies them, and keeps a Pareto set, from short to
+ * long. On success every route is valid, and stats holds planning_ms. The caller clears the result either
+ * way. */
 bool plan_mission(const struct plan_request *request, struct plan_result *result, struct fault *fault);
 void plan_result_clear(struct plan_result *result);

@@ -123,3 +123,13 @@ struct vec3 json_to_vec3(const json_t *value)
         parts[i] = json_number_value(json_is_array(value) ? json_array_get(value, i) : value);
     return (struct vec3){parts[0], parts[1], parts[2]};
 }
+
+json_t *notes_to_json(const struct bytes *notes)
+{
+    json_t *lines = json_array();
+    char *text = text_copy(notes->size ? notes->data : ""), *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        json_array_append_new(lines, json_of_text(line));
+    free(text);
+    return lines;
+}

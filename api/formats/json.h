@@ -27,4 +27,5 @@ double json_get_number(const json_t *object, const char *name, double otherwise)
 const char *json_get_text(const json_t *object, const char *name);
 bool json_get_flag(const json_t *object, const char *name);
 bool json_text_is(const json_t *object, const char *name, const char *text);
-struct vec3 json_to_vec3(const json_t *value); /* [x, y, z], or one number for all three */
+struct vec3 json_to_vec3(const json_t *value);    /* [x, y, z], or one number for all three */
+json_t *notes_to_json(const struct bytes *notes); /* an array of their lines */

@@ -6,9 +6,7 @@
 struct opened_check {
     const struct world *world;
     struct mission mission;
-    struct route route;
-    struct checked_file file;
-    json_t *about_file;
+    struct checked_file file; /* its flown route also holds given waypoints */
 };
 
 static bool read_route(struct opened_check *check, const json_t *request, struct fault *fault)
@@ -18,7 +16,8 @@ static bool read_route(struct opened_check *check, const json_t *request, struct
         return fault_at(fault, FAULT_INVALID_REQUEST, "/waypoints",
                         "A check needs either waypoints or file.");
     bool read = file ? checked_file_read(check->world, file, &check->mission, &check->file, fault)
-                     : path_from_json(check->world, waypoints, &check->route.waypoints, fault);
+                     : route_from_waypoints(check->world, &check->mission, waypoints,
+                                            &check->file.flown.route, fault);
     if (!read)
         fault_nest(fault, file ? "/file" : "/waypoints");
     return read;
@@ -26,9 +25,7 @@ static bool read_route(struct opened_check *check, const json_t *request, struct
 
 static void close_check(const struct job_context *context, struct opened_check *check)
 {
-    json_decref(check->about_file);
     checked_file_clear(&check->file);
-    route_clear(&check->route);
     mission_clear(&check->mission);
     if (check->world)
         context->close_map(context, check->world);
@@ -46,27 +43,19 @@ static bool accept_check(const struct job_context *context, json_t *request, str
     return accepted;
 }
 
-static bool verify(struct opened_check *check, const struct watch *watch, struct violations *found,
-                   struct fault *fault)
-{
-    if (check->file.format)
-        return checked_file_verify(check->world, &check->mission, &check->file, watch, &check->route, found,
-                                   &check->about_file, fault);
-    return route_verify(check->world, &check->mission, &check->route, watch, found, fault);
-}
-
 static void report(const struct job_context *context, const struct opened_check *check,
                    const struct violations *found, struct job_output *output)
 {
+    const struct route *route = &check->file.flown.route;
     char id[ID_SIZE];
     job_route_id(context->job_id, 0, id);
     output->result =
-        json_pack("{sb so sI sO* s[o]}", "valid", check->route.valid, "violations",
+        json_pack("{sb so sI sO* s[o]}", "valid", route->valid, "violations",
                   violations_to_json(check->world, found), "violation_count", (json_int_t)found->count,
-                  "file", check->about_file, "routes", route_to_json(check->world, &check->route, id));
-    output->summary =
-        json_pack("{sb sI so}", "valid", check->route.valid, "violation_count", (json_int_t)found->count,
-                  "length", json_of_rounded(check->route.length_m, 2));
+                  "file", check->file.format ? checked_file_describe(&check->file) : NULL, "routes",
+                  route_to_json(check->world, route, id));
+    output->summary = json_pack("{sb sI so}", "valid", route->valid, "violation_count",
+                                (json_int_t)found->count, "length", json_of_rounded(route->length_m, 2));
 }
 
 static bool run_check(const struct job_context *context, json_t *request, struct job_output *output,
@@ -75,7 +64,9 @@ static bool run_check(const struct job_context *context, json_t *request, struct
     struct opened_check check = {.world = job_open_map(context, request, fault)};
     struct violations found = {0};
     bool judged = check.world && mission_from_json(check.world, request, &check.mission, fault) &&
-                  read_route(&check, request, fault) && verify(&check, &context->watch, &found, fault);
+                  read_route(&check, request, fault) &&
+                  flown_verify(check.world, &check.mission, &check.file.flown, &context->watch, &found,
+                               &check.file.itinerary.notes, fault);
     if (judged)
         report(context, &check, &found, output);
     else

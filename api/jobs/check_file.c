@@ -1,11 +1,9 @@
 #include "api/jobs/check_file.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "api/formats/json.h"
-
-enum { SPEED_OVER_GROUND = 1 }; /* the last kind of speed that is level */
+#include "models/autopilot/fence.h"
 
 /* KML and its like may have no heights, or not say what they count from. */
 static bool settle_heights(const json_t *json, struct checked_file *file, struct fault *fault)
@@ -47,7 +45,7 @@ static bool settle_heights(const json_t *json, struct checked_file *file, struct
     return true;
 }
 
-/* Finds the file's least speed, and lists what a route, which is only waypoints and one speed, cannot carry.
+/* Finds the file's least speed, and lists what an export of its route would not carry.
  * Until the file sets a speed, the vehicle flies at its own. */
 static void take_stock(struct itinerary *itinerary, double own_speed_mps)
 {
@@ -91,8 +89,8 @@ static bool is_placed(const struct world *world, const struct checked_file *file
         world->terrain ? "a crs" : "an anchor");
 }
 
-static bool trace(const struct world *world, const json_t *json, struct checked_file *file,
-                  struct fault *fault)
+static bool trace(const struct world *world, const struct mission *mission, const json_t *json,
+                  struct checked_file *file, struct fault *fault)
 {
     struct itinerary *itinerary = &file->itinerary;
     struct vec3 home;
@@ -111,16 +109,7 @@ static bool trace(const struct world *world, const json_t *json, struct checked_
         notes_add(
             &itinerary->notes,
             "The plan is for a vehicle with wings. Its take-off and landing were checked as vertical ones.");
-    return flown_trace(world, itinerary, &habits, &file->flown, fault);
-}
-
-static bool totals_are_known(const struct flown *flown, const struct limits *limits, struct fault *fault)
-{
-    return !flown->repeating || (isinf(limits->max_length_m) && isinf(limits->max_duration_s)) ||
-           fault_set(fault, FAULT_INVALID_REQUEST,
-                     "Item %d repeats a loop or a circle, which is traced only once, so max_length and "
-                     "max_duration cannot be judged. Leave them out, or write the repeats out.",
-                     flown->repeating->number);
+    return flown_trace(world, mission, itinerary, &habits, &file->flown, fault);
 }
 
 bool checked_file_read(const struct world *world, const json_t *json, struct mission *mission,
@@ -130,27 +119,22 @@ bool checked_file_read(const struct world *world, const json_t *json, struct mis
     size_t zones_before = mission->zone_count;
     file->format = mission_file_read(json, itinerary, fault);
     if (!file->format || !is_placed(world, file, fault) || !settle_heights(json, file, fault) ||
-        !trace(world, json, file, fault) || !totals_are_known(&file->flown, &mission->limits, fault) ||
+        !trace(world, mission, json, file, fault) ||
         !mission_add_fence(world, &itinerary->fence, mission, fault))
         return false;
     file->fence_zones = mission->zone_count - zones_before;
     take_stock(itinerary, mission->vehicle.speed_mps);
-    if (itinerary->speed_mps >= 0.01) {
-        mission->vehicle.speed_mps = lesser(itinerary->speed_mps, 1000);
-        notes_add(&itinerary->notes, "The duration is at the file's speed, %g m/s.",
-                  mission->vehicle.speed_mps);
-    } else {
-        file->leaves_speed = file->format->content == CONTENT_COMMANDS;
-    }
     return true;
 }
 
-static json_t *describe(const struct checked_file *file)
+json_t *checked_file_describe(const struct checked_file *file)
 {
     const struct itinerary *itinerary = &file->itinerary;
-    json_t *leg_items = json_array(), *others = itinerary->other_commands;
-    for (size_t i = 1; i < file->flown.points.count; i++)
-        json_array_append_new(leg_items, json_integer(file->flown.points.items[i].item));
+    const struct legs *legs = &file->flown.route.legs;
+    json_t *leg_items = json_array();
+    for (size_t i = 0; i < legs->count; i++)
+        if (legs->items[i].kind != LEG_HOLD)
+            json_array_append_new(leg_items, json_integer(legs->items[i].item));
     int waypoints = 0;
     for (size_t i = 0; i < itinerary->items.count; i++)
         waypoints += itinerary->items.items[i].command == COMMAND_WAYPOINT;
@@ -160,23 +144,7 @@ static json_t *describe(const struct checked_file *file)
                      (int)itinerary->items.count, "waypoints", waypoints, "fence_zones",
                      (int)file->fence_zones, "fence", fence, "returns_to_launch",
                      file->flown.returns_to_launch, "leg_items", leg_items, "other_commands",
-                     others ? json_incref(others) : json_array(), "notes", notes_to_json(&itinerary->notes));
-}
-
-bool checked_file_verify(const struct world *world, const struct mission *mission, struct checked_file *file,
-                         const struct watch *watch, struct route *route, struct violations *found,
-                         json_t **about, struct fault *fault)
-{
-    struct mission moving = *mission; /* with the time that waiting leaves */
-    moving.limits.max_duration_s = greater(mission->limits.max_duration_s - file->flown.waiting_s, 0);
-    struct judge judge = judge_open(world, &moving, watch);
-    judge_flown(&judge, &file->flown, route, found, &file->itinerary.notes);
-    route->duration_s += file->flown.waiting_s;
-    for (size_t i = 0; i < found->count; i++)
-        if (strcmp(found->items[i].rule, "max_duration") == 0)
-            found->items[i].amount = route->duration_s - mission->limits.max_duration_s;
-    *about = describe(file);
-    return judge_close(&judge, fault);
+                     notes_to_json(&itinerary->other_commands), "notes", notes_to_json(&itinerary->notes));
 }
 
 void checked_file_clear(struct checked_file *file)

@@ -1,9 +1,13 @@
 /* GET /v1/routes/{id}/export. */
 #include "api/jobs/export.h"
 
+#include <string.h>
+
 #include "api/formats/json.h"
 #include "api/jobs/views.h"
 #include "models/base/memory.h"
+
+enum { MOST_NAME_BYTES = 200 };
 
 /* A checked file is read again for what the route does not carry: its fence, its speed and its commands. */
 static bool recall_file(struct export_source *source, const json_t *json, struct fault *fault)
@@ -13,16 +17,19 @@ static bool recall_file(struct export_source *source, const json_t *json, struct
         return true; /* A line has none of them. */
     struct checked_file file = {0};
     bool ok = checked_file_read(source->stored.world, json, &source->stored.mission, &file, fault);
-    const json_t *others = file.itinerary.other_commands;
-    source->leaves_speed = file.leaves_speed;
-    if (ok && others) {
+    const struct itinerary *itinerary = &file.itinerary;
+    source->leaves_speed = ok && !itinerary->speed_mps && file.format->content == CONTENT_COMMANDS;
+    if (itinerary->speed_mps)
+        source->stored.mission.vehicle.speed_mps = itinerary->speed_mps;
+    if (ok && itinerary->other_commands.size) {
         struct bytes names = {0};
-        for (size_t i = 0; i < json_array_size(others) && i < 8; i++)
-            bytes_printf(&names, "%s%s", i ? ", " : "", json_string_value(json_array_get(others, i)));
+        char *rest = itinerary->other_commands.data;
+        for (const char *name; names.size < MOST_NAME_BYTES && *(name = strsep(&rest, "\n"));)
+            bytes_printf(&names, "%s%s", names.size ? ", " : "", name);
         ok = fault_set(
             fault, FAULT_CONFLICT,
             "This route was read from a file, and writing it again would drop: %s. Fly the original file.",
-            names.data);
+            names.size ? names.data : "an action");
         bytes_clear(&names);
     }
     checked_file_clear(&file);
@@ -34,12 +41,8 @@ bool export_open(const struct job_context *context, const char *id, struct expor
 {
     struct stored_route *stored = &source->stored;
     source->leaves_speed = false;
-    if (!stored_route_open(context, id, stored, fault))
+    if (!stored_route_open(context, id, stored, fault) || !export_allows(&stored->route, fault))
         return false;
-    if (!stored->route.valid)
-        return fault_set(
-            fault, FAULT_INVALID_ROUTE,
-            "The route breaks a rule, so it is neither exported nor uploaded. See its check's violations.");
     const json_t *file = json_object_get(json_object_get(stored->job, "request"), "file");
     if (file && !recall_file(source, file, fault))
         return false;
@@ -50,33 +53,25 @@ bool export_open(const struct job_context *context, const char *id, struct expor
     return true;
 }
 
-bool export_needs_earth(const struct world *world, struct fault *fault)
-{
-    return world->frame ||
-           fault_set(
-               fault, FAULT_NOT_GEOREFERENCED,
-               "The route's map is not placed on the Earth, so it can only be exported as csv. Add the map "
-               "with %s and plan again.",
-               world->terrain ? "a crs" : "an anchor");
-}
-
 static void copy_unrounded(const struct stored_route *stored, struct itinerary *out)
 {
     out->speed_mps = stored->mission.vehicle.speed_mps;
-    for (size_t i = 0; i < stored->route.waypoints.count; i++) {
-        struct vec3 point = stored->route.waypoints.items[i];
+    struct path path = route_path(&stored->route);
+    for (size_t i = 0; i < path.count; i++) {
+        struct vec3 point = path.items[i];
         PUSH(&out->items,
              (struct item){.place = {NAN, NAN},
                            .on_map = point,
                            .agl_m =
                                stored->world->terrain ? point.z - ground_below(stored->world, point) : NAN});
     }
+    free(path.items);
 }
 
 static bool prepare(struct export_source *source, const struct mission_format *format, const json_t *query,
                     const struct watch *watch, struct itinerary *out, struct fault *fault)
 {
-    const struct stored_route *stored = &source->stored;
+    struct stored_route *stored = &source->stored;
     const char *name = json_get_text(stored->job, "name");
     out->name = name && *name ? name : "Sortie route";
     out->drone = json_get_text(query, "drone");
@@ -92,10 +87,11 @@ static bool prepare(struct export_source *source, const struct mission_format *f
         .frame = height_frame_named(json_get_text(query, "frame")),
         .max_items = (size_t)json_get_number(query, "max_items", 0),
         .wants_fence = format->holds_fence,
-        .wants_geoid = format->needs_geoid};
+        .wants_geoid = format->needs_geoid,
+        .leaves_speed = source->leaves_speed};
     if (format->content != CONTENT_LINE && !format->holds_fence && stored->mission.zone_count)
         notes_add(&out->notes, "This format holds no fence, so the mission's zones are not in the file.");
-    return export_itinerary(source, &options, watch, out, fault);
+    return export_itinerary(stored->world, &stored->mission, &stored->route, &options, watch, out, fault);
 }
 
 bool view_route_export(const struct job_context *context, const char *id, json_t *input, struct document *out,

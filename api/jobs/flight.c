@@ -10,7 +10,8 @@
 #include "planners/simulation/follow.h"
 
 struct opened_flight {
-    struct stored_route source; /* also holds given waypoints and their map, if any */
+    struct stored_route source; /* also holds the map of given waypoints, if any */
+    struct path waypoints;
     const char *map_id;
     struct flight_plan plan;
     struct pilot pilot;
@@ -44,7 +45,7 @@ static bool read_bare_point(const json_t *position, struct vec3 *point, struct f
 {
     *point = (struct vec3){json_get_number(position, "x", NAN), json_get_number(position, "y", NAN),
                            json_get_number(position, "z", NAN)};
-    return (json_object_size(position) == 3 && !isnan(point->x + point->y + point->z)) ||
+    return (position_coordinates(position) == 3 && !isnan(point->x + point->y + point->z)) ||
            fault_set(fault, FAULT_INVALID_REQUEST,
                      "Without a map a waypoint has x, y and z, and nothing else. Give those, or a map.");
 }
@@ -66,7 +67,7 @@ static bool open_waypoints(const struct job_context *context, json_t *request, s
             fault_nest(fault, "/waypoints/%zu", i);
             return false;
         }
-        PUSH(&flight->source.route.waypoints, point);
+        PUSH(&flight->waypoints, point);
     }
     return true;
 }
@@ -81,8 +82,8 @@ static bool open_route(const struct job_context *context, const char *id, struct
     flight->map_id = json_get_text(json_object_get(flight->source.job, "request"), "map");
     flight->plan.vehicle = flight->source.mission.vehicle;
     flight->plan.mission = &flight->source.mission;
-    flight->plan.takes_off = flight->source.route.takes_off;
-    flight->plan.lands = flight->source.route.lands;
+    flight->plan.route = &flight->source.route;
+    flight->waypoints = route_path(&flight->source.route);
     return true;
 }
 
@@ -95,7 +96,7 @@ static bool open_flight(const struct job_context *context, json_t *request, stru
         return false;
     struct flight_plan *plan = &flight->plan;
     plan->world = flight->source.world;
-    plan->waypoints = &flight->source.route.waypoints;
+    plan->waypoints = &flight->waypoints;
     plan->seed = (uint64_t)json_get_number(request, "seed", 1);
     if (!flight_vehicle_from_json(request, &plan->vehicle, fault) ||
         !flight_conditions_from_json(request, &plan->conditions, fault))
@@ -110,6 +111,7 @@ static bool open_flight(const struct job_context *context, json_t *request, stru
 static void close_flight(const struct job_context *context, struct opened_flight *flight)
 {
     pilot_close(&flight->pilot);
+    free(flight->waypoints.items);
     stored_route_close(context, &flight->source);
 }
 
@@ -124,7 +126,7 @@ static bool accept_flight(const struct job_context *context, json_t *request, st
     bool accepted = open_flight(context, request, &flight, fault) || fault->code == FAULT_NO_TERRAIN_DATA;
     if (accepted && flight.map_id)
         job_ticket_add_map(ticket, flight.map_id);
-    ticket->working_bytes = FLIGHT_WORKING_BYTES + 1024 * flight.source.route.waypoints.count;
+    ticket->working_bytes = FLIGHT_WORKING_BYTES + 1024 * flight.waypoints.count;
     close_flight(context, &flight);
     return accepted;
 }
@@ -160,11 +162,11 @@ static void report_breaches(const struct world *world, const struct breaches *br
     for (size_t i = 0; i < breaches->count; i++) {
         const struct breach *breach = &breaches->items[i];
         json_t *object = json_pack(
-            "{ss so so so so}", "rule", breach->rule, "amount", json_of_rounded(breach->amount, 3), "t",
-            json_of_rounded(breach->time_s, 2), "position", position_to_json(world, breach->position),
+            "{ss so so so so}", "rule", rule_name(breach->rule), "amount", json_of_rounded(breach->amount, 3),
+            "t", json_of_rounded(breach->time_s, 2), "position", position_to_json(world, breach->position),
             "duration", json_of_rounded(breach->duration_s, 2));
         if (breach->index >= 0)
-            json_object_set_new(object, breach->rule, json_integer(breach->index));
+            json_object_set_new(object, rule_name(breach->rule), json_integer(breach->index));
         json_array_append_new(array, object);
     }
     json_object_set_new(output->result, "breaches", array);

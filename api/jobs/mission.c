@@ -94,8 +94,8 @@ static bool accept_mission(const struct job_context *context, json_t *request, s
 static json_t *sketch_of(const struct route *route)
 {
     json_t *waypoints = json_array();
-    for (size_t i = 0; i < route->waypoints.count; i++) {
-        struct vec3 point = route->waypoints.items[i];
+    for (size_t i = 0; i <= route->legs.count; i++) {
+        struct vec3 point = i ? route->legs.items[i - 1].to : route->start;
         json_array_append_new(
             waypoints, position_to_json(NULL, (struct vec3){round(point.x), round(point.y), round(point.z)}));
     }
@@ -131,8 +131,10 @@ static void report(const struct opened_mission *opened, const json_t *options,
         char id[ID_SIZE];
         job_route_id(opened->context->job_id, i, id);
         json_t *route = route_to_json(opened->plan.world, &result->routes.items[i], id);
+        if (result->cells.count)
+            json_object_set_new(route, "grid_length", json_of_number(result->grid_length_m));
         if (json_get_flag(options, "cells"))
-            json_object_set_new(route, "cells", cells_to_json(&result->routes.items[i].cells));
+            json_object_set_new(route, "cells", cells_to_json(&result->cells));
         json_array_append_new(routes, route);
     }
     json_t *stats = json_of_figures(&result->stats);

@@ -13,9 +13,11 @@ bool place_from_json(const struct world *world, const json_t *position, struct v
 /* Reads the one of z, agl and amsl that an object has. */
 bool height_from_json(const struct world *world, const json_t *object, struct zone_height *out,
                       struct fault *fault);
-/* Reads an array of positions, which may lie outside the map or over voids if their height allows. */
-bool path_from_json(const struct world *world, const json_t *positions, struct path *out,
-                    struct fault *fault);
+/* How many of its members give its place and height. */
+size_t position_coordinates(const json_t *position);
+/* A position that may lie outside the map or over a void if its height allows, or a waypoint of a result. */
+bool waypoint_from_json(const struct world *world, const json_t *position, struct vec3 *out,
+                        struct fault *fault);
 /* x, y, z, and with a world, where they exist, agl, lat, lon and amsl. */
 json_t *position_to_json(const struct world *world, struct vec3 point);
 
@@ -31,6 +33,9 @@ bool zones_from_json(const struct world *world, json_t *request, struct mission 
                      struct fault *fault);
 
 json_t *path_to_json(const struct world *world, const struct path *path);
+/* Reads two or more such waypoints. The caller clears the route either way. */
+bool route_from_waypoints(const struct world *world, const struct mission *mission, const json_t *waypoints,
+                          struct route *route, struct fault *fault);
 /* id may be NULL. */
 json_t *route_to_json(const struct world *world, const struct route *route, const char *id);
 json_t *violations_to_json(const struct world *world, const struct violations *violations);

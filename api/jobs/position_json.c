@@ -4,7 +4,7 @@
 #include "api/jobs/mission_json.h"
 #include "models/base/memory.h"
 
-enum { SIDE_STEPS = 8 };
+static const char *const coordinates[] = {"x", "y", "z", "lat", "lon", "agl", "amsl"};
 
 static bool has(const json_t *position, const char *name)
 {
@@ -19,64 +19,28 @@ static bool needs_frame(const struct world *world, const char *pointer, struct f
                                     pointer + 1, world->terrain ? "a crs" : "an anchor");
 }
 
-static struct vec2 project(const struct world *world, double lat_deg, double lon_deg)
+static struct geodetic geodetic_of(const json_t *position)
 {
-    struct vec2 point = {INFINITY, INFINITY};
-    if (fabs(lat_deg) <= 90)
-        frame_from_geodetic(world->frame, &(struct geodetic){lat_deg, lon_deg}, 1, &point);
-    return point;
-}
-
-static bool covers(const struct world *world, struct vec2 point)
-{
-    return isfinite(point.x) && isfinite(point.y) &&
-           world_contains(world, (struct vec3){point.x, point.y, world->low.z});
-}
-
-/* Longitudes are taken round the middle, so that a map across the antimeridian reads 179.9 to -179.9. */
-static void add_geographic_bounds(const struct world *world, struct bytes *words)
-{
-    struct vec2 low = vec3_xy(world->low), high = vec3_xy(world->high), points[4 * SIDE_STEPS + 1];
-    const struct vec2 corners[] = {low, {high.x, low.y}, high, {low.x, high.y}, low};
-    points[0] = vec2_lerp(low, high, 0.5);
-    for (int i = 0; i < 4 * SIDE_STEPS; i++)
-        points[i + 1] = vec2_lerp(corners[i / SIDE_STEPS], corners[i / SIDE_STEPS + 1],
-                                  (double)(i % SIDE_STEPS) / SIDE_STEPS);
-    struct geodetic places[COUNT(points)];
-    frame_to_geodetic(world->frame, points, COUNT(points), places);
-    double south = 90, north = -90, west = 0, east = 0;
-    for (size_t i = 0; i < COUNT(places); i++) {
-        double offset = remainder(places[i].lon_deg - places[0].lon_deg, 360);
-        south = fmin(south, places[i].lat_deg);
-        north = fmax(north, places[i].lat_deg);
-        west = fmin(west, offset);
-        east = fmax(east, offset);
-    }
-    bytes_printf(words, " It lies within lat %.5f to %.5f and lon %.5f to %.5f.", south, north,
-                 remainder(places[0].lon_deg + west, 360), remainder(places[0].lon_deg + east, 360));
+    return (struct geodetic){json_get_number(position, "lat", 0), json_get_number(position, "lon", 0)};
 }
 
 static bool outside_map(const struct world *world, const json_t *position, struct fault *fault)
 {
-    struct bytes words = {0};
-    if (has(position, "voxel")) {
-        struct cell size = world->voxels->size;
-        bytes_printf(&words, " Its voxels run from [0, 0, 0] to [%d, %d, %d].", size.x - 1, size.y - 1,
-                     size.z - 1);
-    } else {
-        bytes_printf(&words, " Its bounds are x %.10g to %.10g, y %.10g to %.10g", world->low.x,
-                     world->high.x, world->low.y, world->high.y);
-        bytes_printf(&words, world->voxels ? ", z %.10g to %.10g." : ".", world->low.z, world->high.z);
-    }
-    if (has(position, "lat")) {
-        add_geographic_bounds(world, &words);
-        double lat = json_get_number(position, "lat", 0), lon = json_get_number(position, "lon", 0);
-        if (!covers(world, project(world, lat, lon)) && covers(world, project(world, lon, lat)))
-            bytes_add_text(&words, " With lat and lon swapped it would be on the map.");
-    }
-    fault_fill(fault, FAULT_OUTSIDE_MAP, "", "The position is outside the map.%s", words.data);
-    bytes_clear(&words);
-    return false;
+    struct geodetic place = geodetic_of(position);
+    if (!has(position, "voxel"))
+        return world_refuse_outside(world, has(position, "lat") ? &place : NULL, fault);
+    struct cell size = world->voxels->size;
+    return fault_set(fault, FAULT_OUTSIDE_MAP,
+                     "The position is outside the map. Its voxels run from [0, 0, 0] to [%d, %d, %d].",
+                     size.x - 1, size.y - 1, size.z - 1);
+}
+
+size_t position_coordinates(const json_t *position)
+{
+    size_t count = has(position, "voxel");
+    for (size_t i = 0; i < COUNT(coordinates); i++)
+        count += has(position, coordinates[i]);
+    return count;
 }
 
 static bool read_voxel(const struct world *world, const json_t *position, struct vec3 *out,
@@ -85,7 +49,7 @@ static bool read_voxel(const struct world *world, const json_t *position, struct
     if (!world->voxels)
         return fault_at(fault, FAULT_INVALID_REQUEST, "/voxel",
                         "A terrain map has no voxels. Give x and y, or lat and lon, with a height.");
-    if (json_object_size(position) > 1)
+    if (position_coordinates(position) > 1)
         return fault_set(fault, FAULT_INVALID_REQUEST, "A position with voxel takes no other field.");
     struct vec3 index = json_to_vec3(json_object_get(position, "voxel"));
     *out = voxel_map_centre(world->voxels, (struct cell){(int)index.x, (int)index.y, (int)index.z});
@@ -111,7 +75,7 @@ bool place_from_json(const struct world *world, const json_t *position, struct v
     }
     if (!needs_frame(world, "/lat", fault))
         return false;
-    *out = project(world, json_get_number(position, "lat", 0), json_get_number(position, "lon", 0));
+    *out = world_project(world, geodetic_of(position));
     return (isfinite(out->x) && isfinite(out->y)) || outside_map(world, position, fault);
 }
 
@@ -159,7 +123,7 @@ static bool read_point(const struct world *world, const json_t *position, struct
     *out = (struct vec3){place.x, place.y, height.height_m};
     if (height.reference != HEIGHT_AGL)
         return true;
-    if (!covers(world, place))
+    if (!world_covers(world, place))
         return outside_map(world, position, fault);
     double ground_m = terrain_ground(world->terrain, place);
     if (isnan(ground_m))
@@ -179,18 +143,21 @@ bool position_from_json(const struct world *world, const json_t *position, struc
 }
 
 /* A result's waypoint gives its place and height in several ways at once, which must still agree. */
-static bool read_waypoint(const struct world *world, const json_t *position, struct vec3 *out,
-                          struct fault *fault)
+bool waypoint_from_json(const struct world *world, const json_t *position, struct vec3 *out,
+                        struct fault *fault)
 {
-    if (json_object_size(position) <= 3 || !has(position, "x") || !has(position, "y") || !has(position, "z"))
+    if (position_coordinates(position) <= 3 || !has(position, "x") || !has(position, "y") ||
+        !has(position, "z"))
         return read_point(world, position, out, fault);
     *out = (struct vec3){json_get_number(position, "x", 0), json_get_number(position, "y", 0),
                          json_get_number(position, "z", 0)};
-    json_t *expected = position_to_json(world, *out), *value;
-    const char *name, *odd = NULL;
-    json_object_foreach ((json_t *)position, name, value) {
+    json_t *expected = position_to_json(world, *out);
+    const char *odd = NULL;
+    for (size_t i = 0; i < COUNT(coordinates); i++) {
+        const char *name = coordinates[i];
         double tolerance = strcmp(name, "lat") == 0 || strcmp(name, "lon") == 0 ? 1e-7 : 0.01;
-        if (!(fabs(json_number_value(value) - json_get_number(expected, name, NAN)) <= tolerance))
+        if (has(position, name) &&
+            !(fabs(json_get_number(position, name, NAN) - json_get_number(expected, name, NAN)) <= tolerance))
             odd = name;
     }
     json_decref(expected);
@@ -198,19 +165,6 @@ static bool read_waypoint(const struct world *world, const json_t *position, str
                              "The waypoint's %s does not agree with its x, y and z on this map. Give its "
                              "place and its height in one way each.",
                              odd);
-}
-
-bool path_from_json(const struct world *world, const json_t *positions, struct path *out, struct fault *fault)
-{
-    for (size_t i = 0; i < json_array_size(positions); i++) {
-        struct vec3 point;
-        if (!read_waypoint(world, json_array_get(positions, i), &point, fault)) {
-            fault_nest(fault, "/%zu", i);
-            return false;
-        }
-        PUSH(out, point);
-    }
-    return true;
 }
 
 json_t *position_to_json(const struct world *world, struct vec3 point)

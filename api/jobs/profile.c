@@ -39,7 +39,7 @@ static void sample_leg(const struct terrain *terrain, struct vec3 a, struct vec3
 
 static struct profile sample_route(const struct stored_route *stored, double samples)
 {
-    const struct path *route = &stored->route.waypoints;
+    struct path path = route_path(&stored->route), *route = &path;
     struct profile profile = {.waypoints = json_array()};
     double step_m = greater(path_length_m(route) / samples, 1e-9);
     for (size_t i = 0; i < route->count; i++) {
@@ -49,6 +49,7 @@ static struct profile sample_route(const struct stored_route *stored, double sam
         else
             PUSH(&profile.points, route->items[i]);
     }
+    free(path.items);
     return profile;
 }
 

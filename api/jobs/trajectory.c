@@ -42,19 +42,17 @@ static bool add_samples(const struct world *world, const struct trajectory *traj
 static json_t *describe(const struct stored_route *stored, const struct trajectory *trajectory)
 {
     json_t *times = json_array(), *stops = json_array(), *exceeds = json_array();
-    size_t count = stored->route.waypoints.count;
+    size_t count = route_waypoint_count(&stored->route);
     for (size_t i = 0; i < count; i++) {
         json_array_append_new(times, json_of_number(trajectory->passages[i].time_s));
         if (trajectory->passages[i].at_rest && i > 0 && i + 1 < count)
             json_array_append_new(stops, json_integer((json_int_t)i));
     }
-    double length_m = 0;
-    for (size_t i = 0; i < trajectory->count; i++)
-        length_m += piece_length_m(&trajectory->items[i]);
-    if (length_m > stored->mission.limits.max_length_m + VERIFY_SLACK)
-        json_array_append_new(exceeds, json_string("max_length"));
-    if (trajectory->duration_s > stored->mission.limits.max_duration_s + VERIFY_SLACK)
-        json_array_append_new(exceeds, json_string("max_duration"));
+    double length_m = trajectory_length_m(trajectory);
+    rule_set broken = totals_broken(&stored->mission, length_m, trajectory->duration_s);
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        if (broken & rule_bit(rule))
+            json_array_append_new(exceeds, json_string(rule_name(rule)));
     return json_pack("{so so so so so}", "duration", json_of_number(trajectory->duration_s), "length",
                      json_of_rounded(length_m, 3), "exceeds", exceeds, "waypoint_times", times, "stops",
                      stops);

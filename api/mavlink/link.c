@@ -84,9 +84,9 @@ static void take_heartbeat(struct link *link, const struct message *message)
         }
         *vehicle = (struct vehicle_report){.id = message->sender};
     }
-    vehicle->autopilot = autopilot_of_code(message->heartbeat.autopilot);
-    vehicle->is_armed = message->heartbeat.base_mode & MODE_ARMED;
-    vehicle->has_wings = vehicle_type_has_wings(message->heartbeat.type);
+    vehicle->status.autopilot = autopilot_of_code(message->heartbeat.autopilot);
+    vehicle->status.is_armed = message->heartbeat.base_mode & MODE_ARMED;
+    vehicle->status.has_wings = vehicle_type_has_wings(message->heartbeat.type);
     vehicle->heartbeat_s = clock_seconds();
     if (link->port.transport == TRANSPORT_UDPIN)
         link->port.peer = link->port.from;
@@ -98,8 +98,8 @@ static void take_position(struct vehicle_report *vehicle, const struct message *
 {
     if (message->position.lat_e7 == 0 && message->position.lon_e7 == 0) /* no fix yet */
         return;
-    vehicle->place = (struct geodetic){message->position.lat_e7 / 1e7, message->position.lon_e7 / 1e7};
-    vehicle->amsl_m = message->position.amsl_mm / 1e3;
+    vehicle->status.place = (struct geodetic){message->position.lat_e7 / 1e7, message->position.lon_e7 / 1e7};
+    vehicle->status.amsl_m = message->position.amsl_mm / 1e3;
     vehicle->above_home_m = message->position.above_home_mm / 1e3;
     vehicle->heading_deg =
         message->position.heading_cdeg < 36000 ? message->position.heading_cdeg / 1e2 : NAN;
@@ -245,7 +245,7 @@ static struct vehicle_report report_locked(const struct link *link)
 {
     struct vehicle_report report = link->vehicle;
     report.is_connected = is_recent(report.heartbeat_s) && !report.port_error;
-    report.has_position = is_recent(report.position_s);
+    report.status.has_position = is_recent(report.position_s);
     report.has_company = is_recent(link->company_s);
     return report;
 }
@@ -262,9 +262,9 @@ static json_t *describe_position(const struct vehicle_report *report)
 {
     if (report->position_s == 0)
         return json_null();
-    return json_pack("{sfsfsfsfsoso}", "lat", report->place.lat_deg, "lon", report->place.lon_deg, "amsl",
-                     report->amsl_m, "above_home", report->above_home_m, "heading",
-                     json_of_number(report->heading_deg), "age",
+    return json_pack("{sfsfsfsfsoso}", "lat", report->status.place.lat_deg, "lon",
+                     report->status.place.lon_deg, "amsl", report->status.amsl_m, "above_home",
+                     report->above_home_m, "heading", json_of_number(report->heading_deg), "age",
                      json_of_rounded(clock_seconds() - report->position_s, 2));
 }
 
@@ -280,9 +280,9 @@ json_t *link_describe(struct link *link)
                      port_transport_name(&link->port), "state",
                      report.is_connected ? live_state : silent_state, "error",
                      report.port_error ? uv_strerror(-report.port_error) : NULL, "autopilot",
-                     was_heard ? autopilot_traits(report.autopilot)->name : NULL, "system",
+                     was_heard ? autopilot_traits(report.status.autopilot)->name : NULL, "system",
                      was_heard ? json_integer(report.id.system) : json_null(), "armed",
-                     was_heard ? json_boolean(report.is_armed) : json_null(), "heartbeat_age",
+                     was_heard ? json_boolean(report.status.is_armed) : json_null(), "heartbeat_age",
                      json_of_rounded(was_heard ? clock_seconds() - report.heartbeat_s : NAN, 2), "position",
                      describe_position(&report));
 }
@@ -298,7 +298,8 @@ static bool await_vehicle_locked(struct link *link, bool wants_position, const s
 {
     double until_s = clock_seconds() + SILENCE_S;
     struct vehicle_report report = report_locked(link);
-    while (!(report.is_connected && (report.has_position || !wants_position)) && clock_seconds() < until_s) {
+    while (!(report.is_connected && (report.status.has_position || !wants_position)) &&
+           clock_seconds() < until_s) {
         if (!watch_check(watch, fault))
             return false;
         wait_locked(link, until_s);

@@ -5,8 +5,8 @@
 #include <jansson.h>
 #include <uv.h>
 
-#include "api/formats/missions/itinerary.h"
 #include "api/mavlink/message.h"
+#include "models/autopilot/preflight.h"
 #include "models/base/watch.h"
 
 struct link;
@@ -26,12 +26,10 @@ json_t *link_describe(struct link *link); /* the schema Link */
 /* What the vehicle last said of itself. Times are on clock_seconds(), and 0 for never. */
 struct vehicle_report {
     struct target id;
-    enum autopilot autopilot;
-    bool is_armed, has_wings;
-    bool is_connected, has_position; /* lately */
-    bool has_company;                /* a second vehicle speaks on the link */
-    struct geodetic place;
-    double amsl_m, above_home_m, heading_deg;
+    struct vehicle_status status;
+    bool is_connected; /* lately */
+    bool has_company;  /* a second vehicle speaks on the link */
+    double above_home_m, heading_deg;
     double heartbeat_s, position_s;
     int port_error; /* an errno, or 0 */
 };

@@ -306,7 +306,7 @@ bool transfer_write(struct transfer *transfer, enum item_list list, const struct
     transfer->progress_from = middle;
     transfer->progress_to = end;
     ok = ok && transfer_read(transfer, list, &held, fault) &&
-         compare(transfer->vehicle.autopilot, list, items, &held, fault);
+         compare(transfer->vehicle.status.autopilot, list, items, &held, fault);
     free(held.items);
     return ok;
 }

@@ -50,6 +50,7 @@ struct fault {
     bool has_position, has_nearest_free, has_passing_radius;
     struct vec3 position, nearest_free;
     double passing_radius_m;
+    int zone_number, radar_number; /* of the one to blame, from 1; otherwise 0 */
 };
 
 /* Resets every other member. */

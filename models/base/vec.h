@@ -77,6 +77,13 @@ static inline struct vec2 vec2_lerp(struct vec2 a, struct vec2 b, double t)
     return vec2_add(a, vec2_scale(vec2_sub(b, a), t));
 }
 
+/* To the left. */
+static inline struct vec2 vec2_rotate(struct vec2 a, double angle_rad)
+{
+    double cosine = cos(angle_rad), sine = sin(angle_rad);
+    return (struct vec2){a.x * cosine - a.y * sine, a.x * sine + a.y * cosine};
+}
+
 static inline struct vec2 vec3_xy(struct vec3 a)
 {
     return (struct vec2){a.x, a.y};

@@ -1,5 +1,6 @@
 #include "models/route/mission.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +36,39 @@ void mission_clear(struct mission *mission)
     *mission = (struct mission){0};
 }
 
+double mission_direct_m(const struct mission *mission)
+{
+    double direct_m = 0;
+    for (size_t stop = 1; stop < mission->stop_count; stop++)
+        direct_m += vec2_distance(vec3_xy(mission->stops[stop - 1]), vec3_xy(mission->stops[stop]));
+    return direct_m;
+}
+
+bool mission_goes_nowhere(const struct mission *mission)
+{
+    for (size_t stop = 1; stop < mission->stop_count; stop++)
+        if (vec3_distance(mission->stops[0], mission->stops[stop]) > 1e-6)
+            return false;
+    return true;
+}
+
+static size_t goal_of(const struct mission *mission)
+{
+    return mission->stop_count - 1 - mission->returns;
+}
+
+struct stop_name mission_stop_name(const struct mission *mission, size_t stop)
+{
+    struct stop_name name;
+    size_t goal = goal_of(mission);
+    snprintf(name.text, sizeof name.text,
+             stop == goal               ? "the goal"
+             : stop == 0 || stop > goal ? "the start"
+                                        : "via point %zu",
+             stop);
+    return name;
+}
+
 bool mission_stop_blocked(const struct mission *mission, size_t stop, struct fault *fault, const char *reason,
                           ...)
 {
@@ -43,15 +77,16 @@ bool mission_stop_blocked(const struct mission *mission, size_t stop, struct fau
     va_start(arguments, reason);
     vsnprintf(words, sizeof words, reason, arguments);
     va_end(arguments);
-    size_t goal = mission->stop_count - 1 - mission->returns;
-    if (stop == 0 || stop > goal) {
-        fault_fill(fault, FAULT_START_BLOCKED, "/start", "The start %s", words);
-    } else if (stop == goal) {
-        fault_fill(fault, FAULT_GOAL_BLOCKED, "/goal", "The goal %s", words);
-    } else {
-        fault_fill(fault, FAULT_VIA_BLOCKED, "", "Via point %zu %s", stop - 1, words);
-        fault_nest(fault, "/via/%zu", stop - 1);
-    }
+    struct stop_name name = mission_stop_name(mission, stop);
+    name.text[0] = (char)toupper(name.text[0]);
+    size_t goal = goal_of(mission);
+    bool is_start = stop == 0 || stop > goal;
+    fault_fill(fault,
+               is_start       ? FAULT_START_BLOCKED
+               : stop == goal ? FAULT_GOAL_BLOCKED
+                              : FAULT_VIA_BLOCKED,
+               "", "%s %s", name.text, words);
+    fault_nest(fault, is_start ? "/start" : stop == goal ? "/goal" : "/via/%zu", stop - 1);
     fault_set_position(fault, mission->stops[stop]);
     return false;
 }

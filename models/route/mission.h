@@ -4,6 +4,7 @@
 #include "models/vehicle/performance.h"
 #include "models/world/airspace/radar.h"
 #include "models/world/airspace/zone.h"
+#include "models/world/places.h"
 
 struct limits {
     double min_agl_m, max_agl_m, max_amsl_m, margin_m; /* terrain only */
@@ -28,6 +29,15 @@ struct mission {
 /* The default vehicle and limits, and nothing else. */
 struct mission mission_defaults(enum world_kind kind);
 void mission_clear(struct mission *mission);
+
+double mission_direct_m(const struct mission *mission); /* over the ground, straight from stop to stop */
+bool mission_goes_nowhere(const struct mission *mission);
+
+/* As in "the goal" or "via point 2", which counts from 1. */
+struct stop_name {
+    char text[40];
+};
+struct stop_name mission_stop_name(const struct mission *mission, size_t stop);
 
 /* Fails with start_blocked, via_blocked or goal_blocked, pointing at that stop. The reason completes a
  * sentence that begins with the stop's name, as in "is inside an obstacle." */

@@ -1,22 +1,51 @@
-/* Waypoints joined by straight legs, and the measures of a leg that need no map. */
+/* A route is a chain of typed legs. Each begins where the one before it ends. */
 #pragma once
 
 #include "models/route/mission.h"
+
+enum leg_kind {
+    LEG_TAKE_OFF, /* straight up from a low point */
+    LEG_LINE,
+    LEG_ARC,           /* a short piece of a circle */
+    LEG_FOLLOW_GROUND, /* a piece of a leg that keeps its height above the ground */
+    LEG_HOLD,          /* waits where it is, and so adds no waypoint */
+    LEG_LANDING,       /* straight down to a low point */
+    LEG_KIND_COUNT
+};
+
+struct leg {
+    enum leg_kind kind;
+    struct vec3 from, to;
+    double speed_mps; /* 0 for the vehicle's own */
+    double hold_s;
+    double turn_deg; /* of an arc, to the left */
+    double cut_m;    /* how far before its end the aircraft may turn onto the next leg */
+    int item;        /* the number of the mission item that it stands for, if any */
+    bool is_implied; /* its end is no item of its own, and does not count as a waypoint */
+    size_t waypoint; /* the index of the one at its beginning */
+    /* Set by route_time(). */
+    double start_m, start_s, duration_s;
+};
+
+struct legs {
+    struct leg *items;
+    size_t count, capacity;
+};
 
 struct path {
     struct vec3 *items;
     size_t count, capacity;
 };
 
+/* Begin with the start alone set. */
 struct route {
-    struct path waypoints;
+    struct vec3 start;
+    struct legs legs;
+    size_t ground_samples;       /* that its legs took to follow the ground */
+    double length_m, duration_s; /* set by route_time() */
     /* Set by route_verify(). */
-    bool valid, takes_off, lands; /* whether the first and the last leg are exempt vertical ones */
-    double length_m, duration_s;
+    bool valid;
     double exposure, mean_agl_m, min_clearance_m; /* terrain only */
-    /* Set by a voxel planner: the grid path before it was shortened. */
-    struct cell_path cells;
-    double grid_length_m;
 };
 
 struct routes {
@@ -24,13 +53,51 @@ struct routes {
     size_t count, capacity;
 };
 
+/* Appends a leg, and sets its beginning. */
+void route_add(struct route *route, struct leg leg);
+/* These append as many pieces as they need, each like the given leg, to its end. An arc goes round the
+ * centre by the leg's turn_deg. */
+void route_add_arc(struct route *route, struct vec2 centre, struct leg leg);
+void route_follow_ground(struct route *route, const struct terrain *terrain, struct leg leg);
+void route_add_hold(struct route *route, double hold_s);
+/* Refuses a route that has grown too long to verify. */
+bool route_is_within_limit(const struct route *route, struct fault *fault);
+
+/* Whether a point is too low for anything but a take-off or a landing: under min_agl, or within the radius of
+ * a voxel floor. */
+bool point_is_low(const struct world *world, const struct mission *mission, struct vec3 point);
+/* Makes take-offs and landings of the lines that are such: vertical at a low end of the route, or down to
+ * the ground and straight up again. Whoever made the route, the same points get the same verdict. */
+void route_find_landings(const struct world *world, const struct mission *mission, struct route *route);
+/* Lines through at least two points, with their take-offs and landings found. */
+struct route route_through(const struct world *world, const struct mission *mission,
+                           const struct vec3 *points, size_t count);
+/* The same for a path in the air, which may be empty, with the legs that join it to the mission's ends. */
+struct route route_of_mission(const struct world *world, const struct mission *mission,
+                              const struct path *in_the_air);
+struct route route_copy(const struct route *route);
 void route_clear(struct route *route);
 void routes_clear(struct routes *routes);
+
+struct vec3 route_end(const struct route *route);
+size_t route_waypoint_count(const struct route *route);
+struct path route_path(const struct route *route); /* its waypoints, for the caller to free */
+/* The nearest leg that moves, from this index on in steps of 1 or -1; NULL if there is none. */
+const struct leg *moving_leg(const struct legs *legs, ptrdiff_t index, int step);
+bool route_takes_off(const struct route *route);
+bool route_lands(const struct route *route);
+
+static inline bool leg_touches_ground(const struct leg *leg)
+{
+    return leg->kind == LEG_TAKE_OFF || leg->kind == LEG_LANDING;
+}
+
+const char *leg_kind_name(enum leg_kind kind); /* as in the API */
+double leg_length_m(const struct leg *leg);
+double leg_bow_m(const struct leg *leg); /* how far an arc leaves the line between its ends */
 
 double path_length_m(const struct path *path);
 bool leg_is_vertical(struct vec3 a, struct vec3 b); /* also when it has no length */
 double leg_slope_deg(struct vec3 a, struct vec3 b); /* negative in descent */
 /* The horizontal turn between two headings. A vertical leg keeps the heading of the leg before it. */
 double turn_deg(struct vec2 before, struct vec2 after);
-/* At the vehicle's speed, slowed where the climb or descent rate binds. */
-double leg_duration_s(const struct vehicle *vehicle, struct vec3 a, struct vec3 b);

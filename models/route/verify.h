@@ -1,36 +1,41 @@
-/* The one judge of routes. Every rule is held at every point of every leg. */
+/* The one judge of routes, and of any part of one. */
 #pragma once
 
 #include "models/base/watch.h"
-#include "models/route/route.h"
+#include "models/route/rules.h"
 
-struct violation {
-    /* "obstacle", "outside_map", "no_terrain_data", "radar", "zone", "stop", or a limit's name in the API */
-    const char *rule;
-    size_t leg;
-    struct vec3 position; /* the worst place */
-    double amount;        /* by how much, in the rule's unit */
-    int index;            /* of the zone, radar or stop; otherwise -1 */
-    bool is_at_zone;
-    double from_m, to_m; /* the stretch of the leg that is in or too near that zone */
+/* How far the aircraft may be beside a leg, and above or below it. */
+struct tolerance {
+    double sideways_m, vertical_m;
 };
 
-struct violations {
-    struct violation *items;
-    size_t count, capacity;
+struct verifier {
+    const struct world *world;
+    const struct mission *mission;
+    rule_set rules;
+    struct tolerance tolerance;
 };
 
-void violation_add(struct violations *found, const char *rule, size_t leg, struct vec3 position,
-                   double amount);
+static inline struct verifier verifier_of(const struct world *world, const struct mission *mission,
+                                          unsigned groups)
+{
+    return (struct verifier){world, mission, rules_in(groups)};
+}
 
-/* Sets route->valid and the route's measures, and appends what it breaks. Fails only if the judging itself
- * was cancelled or could not be prepared; a deadline does not stop it. */
+/* These return whether the rules hold, and append what is broken. With no list they stop at the first. */
+bool legs_verify(const struct verifier *verifier, const struct legs *legs, struct violations *found);
+bool leg_verify(const struct verifier *verifier, enum leg_kind kind, struct vec3 from, struct vec3 to,
+                struct violations *found);
+/* For a turn anywhere within cut_m of the end of that leg. It reports the worst of each rule. */
+bool corner_verify(const struct verifier *verifier, const struct legs *legs, size_t leg, double cut_m,
+                   struct violations *found);
+/* The first rule that the legs break, if any. */
+bool legs_break(const struct verifier *verifier, const struct legs *legs, struct violation *first);
+/* Which of max_length and max_duration a flight of this size breaks. */
+rule_set totals_broken(const struct mission *mission, double length_m, double duration_s);
+
+/* Times the route, holds it and its corners to every rule, and sets route->valid and its measures. found may
+ * be NULL. Fails only if the judging itself was cancelled or could not be prepared; a deadline does not stop
+ * it. */
 bool route_verify(const struct world *world, const struct mission *mission, struct route *route,
                   const struct watch *watch, struct violations *found, struct fault *fault);
-
-/* The rules that need the map's contents, for route_verify() alone. They set takes_off and lands. */
-bool verify_on_voxels(const struct world *world, const struct mission *mission, struct route *route,
-                      const struct watch *watch, struct violations *found, struct fault *fault);
-/* Also sets exposure, mean_agl_m and min_clearance_m. */
-bool verify_on_terrain(const struct world *world, const struct mission *mission, struct route *route,
-                       const struct watch *watch, struct violations *found, struct fault *fault);

@@ -1,5 +1,7 @@
 #include "planners/simulation/collision.h"
 
+#include "models/base/memory.h"
+
 /* How far a standing aircraft may sink or slide, as legs and friction would allow. */
 static const double stand_depth_m = 0.1, stand_radius_m = 0.5;
 
@@ -20,7 +22,7 @@ static void add_stand(struct collider *collider, struct vec3 foot, double top_z)
 {
     struct stand stand = {foot, lesser(top_z, foot.z + 2 * collider->radius_m + stand_depth_m)};
     if (can_stand(collider, &stand))
-        collider->stands[collider->stand_count++] = stand;
+        PUSH(&collider->stands, stand);
 }
 
 struct collider collider_for(const struct world *world, double body_radius_m, const struct path *waypoints)
@@ -29,17 +31,25 @@ struct collider collider_for(const struct world *world, double body_radius_m, co
     if (!world || !waypoints || waypoints->count < 2)
         return collider;
     const struct vec3 *first = waypoints->items, *last = first + waypoints->count - 1;
-    if (leg_is_vertical(first[0], first[1]) && first[1].z > first[0].z)
-        add_stand(&collider, first[0], first[1].z);
-    if (leg_is_vertical(last[-1], last[0]) && last[-1].z > last[0].z)
-        add_stand(&collider, last[0], last[-1].z);
+    for (const struct vec3 *foot = first; foot <= last; foot++) {
+        const struct vec3 *before = foot == first ? foot + 1 : foot - 1,
+                          *after = foot == last ? foot - 1 : foot + 1;
+        if (leg_is_vertical(*before, *foot) && leg_is_vertical(*foot, *after) &&
+            lesser(before->z, after->z) > foot->z)
+            add_stand(&collider, *foot, lesser(before->z, after->z));
+    }
     return collider;
+}
+
+void collider_clear(struct collider *collider)
+{
+    free(collider->stands.items);
 }
 
 static struct vec3 as_judged(const struct collider *collider, struct vec3 centre)
 {
-    for (int i = 0; i < collider->stand_count; i++) {
-        const struct stand *stand = &collider->stands[i];
+    for (size_t i = 0; i < collider->stands.count; i++) {
+        const struct stand *stand = &collider->stands.items[i];
         if (centre.z < stand->clear_z && centre.z > stand->foot.z - stand_depth_m &&
             vec2_distance(vec3_xy(centre), vec3_xy(stand->foot)) < stand_radius_m)
             centre.z = stand->clear_z;

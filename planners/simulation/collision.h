@@ -15,10 +15,13 @@ struct stand {
 struct collider {
     const struct world *world; /* NULL for empty space */
     double radius_m;
-    struct stand stands[2];
-    int stand_count;
+    struct {
+        struct stand *items;
+        size_t count, capacity;
+    } stands;
 };
 
-/* waypoints, which may be NULL, tell whether the flight begins or ends with a vertical leg. */
+/* waypoints, which may be NULL, tell where vertical legs go down to the ground. */
 struct collider collider_for(const struct world *world, double body_radius_m, const struct path *waypoints);
+void collider_clear(struct collider *collider);
 bool collider_hits(const struct collider *collider, struct vec3 from, struct vec3 to);

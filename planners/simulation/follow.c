@@ -1,5 +1,6 @@
 #include "planners/simulation/follow.h"
 
+#include "models/base/memory.h"
 #include "planners/simulation/collision.h"
 
 /* Leaves room for tracking error within the radius at which a waypoint counts as reached. */
@@ -44,12 +45,22 @@ static size_t count_passed(const struct path *waypoints, size_t passed, struct v
     return passed;
 }
 
-/* Whether the leg being flown, which is error_m away, is the take-off or the landing. */
-static bool may_be_low(const struct flight_plan *plan, struct vec3 at, double error_m)
+static struct legs take_offs_and_landings(const struct route *route)
 {
-    const struct vec3 *first = plan->waypoints->items, *last = first + plan->waypoints->count - 1;
-    return (plan->takes_off && segment_distance(first[0], first[1], at) <= error_m + widest_cut_m) ||
-           (plan->lands && segment_distance(last[-1], last[0], at) <= error_m + widest_cut_m);
+    struct legs found = {0};
+    for (size_t i = 0; route && i < route->legs.count; i++)
+        if (leg_touches_ground(&route->legs.items[i]))
+            PUSH(&found, route->legs.items[i]);
+    return found;
+}
+
+/* The kind of the leg being flown, which is error_m away. */
+static enum leg_kind kind_at(const struct legs *low_legs, struct vec3 at, double error_m)
+{
+    for (size_t i = 0; i < low_legs->count; i++)
+        if (segment_distance(low_legs->items[i].from, low_legs->items[i].to, at) <= error_m + widest_cut_m)
+            return low_legs->items[i].kind;
+    return LEG_LINE;
 }
 
 bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const struct watch *watch,
@@ -63,15 +74,18 @@ bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const st
     struct aircraft aircraft;
     aircraft_start(&aircraft, &plan->conditions, from, 0, rng_seeded(plan->seed, 0));
     double limit_s = greater(15, 2 * guidance.planned_s + 5);
-    struct breach_judge judge = breach_judge_for(plan->world, plan->mission, &log->breaches);
+    struct track_check check = track_check_open(plan->world, plan->mission, &log->breaches);
+    struct legs low_legs = take_offs_and_landings(plan->route);
     bool going = true;
 
     for (*passed = 0;;) {
         struct vec3 to = aircraft.state.position;
         double error_m = guidance_distance_m(&guidance, to);
+        struct leg step = {kind_at(&low_legs, to, error_m), from, to, .start_m = log->length_m,
+                           .start_s = log->duration_s};
         flight_log_add(log, &aircraft, error_m);
-        breach_judge_step(&judge, &(struct flown_step){from, to, log->duration_s, log->length_m,
-                                                       may_be_low(plan, to, error_m)});
+        step.duration_s = log->duration_s - step.start_s;
+        track_check_step(&check, step);
         *passed = count_passed(waypoints, *passed, from, to);
         bool arrived = guidance_ends_within(&guidance, to, ARRIVAL_RADIUS_M);
         log->outcome = collider_hits(&collider, from, to) ? FLIGHT_COLLIDED
@@ -90,7 +104,9 @@ bool flight_follow(const struct flight_plan *plan, struct pilot *pilot, const st
         aircraft_step(&aircraft, command_radps);
         from = to;
     }
-    breach_judge_close(&judge);
+    track_check_close(&check);
+    collider_clear(&collider);
+    free(low_legs.items);
     guidance_close(&guidance);
     return going;
 }

@@ -14,9 +14,9 @@ struct flight_plan {
     struct vehicle vehicle;       /* its speeds and its radius */
     struct flight_conditions conditions;
     uint64_t seed;
-    /* Optional: the rules by which the track is judged, and whether the first and the last leg may be low. */
+    /* Optional: the rules by which the track is judged, and the route, for its take-offs and landings. */
     const struct mission *mission;
-    bool takes_off, lands;
+    const struct route *route;
 };
 
 /* 4 m/s, and 3 m/s up or down, for a flight with no map. */

@@ -1,6 +1,7 @@
 #include "planners/simulation/guidance.h"
 
 #include "models/base/memory.h"
+#include "models/route/timing.h"
 
 /* For the default aircraft. A slower one has them longer. */
 static const double wide_average_s = 0.28, narrow_average_s = 0.2;

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
+#include "models/route/breach.h"
 #include "models/vehicle/aircraft.h"
-#include "planners/simulation/breach.h"
 
 enum { TRACK_MAX_SAMPLES = 10000 };
 

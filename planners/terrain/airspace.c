@@ -1,7 +1,5 @@
 #include "planners/terrain/airspace.h"
 
-#include <stdint.h>
-
 #include "models/base/memory.h"
 #include "models/world/airspace/radar.h"
 #include "models/world/terrain/pyramid.h"
@@ -53,6 +51,9 @@ struct airspace airspace_of(const struct world *world, const struct mission *mis
     double turn_rad = radians(lesser(mission->vehicle.max_turn_deg, 180));
     struct airspace airspace = {.world = world,
                                 .mission = mission,
+                                .verifier = verifier_of(world, mission, RULES_OF_LEGS),
+                                .direct_m = mission_direct_m(mission),
+                                .waypoint_worth_m = waypoint_worth_m(mission),
                                 .floor_agl_m = limits->min_agl_m,
                                 .ceiling_agl_m = limits->max_agl_m,
                                 .floor_z = -INFINITY,
@@ -190,23 +191,4 @@ struct overrun airspace_overrun(const struct airspace *airspace, const struct co
         share_over(total->length_m + room_m, mission->limits.max_length_m),
         share_over(total->duration_s + room_m / slowest_mps, mission->limits.max_duration_s),
         share_over((double)waypoints, (double)mission->limits.max_waypoints)};
-}
-
-struct violations airspace_judge(const struct airspace *airspace, struct vec3 *points, size_t count)
-{
-    struct mission rules = *airspace->mission;
-    rules.stop_count = 0;
-    rules.limits.max_length_m = rules.limits.max_duration_s = INFINITY;
-    rules.limits.max_waypoints = SIZE_MAX;
-    /* Radars that see nothing keep their inner radius, and cost no lines of sight. */
-    rules.radars = NEW(struct radar, rules.radar_count + 1);
-    for (size_t i = 0; i < rules.radar_count; i++)
-        rules.radars[i] =
-            (struct radar){airspace->mission->radars[i].antenna, airspace->mission->radars[i].inner_radius_m};
-    struct violations found = {0};
-    struct fault ignored; /* nothing can fail it */
-    route_verify(airspace->world, &rules, &(struct route){.waypoints = {points, count, count}},
-                 &(struct watch){0}, &found, &ignored);
-    free(rules.radars);
-    return found;
 }

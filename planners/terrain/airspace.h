@@ -2,8 +2,9 @@
  */
 #pragma once
 
-#include "models/route/verify.h"
+#include "models/route/timing.h"
 #include "models/world/airspace/viewshed.h"
+#include "planners/planner.h"
 
 /* Kept from every limit, so that a route is still right after a mission file has rounded it to 1e-7 degrees
  * and 1 cm. It narrows toward a given point that has less. */
@@ -39,6 +40,7 @@ struct nodes {
 struct airspace {
     const struct world *world;
     const struct mission *mission;
+    struct verifier verifier;                /* of legs alone: without the stops and the totals */
     const struct viewshed *const *viewsheds; /* one for each radar; NULL to leave exposure out */
     struct nodes anchors; /* the nodes that are not free; a stage leads from one to the next */
     double floor_agl_m, ceiling_agl_m, floor_z, ceiling_z; /* with keep-in zones; ceiling_z is finite */
@@ -46,7 +48,8 @@ struct airspace {
     double climb, descent; /* metres per metre; large when lifted */
     double max_turn_rad, turn_cosine, turn_sine;
     double cell_m, direct_m; /* the shorter side of a cell, and the straight lines between the anchors */
-    bool is_straight;        /* the ground track is given, by `straight` or by a vehicle that may not turn */
+    double waypoint_worth_m;
+    bool is_straight; /* the ground track is given, by `straight` or by a vehicle that may not turn */
     bool allows_for_steep_ground; /* it also leaves room where the ground is so steep that ROOM_M is too
                                      little */
     bool sides_are_safe;          /* no ground on the map is steep enough for the margin to matter */
@@ -69,6 +72,15 @@ static inline bool node_is_fixed(const struct node *node)
     return node->kind >= NODE_STOP;
 }
 
+static inline struct leg leg_between(const struct node *a, const struct node *b)
+{
+    bool rises = b->at.z >= a->at.z;
+    return (struct leg){a->kind == NODE_LOW_STOP && rises ? LEG_TAKE_OFF
+                        : b->kind == NODE_LOW_STOP        ? LEG_LANDING
+                                                          : LEG_LINE,
+                        a->at, b->at};
+}
+
 bool airspace_allows_turn(const struct airspace *airspace, struct vec2 before, struct vec2 after,
                           bool with_room);
 
@@ -87,7 +99,3 @@ static inline double overrun_sum(struct overrun overrun)
 {
     return overrun.length + overrun.duration + overrun.waypoints;
 }
-
-/* What the verifier finds in a stretch of a route, apart from the stops and the limits on the whole. The
- * caller frees the list. */
-struct violations airspace_judge(const struct airspace *airspace, struct vec3 *points, size_t count);

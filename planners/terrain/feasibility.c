@@ -244,14 +244,15 @@ bool find_first_route(const struct airspace *airspace, const struct guidance *gu
     return trace.outcome == TRACE_FOUND || explain_no_route(airspace, &trace, watch, fault);
 }
 
-static bool total_fails(const char *rule, double most, double least, const char *unit, struct fault *fault)
+static bool total_fails(enum rule rule, double most, double least, struct fault *fault)
 {
+    const char *name = rule_name(rule), *unit = rule_unit(rule);
     fault_fill(fault, FAULT_NO_ROUTE, "",
-               "There is no route within %s (%g%s): even straight lines between the given points take "
-               "%.6g%s. Raise %s.",
-               rule, most, unit, least, unit, rule);
-    fault_nest(fault, "/limits/%s", rule);
-    fault_set_cause(fault, rule);
+               "There is no route within %s (%g %s): even straight lines between the given points take "
+               "%.6g %s. Raise %s.",
+               name, most, unit, least, unit, name);
+    fault_nest(fault, "/limits/%s", name);
+    fault_set_cause(fault, name);
     return false;
 }
 
@@ -264,12 +265,13 @@ bool totals_can_hold(const struct airspace *airspace, struct fault *fault)
         length_m += vec3_distance(mission->stops[i - 1], mission->stops[i]);
         duration_s += leg_duration_s(&mission->vehicle, mission->stops[i - 1], mission->stops[i]);
     }
-    if (length_m > limits->max_length_m + VERIFY_SLACK)
-        return total_fails("max_length", limits->max_length_m, length_m, " m", fault);
-    if (duration_s > limits->max_duration_s + VERIFY_SLACK)
-        return total_fails("max_duration", limits->max_duration_s, duration_s, " s", fault);
+    rule_set broken = totals_broken(mission, length_m, duration_s);
+    if (broken & rule_bit(RULE_MAX_LENGTH))
+        return total_fails(RULE_MAX_LENGTH, limits->max_length_m, length_m, fault);
+    if (broken)
+        return total_fails(RULE_MAX_DURATION, limits->max_duration_s, duration_s, fault);
     return airspace->anchors.count <= limits->max_waypoints ||
-           total_fails("max_waypoints", (double)limits->max_waypoints, (double)airspace->anchors.count, "",
+           total_fails(RULE_MAX_WAYPOINTS, (double)limits->max_waypoints, (double)airspace->anchors.count,
                        fault);
 }
 
@@ -279,21 +281,16 @@ bool explain_best_route(const struct airspace *airspace, const struct track *bes
     struct route route = track_to_route(best);
     struct violations found = {0};
     if (route_verify(airspace->world, airspace->mission, &route, watch, &found, fault)) {
-        struct bytes rules = {0};
-        bytes_add_text(&rules, "");
-        for (size_t i = 0; i < found.count; i++)
-            if (!strstr(rules.data, found.items[i].rule))
-                bytes_printf(&rules, "%s%s", rules.size ? "," : "", found.items[i].rule);
+        struct rule_names rules = rule_names(rules_broken(&found));
         fault_fill(fault, FAULT_NOT_FOUND_IN_TIME, "",
                    "No route that was found keeps %s. The nearest is %.0f m long, takes %.0f s and has %zu "
                    "waypoints. "
                    "Ease the limits, or allow more generations and time.",
-                   found.count ? rules.data : "its limits with room for rounding", route.length_m,
-                   route.duration_s, route.waypoints.count);
-        fault_set_cause(fault, rules.data);
+                   found.count ? rules.text : "its limits with room for rounding", route.length_m,
+                   route.duration_s, route_waypoint_count(&route));
+        fault_set_cause(fault, rules.text);
         if (found.count)
-            fault_set_position(fault, found.items[0].position);
-        bytes_clear(&rules);
+            violation_blame(found.items, fault);
     }
     free(found.items);
     route_clear(&route);

@@ -7,8 +7,6 @@
 #include "planners/nsga2/hypervolume.h"
 
 enum { THIN_AT = 500, THIN_TO = 200 };
-/* Reported values that are closer than this count as equal, so that they still differ once printed. */
-#define SAME_VALUE 1e-9
 
 /* Puts the members that add most volume first, and returns their number. */
 static size_t order_by_volume(struct population *members, size_t wanted)
@@ -84,8 +82,7 @@ struct delivery {
     const struct airspace *airspace;
     struct editor *editors;
     const struct watch *watch;
-    struct route *routes;
-    atomic_bool has_route, was_cut;
+    struct path *paths;
 };
 
 static double true_exposure(const struct delivery *delivery, const struct vec3 *points, size_t count)
@@ -101,14 +98,14 @@ static double true_exposure(const struct delivery *delivery, const struct vec3 *
 
 static bool is_valid_without(const struct editor *editor, size_t index)
 {
-    struct vec3 points[4];
+    struct leg legs[3];
     size_t count = 0;
-    for (size_t i = index < 2 ? 0 : index - 2; i <= index + 2 && i < editor->route.count; i++)
-        if (i != index)
-            points[count++] = editor_node(editor, i)->at;
-    struct violations found = airspace_judge(editor->airspace, points, count);
-    free(found.items);
-    return !found.count;
+    for (size_t i = index < 2 ? 0 : index - 2, next; i <= index + 1 && i + 1 < editor->route.count;
+         i = next) {
+        next = i + 1 + (i + 1 == index);
+        legs[count++] = leg_between(editor_node(editor, i), editor_node(editor, next));
+    }
+    return legs_verify(&editor->airspace->verifier, &(struct legs){legs, count}, NULL);
 }
 
 /* Leaving a waypoint out never adds length, so it is free if it adds neither height nor exposure. */
@@ -142,7 +139,7 @@ static bool force(struct editor *editor, struct edit edit)
     return false;
 }
 
-/* Under the exacting airspace this moves a node only where rounding could break a rule. */
+/* Allowing for steep ground, this moves a node only where rounding could break a rule. */
 static void refit_heights(struct editor *editor)
 {
     for (size_t i = 1; i + 1 < editor->route.count; i++) {
@@ -155,9 +152,8 @@ static void deliver_one(void *context, size_t number, int thread_index)
 {
     struct delivery *delivery = context;
     struct editor *editor = &delivery->editors[thread_index];
-    if (watch_cancelled(delivery->watch) ||
-        (number > 0 && delivery->has_route && watch_stopped(delivery->watch))) {
-        delivery->was_cut = true;
+    if (watch_cancelled(delivery->watch) || (number > 0 && watch_stopped(delivery->watch))) {
+        delivery->paths[number] = track_in_the_air(delivery->chosen->items[number].genes);
         return;
     }
     editor_load(editor, delivery->airspace, delivery->chosen->items[number].genes, (struct prices){0});
@@ -170,89 +166,16 @@ static void deliver_one(void *context, size_t number, int thread_index)
                 i -= force(editor, (struct edit){i, i + 1});
     }
     struct track *track = editor_track(editor);
-    struct route *route = &delivery->routes[number];
-    struct violations found = {0};
-    struct fault ignored; /* only a cancel fails it */
-    *route = track_to_route(track);
-    if (route_verify(delivery->airspace->world, delivery->airspace->mission, route, delivery->watch, &found,
-                     &ignored) &&
-        route->valid)
-        delivery->has_route = true;
-    free(found.items);
+    delivery->paths[number] = track_in_the_air(track);
     track_release(track);
 }
 
-static bool is_as_good(const struct route *a, const struct route *b)
+void front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
+                   const struct watch *watch, struct paths *out)
 {
-    return a->length_m <= b->length_m * (1 + SAME_VALUE) && a->exposure <= b->exposure * (1 + SAME_VALUE) &&
-           a->mean_agl_m <= b->mean_agl_m + SAME_VALUE * fabs(b->mean_agl_m);
-}
-
-static int by_length(const void *first, const void *second)
-{
-    const struct route *a = first, *b = second;
-    if (a->length_m != b->length_m)
-        return a->length_m < b->length_m ? -1 : 1;
-    return (a->exposure > b->exposure) - (a->exposure < b->exposure);
-}
-
-/* Takes over the routes. An earlier one wins a tie. */
-static void keep_pareto_set(struct route *routes, size_t count, struct routes *out)
-{
-    for (struct route *route = routes; route < routes + count; route++) {
-        bool belongs = route->valid;
-        for (size_t i = 0; belongs && i < out->count; i++)
-            belongs = !is_as_good(&out->items[i], route);
-        if (!belongs) {
-            route_clear(route);
-            continue;
-        }
-        for (size_t i = out->count; i-- > 0;) {
-            if (is_as_good(route, &out->items[i])) {
-                route_clear(&out->items[i]);
-                out->items[i] = out->items[--out->count];
-            }
-        }
-        PUSH(out, *route);
-    }
-    if (out->count)
-        qsort(out->items, out->count, sizeof *out->items, by_length);
-}
-
-/* With radars, the route that alone dominates most; without, the shortest once waypoints count as length. */
-static size_t recommend(const struct airspace *airspace, const struct routes *routes)
-{
-    struct vec3 points[FRONT_MOST_ROUTES];
-    double gains[FRONT_MOST_ROUTES], least_m = INFINITY;
-    size_t best = 0;
-    for (size_t i = 0; i < routes->count; i++) {
-        const struct route *route = &routes->items[i];
-        double length_m = route->length_m + waypoint_worth_m(airspace) * (double)route->waypoints.count;
-        points[i] = (struct vec3){route->length_m, route->exposure, route->mean_agl_m};
-        best = length_m < least_m ? i : best;
-        least_m = lesser(length_m, least_m);
-    }
-    if (airspace->mission->radar_count)
-        hypervolume_pick(points, routes->count, hypervolume_reference(points, routes->count), 1, &best,
-                         gains);
-    return best;
-}
-
-bool front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
-                   const struct watch *watch, struct plan_result *result, bool *was_cut, struct fault *fault)
-{
-    struct airspace exacting = *airspace;
-    exacting.allows_for_steep_ground = true;
-    struct delivery delivery = {chosen, &exacting, editors, watch, NEW(struct route, chosen->count)};
+    struct airspace strict = *airspace;
+    strict.allows_for_steep_ground = true;
+    struct delivery delivery = {chosen, &strict, editors, watch, NEW(struct path, chosen->count)};
     parallel_for(watch, chosen->count, deliver_one, &delivery);
-    size_t withheld = 0;
-    for (size_t i = 0; i < chosen->count; i++)
-        withheld += delivery.routes[i].waypoints.count && !delivery.routes[i].valid;
-    figures_set(&result->stats, "withheld", (double)withheld);
-    keep_pareto_set(delivery.routes, chosen->count, &result->routes);
-    free(delivery.routes);
-    *was_cut = delivery.was_cut;
-    if (result->routes.count)
-        result->recommended = recommend(airspace, &result->routes);
-    return !watch_cancelled(watch) || watch_check(watch, fault);
+    *out = (struct paths){delivery.paths, chosen->count, chosen->count};
 }

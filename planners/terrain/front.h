@@ -4,8 +4,6 @@
 #include "planners/planner.h"
 #include "planners/terrain/editor.h"
 
-enum { FRONT_MOST_ROUTES = 100 };
-
 struct front {
     struct population members; /* feasible, and none as good as another in every objective */
 };
@@ -18,8 +16,6 @@ void front_clear(struct front *front);
  * list. */
 struct population front_choose(const struct front *front, const struct airspace *airspace, size_t wanted);
 
-/* Rids the chosen routes of needless waypoints, verifies them, and keeps a strict Pareto set, from short to
- * long. Past the deadline it stops once it has one route, and sets *was_cut. editors has one for each thread
- * of a crew. */
-bool front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
-                   const struct watch *watch, struct plan_result *result, bool *was_cut, struct fault *fault);
+/* Rids the chosen routes of needless waypoints while there is time. editors has one for each thread. */
+void front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
+                   const struct watch *watch, struct paths *out);

@@ -31,7 +31,8 @@ static struct member judge(const struct recipe_context *context, struct track *t
 {
     const struct airspace *airspace = &context->airspace;
     struct route route = track_to_route(track);
-    struct violations found = airspace_judge(airspace, route.waypoints.items, route.waypoints.count);
+    struct violations found = {0};
+    legs_verify(&airspace->verifier, &route.legs, &found);
     size_t work = 0;
     track->total = (struct costs){0};
     for (struct node *node = track->nodes; node + 1 < track->nodes + track->count; node++) {

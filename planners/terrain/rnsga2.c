@@ -1,4 +1,4 @@
-/* The terrain planner: from a mission to a verified Pareto set. */
+/* The terrain planner: from a mission to the paths of a Pareto set. */
 #include "planners/terrain/rnsga2.h"
 
 #include "models/base/memory.h"
@@ -54,17 +54,19 @@ static bool hold_viewsheds(struct planning *planning, struct fault *fault)
     return watch_check(request->watch, fault);
 }
 
-/* Times the delivery of one route, and ends the search early enough to deliver them all. */
+/* Times the delivery and the verifying of one route, and ends the search early enough to deliver them all. */
 static void reserve_delivery(struct planning *planning)
 {
-    const struct watch *watch = planning->request->watch;
+    const struct plan_request *request = planning->request;
+    const struct watch *watch = request->watch;
     struct plan_result trial = {0};
     struct fault ignored;
-    bool was_cut;
     double before_s = clock_seconds();
     front_deliver(&(struct population){planning->front.members.items, 1}, &planning->context.airspace,
-                  planning->context.editors, watch, &trial, &was_cut, &ignored);
-    double needed_s = FRONT_MOST_ROUTES * (clock_seconds() - before_s);
+                  planning->context.editors, watch, &trial.in_the_air);
+    PUSH(&trial.routes, route_of_mission(request->world, request->mission, trial.in_the_air.items));
+    route_verify(request->world, request->mission, trial.routes.items, watch, NULL, &ignored);
+    double needed_s = MOST_ROUTES * (clock_seconds() - before_s);
     planning->context.watch.deadline_s =
         watch->deadline_s - lesser(needed_s, MOST_DELIVERY_SHARE * (watch->deadline_s - planning->began_s));
     plan_result_clear(&trial);
@@ -72,8 +74,7 @@ static void reserve_delivery(struct planning *planning)
 
 static void show_front(struct planning *planning)
 {
-    struct population chosen =
-        front_choose(&planning->front, &planning->context.airspace, FRONT_MOST_ROUTES / 2);
+    struct population chosen = front_choose(&planning->front, &planning->context.airspace, MOST_ROUTES / 2);
     struct routes routes = {0};
     for (size_t i = 0; i < chosen.count; i++)
         PUSH(&routes, track_to_route(chosen.items[i].genes));
@@ -125,12 +126,11 @@ static bool deliver(struct planning *planning, const struct evolution *evolution
     const struct airspace *airspace = &planning->context.airspace;
     const struct watch *watch = planning->request->watch;
     if (planning->front.members.count) {
-        struct population chosen = front_choose(&planning->front, airspace, FRONT_MOST_ROUTES);
-        bool was_cut, delivered = front_deliver(&chosen, airspace, planning->context.editors, watch, result,
-                                                &was_cut, fault);
-        planning->was_cut |= was_cut;
+        struct population chosen = front_choose(&planning->front, airspace, MOST_ROUTES);
+        front_deliver(&chosen, airspace, planning->context.editors, watch, &result->in_the_air);
+        planning->was_cut |= watch_stopped(watch);
         free(chosen.items);
-        return delivered;
+        return true;
     }
     const struct member *best = NULL;
     for (const struct population *population = evolution->populations;
@@ -159,24 +159,10 @@ static bool evolve_routes(struct planning *planning, struct plan_result *result,
     return delivered;
 }
 
-static bool goes_nowhere(const struct mission *mission)
+static bool stay_in_place(struct plan_result *result)
 {
-    for (size_t i = 1; i < mission->stop_count; i++)
-        if (vec3_distance(mission->stops[0], mission->stops[i]) > 1e-6)
-            return false;
+    PUSH(&result->in_the_air, (struct path){0});
     return true;
-}
-
-static bool stay_in_place(const struct plan_request *request, struct plan_result *result, struct fault *fault)
-{
-    struct route route = {0};
-    struct violations found = {0};
-    PUSH(&route.waypoints, request->mission->stops[0]);
-    PUSH(&route.waypoints, request->mission->stops[0]);
-    bool verified = route_verify(request->world, request->mission, &route, request->watch, &found, fault);
-    PUSH(&result->routes, route);
-    free(found.items);
-    return verified;
 }
 
 static void planning_clear(struct planning *planning)
@@ -205,8 +191,8 @@ static bool plan(const struct plan_request *request, struct plan_result *result,
                                 .request = request,
                                 .began_s = clock_seconds()};
     bool planned = airspace_place_stops(&planning.context.airspace, request->watch, fault) &&
-                   (goes_nowhere(request->mission) ? stay_in_place(request, result, fault)
-                                                   : evolve_routes(&planning, result, fault));
+                   (mission_goes_nowhere(request->mission) ? stay_in_place(result)
+                                                           : evolve_routes(&planning, result, fault));
     planning_clear(&planning);
     return planned;
 }

@@ -1,7 +1,4 @@
 /* The given points of a mission: whether each can be flown to, and what the planner makes of it. */
-
-#include <string.h>
-
 #include "models/base/memory.h"
 #include "planners/terrain/corridor.h"
 
@@ -11,7 +8,6 @@ enum { BEARINGS = 32, RINGS = 100 };
 
 struct inspection {
     const struct airspace *airspace;
-
     struct corridor corridor;
     bool may_be_low; /* as the first or the last stop */
 };
@@ -21,23 +17,15 @@ static double agl_of(const struct airspace *airspace, struct vec3 point)
     return point.z - terrain_ground(airspace->world->terrain, vec3_xy(point));
 }
 
-/* The first rule that a path breaks, by the verifier; its rule is NULL if there is none. */
-static struct violation first_violation(const struct inspection *inspection, struct vec3 *points,
-                                        size_t count)
+/* A stop's vertical leg, if it has one, and then hovering at its top. */
+static bool is_blocked(const struct inspection *inspection, struct vec3 foot, struct vec3 top,
+                       struct violation *first)
 {
-    struct mission mission = *inspection->airspace->mission;
-    mission.vehicle = mission_defaults(WORLD_TERRAIN).vehicle; /* its limits do not bear on a single point */
-    struct airspace airspace = {inspection->airspace->world, &mission};
-    struct violations found = airspace_judge(&airspace, points, count);
-    struct violation first = found.count ? found.items[0] : (struct violation){0};
-    free(found.items);
-    return first;
-}
-
-/* The middle leg is never exempt. */
-static struct violation hovering_violation(const struct inspection *inspection, struct vec3 point)
-{
-    return first_violation(inspection, (struct vec3[]){point, point, point, point}, 4);
+    struct verifier verifier = inspection->airspace->verifier;
+    verifier.rules &= rules_in(RULES_OF_POSITION);
+    struct leg legs[] = {{LEG_TAKE_OFF, foot, top}, {LEG_LINE, top, top}};
+    bool hovers = foot.z == top.z;
+    return legs_break(&verifier, &(struct legs){legs + hovers, 2 - hovers}, first);
 }
 
 static struct range heights_at(struct inspection *inspection, const struct node *node)
@@ -68,17 +56,12 @@ static bool fit_node(struct inspection *inspection, struct node *node)
 
 static bool is_low(const struct inspection *inspection, struct vec3 point)
 {
-    double agl_m = agl_of(inspection->airspace, point),
-           below_m = inspection->airspace->mission->limits.min_agl_m - agl_m;
-    /* Even where min_agl allows it, no leg but a vertical one leaves a point that all but touches the ground.
-     */
     return inspection->may_be_low &&
-           (below_m > HEIGHT_SLACK_M / 2 || agl_m < ROOM_M / 2 ||
-            (below_m > -HEIGHT_SLACK_M && hovering_violation(inspection, point).rule));
+           point_is_low(inspection->airspace->world, inspection->airspace->mission, point);
 }
 
-static struct violation take_off_violation(struct inspection *inspection, struct vec3 foot,
-                                           struct node *overhead)
+static bool take_off_is_blocked(struct inspection *inspection, struct vec3 foot, struct node *overhead,
+                                struct violation *first)
 {
     *overhead = (struct node){foot, .kind = NODE_OVERHEAD};
     if (!fit_node(inspection, overhead)) {
@@ -87,7 +70,7 @@ static struct violation take_off_violation(struct inspection *inspection, struct
         overhead->at.z = greater(lesser(ground_m + airspace->ceiling_agl_m, airspace->ceiling_z),
                                  ground_m + airspace->floor_agl_m);
     }
-    return first_violation(inspection, (struct vec3[]){foot, overhead->at, overhead->at, overhead->at}, 4);
+    return is_blocked(inspection, foot, overhead->at, first);
 }
 
 /* The free point over a place that is most like the blocked one: a take-off stays a take-off. */
@@ -96,15 +79,16 @@ static bool free_point_at(struct inspection *inspection, struct vec2 place, stru
 {
     const struct airspace *airspace = inspection->airspace;
     struct node node = free_node(airspace, place, blocked.z), overhead;
+    struct violation broken;
     struct range range = heights_at(inspection, &node);
     if (range_is_empty(range))
         return false;
     *out = (struct vec3){place.x, place.y, clamp(blocked.z, range.low + SHIFT_M, range.high - SHIFT_M)};
     if (is_low(inspection, blocked)) {
         out->z += greater(agl_of(airspace, blocked), 0) - agl_of(airspace, *out);
-        return !take_off_violation(inspection, *out, &overhead).rule;
+        return !take_off_is_blocked(inspection, *out, &overhead, &broken);
     }
-    return !hovering_violation(inspection, *out).rule;
+    return !is_blocked(inspection, *out, *out, &broken);
 }
 
 static void find_nearest_free(struct inspection *inspection, struct vec3 blocked, const struct watch *watch,
@@ -134,45 +118,47 @@ static void describe(const struct inspection *inspection, size_t stop, const str
 {
     const struct mission *mission = inspection->airspace->mission;
     const struct limits *limits = &mission->limits;
-    const char *rule = broken->rule;
+    enum rule rule = broken->rule;
     double agl_m = agl_of(inspection->airspace, mission->stops[stop]);
-    if (agl_m < 0 && (strcmp(rule, "obstacle") == 0 || strcmp(rule, "min_agl") == 0)) {
-        rule = "obstacle";
+    if (agl_m < 0 && (rule == RULE_OBSTACLE || rule == RULE_MIN_AGL)) {
+        rule = RULE_OBSTACLE;
         mission_stop_blocked(mission, stop, fault, "is %.2f m under the ground. Give its height as agl.",
                              -agl_m);
-    } else if (strcmp(rule, "min_agl") == 0) {
+    } else if (rule == RULE_MIN_AGL) {
         mission_stop_blocked(
             mission, stop, fault,
             "is %.2f m above the ground, under min_agl (%g m). A route is lower only where it "
             "takes off and where it ends. Raise the point, or lower min_agl.",
             agl_m, limits->min_agl_m);
-    } else if (strcmp(rule, "max_agl") == 0) {
+    } else if (rule == RULE_MAX_AGL) {
         mission_stop_blocked(mission, stop, fault,
                              "needs a height %.2f m over max_agl (%g m). Lower the point, or raise max_agl.",
                              broken->amount, limits->max_agl_m);
-    } else if (strcmp(rule, "max_amsl") == 0) {
+    } else if (rule == RULE_MAX_AMSL) {
         mission_stop_blocked(mission, stop, fault,
                              "needs a height %.2f m over max_amsl (%g m). Move the point, or raise max_amsl.",
                              broken->amount, limits->max_amsl_m);
-    } else if (strcmp(rule, "radar") == 0) {
+    } else if (rule == RULE_RADAR) {
         mission_stop_blocked(mission, stop, fault, "is %.1f m inside the inner radius of radar %d. Move it.",
-                             broken->amount, broken->index);
-    } else if (strcmp(rule, "zone") == 0) {
-        mission_stop_blocked(mission, stop, fault, "is %s zone %d, or its vertical leg is. Move it.",
+                             broken->amount, broken->index + 1);
+    } else if (rule == RULE_ZONE) {
+        mission_stop_blocked(mission, stop, fault, "is %s zone %s, or its vertical leg is. Move it.",
                              mission->zones[broken->index].keep_in ? "outside keep-in" : "inside",
-                             broken->index);
+                             zone_label(&mission->zones[broken->index], (size_t)broken->index).text);
     } else if (broken->is_at_zone) {
         mission_stop_blocked(
             mission, stop, fault,
-            "is within the margin (%g m) of the boundary of zone %d. Move it, or lower margin.",
-            limits->margin_m, broken->index);
+            "is within the margin (%g m) of the boundary of zone %s. Move it, or lower margin.",
+            limits->margin_m, zone_label(&mission->zones[broken->index], (size_t)broken->index).text);
     } else {
         mission_stop_blocked(mission, stop, fault,
                              "has a void, or ground as high as the aircraft, within the margin (%g m). Move "
                              "it, or lower margin.",
                              limits->margin_m);
     }
-    fault_set_cause(fault, rule);
+    violation_blame(broken, fault);
+    fault_set_position(fault, mission->stops[stop]);
+    fault_set_cause(fault, rule_name(rule));
 }
 
 /* A stop over the foot of a vertical leg is that leg's top, and a stop that is repeated counts once. */
@@ -208,9 +194,9 @@ static bool place_stop(struct airspace *airspace, struct inspection *inspection,
         return false;
     }
     bool low = is_low(inspection, node.at);
-    struct violation broken =
-        low ? take_off_violation(inspection, node.at, &overhead) : hovering_violation(inspection, node.at);
-    if (broken.rule) {
+    struct violation broken;
+    if (low ? take_off_is_blocked(inspection, node.at, &overhead, &broken)
+            : is_blocked(inspection, node.at, node.at, &broken)) {
         describe(inspection, stop, &broken, fault);
         find_nearest_free(inspection, node.at, watch, fault);
         return false;
@@ -244,9 +230,6 @@ bool airspace_place_stops(struct airspace *airspace, const struct watch *watch, 
     for (size_t stop = 0; placed && stop < mission->stop_count; stop++) {
         inspection.may_be_low = stop == 0 || stop + 1 == mission->stop_count;
         placed = place_stop(airspace, &inspection, stop, watch, fault);
-        if (stop > 0)
-            airspace->direct_m +=
-                vec2_distance(vec3_xy(mission->stops[stop - 1]), vec3_xy(mission->stops[stop]));
         if (is_at_edge(airspace->world->terrain, mission->stops[stop]))
             airspace->edge_room_m = 0;
     }

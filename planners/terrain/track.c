@@ -26,14 +26,9 @@ double track_mean_agl(const struct track *track)
     return track->total.area_m2 / greater(track->total.length_m, 1e-9);
 }
 
-double waypoint_worth_m(const struct airspace *airspace)
-{
-    return clamp(airspace->direct_m / 2000, 0.05, 3);
-}
-
 struct member track_member(const struct airspace *airspace, struct track *track)
 {
-    double each_m = airspace->mission->radar_count ? 0 : waypoint_worth_m(airspace);
+    double each_m = airspace->mission->radar_count ? 0 : airspace->waypoint_worth_m;
     return (struct member){.genes = track,
                            .objectives = {track->total.length_m + each_m * (double)track->count,
                                           track->total.exposure, track_mean_agl(track)},
@@ -42,11 +37,18 @@ struct member track_member(const struct airspace *airspace, struct track *track)
 
 struct route track_to_route(const struct track *track)
 {
-    struct route route = {.waypoints = {NEW(struct vec3, track->count), track->count, track->count},
-                          .length_m = track->total.length_m,
-                          .exposure = track->total.exposure,
-                          .mean_agl_m = track_mean_agl(track)};
-    for (size_t i = 0; i < track->count; i++)
-        route.waypoints.items[i] = track->nodes[i].at;
+    struct route route = {track->nodes[0].at, .length_m = track->total.length_m,
+                          .exposure = track->total.exposure, .mean_agl_m = track_mean_agl(track)};
+    for (size_t i = 1; i < track->count; i++)
+        route_add(&route, leg_between(&track->nodes[i - 1], &track->nodes[i]));
     return route;
+}
+
+struct path track_in_the_air(const struct track *track)
+{
+    struct path path = {0};
+    for (size_t i = 0; i < track->count; i++)
+        if (track->nodes[i].kind != NODE_LOW_STOP)
+            PUSH(&path, track->nodes[i].at);
+    return path;
 }

@@ -36,7 +36,7 @@ double track_mean_agl(const struct track *track);
 /* Without radars, each waypoint counts as some length, since then a route is wanted that is short and simple.
  */
 struct member track_member(const struct airspace *airspace, struct track *track);
-double waypoint_worth_m(const struct airspace *airspace);
 
 /* Its measures are the track's estimates, and it is not yet verified. */
 struct route track_to_route(const struct track *track);
+struct path track_in_the_air(const struct track *track);

@@ -27,7 +27,7 @@ static double effort(const struct airspace *airspace)
 
 static double least_waypoint_price(const struct airspace *airspace, double height_price)
 {
-    double worth_m = waypoint_worth_m(airspace);
+    double worth_m = airspace->waypoint_worth_m;
     return airspace->mission->radar_count ? worth_m * (0.02 + 2.5 * height_price)
                                           : worth_m * (1 + 100 * height_price);
 }

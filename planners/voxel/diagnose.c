@@ -232,9 +232,9 @@ bool diagnose_no_route(const struct scene *scene, size_t stop, struct fault *fau
         stop = sealed_stretch(scene, stop);
     struct bytes text = {0};
     bytes_add_text(&text, "No route leads from ");
-    scene_add_stop_name(scene, stop, &text);
+    bytes_add_text(&text, mission_stop_name(&scene->mission, stop).text);
     bytes_add_text(&text, " to ");
-    scene_add_stop_name(scene, stop + 1, &text);
+    bytes_add_text(&text, mission_stop_name(&scene->mission, stop + 1).text);
     bytes_printf(&text, " for a vehicle with a radius of %g m.", scene->mission.vehicle.radius_m);
     size_t plain_size = text.size;
     add_remedies(&text, remedies, "There is one");

@@ -8,11 +8,6 @@
 
 enum { LEG_DIRECTIONS = 20000 };
 
-enum rule { MAX_TURN, MAX_CLIMB, MAX_DESCENT, MIN_LEG, MAX_LENGTH, MAX_DURATION, MAX_WAYPOINTS, NOT_A_LIMIT };
-
-static const char *const rule_names[] = {"max_turn",   "max_climb",    "max_descent",  "min_leg",
-                                         "max_length", "max_duration", "max_waypoints"};
-
 static struct marks marks_of(const struct path *stops, const struct path *path)
 {
     struct marks course = {0};
@@ -41,13 +36,13 @@ static void spend(struct limits *left, const struct vehicle *vehicle, struct vec
 }
 
 /* A stop that is higher than the one before it is out of reach of a vehicle that may not climb. */
-static unsigned hopeless_rules(const struct vehicle *vehicle, const struct path *stops)
+static rule_set hopeless_rules(const struct vehicle *vehicle, const struct path *stops)
 {
-    unsigned rules = 0;
+    rule_set rules = 0;
     for (size_t i = 1; i < stops->count; i++) {
         double rise_m = stops->items[i].z - stops->items[i - 1].z;
-        rules |= (unsigned)(rise_m > VERIFY_SLACK && vehicle->max_climb_deg == 0) << MAX_CLIMB;
-        rules |= (unsigned)(rise_m < -VERIFY_SLACK && vehicle->max_descent_deg == 0) << MAX_DESCENT;
+        rules |= (rule_set)(rise_m > VERIFY_SLACK && vehicle->max_climb_deg == 0) << RULE_MAX_CLIMB;
+        rules |= (rule_set)(rise_m < -VERIFY_SLACK && vehicle->max_descent_deg == 0) << RULE_MAX_DESCENT;
     }
     return rules;
 }
@@ -94,15 +89,7 @@ void limits_fit(const struct scene *scene, const struct path *stops, struct path
     free(course.items);
 }
 
-static enum rule rule_named(const char *name)
-{
-    enum rule rule = 0;
-    while (rule < NOT_A_LIMIT && strcmp(rule_names[rule], name) != 0)
-        rule++;
-    return rule;
-}
-
-static bool breaks(unsigned rules, enum rule rule)
+static bool breaks(rule_set rules, enum rule rule)
 {
     return rules >> rule & 1;
 }
@@ -110,17 +97,16 @@ static bool breaks(unsigned rules, enum rule rule)
 void shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
                     const struct violations *found)
 {
-    struct shortfall this = {
-        0, found->items[0], route->length_m, route->duration_s, route->waypoints.count, best->is_exact};
-    for (size_t i = 0; i < found->count; i++)
-        this.rules |= 1U << rule_named(found->items[i].rule);
+    struct shortfall this = {rules_broken(found),         found->items[0], route->length_m, route->duration_s,
+                             route_waypoint_count(route), best->is_exact};
     if (!best->rules || __builtin_popcount(this.rules) < __builtin_popcount(best->rules) ||
-        (this.rules == best->rules && breaks(this.rules, MAX_DURATION) && this.duration_s < best->duration_s))
+        (this.rules == best->rules && breaks(this.rules, RULE_MAX_DURATION) &&
+         this.duration_s < best->duration_s))
         *best = this;
     bool slowed_by_height = route->duration_s > 1.0001 * route->length_m / scene->mission.vehicle.speed_mps;
-    best->shape_is_broken = this.rules % (1U << MAX_LENGTH);
-    best->level_may_help = breaks(this.rules, MAX_CLIMB) || breaks(this.rules, MAX_DESCENT) ||
-                           (breaks(this.rules, MAX_DURATION) && slowed_by_height);
+    best->shape_is_broken = this.rules & rules_in(RULES_OF_SHAPE);
+    best->level_may_help = breaks(this.rules, RULE_MAX_CLIMB) || breaks(this.rules, RULE_MAX_DESCENT) ||
+                           (breaks(this.rules, RULE_MAX_DURATION) && slowed_by_height);
 }
 
 static void add_limit(struct bytes *text, const struct shortfall *best, const struct mission *mission,
@@ -128,24 +114,28 @@ static void add_limit(struct bytes *text, const struct shortfall *best, const st
 {
     const struct vehicle *vehicle = &mission->vehicle;
     const struct limits *limits = &mission->limits;
-    double values[] = {vehicle->max_turn_deg,        vehicle->max_climb_deg, vehicle->max_descent_deg,
-                       vehicle->min_leg_m,           limits->max_length_m,   limits->max_duration_s,
-                       (double)limits->max_waypoints};
-    static const char *const units[] = {" degrees", " degrees", " degrees", " m", " m", " s", ""};
-    bytes_printf(text, "%s%s of %g%s", text->size ? " and " : "", rule_names[rule], values[rule],
-                 units[rule]);
-    if (rule >= MAX_LENGTH) {
-        double reached[] = {best->length_m, best->duration_s, (double)best->waypoints};
-        bytes_printf(text, " (the best route found takes %.6g%s)", reached[rule - MAX_LENGTH], units[rule]);
-    }
+    double values[RULE_COUNT] = {[RULE_MAX_TURN] = vehicle->max_turn_deg,
+                                 [RULE_MAX_CLIMB] = vehicle->max_climb_deg,
+                                 [RULE_MAX_DESCENT] = vehicle->max_descent_deg,
+                                 [RULE_MIN_LEG] = vehicle->min_leg_m,
+                                 [RULE_MAX_LENGTH] = limits->max_length_m,
+                                 [RULE_MAX_DURATION] = limits->max_duration_s,
+                                 [RULE_MAX_WAYPOINTS] = (double)limits->max_waypoints};
+    double reached[RULE_COUNT] = {[RULE_MAX_LENGTH] = best->length_m,
+                                  [RULE_MAX_DURATION] = best->duration_s,
+                                  [RULE_MAX_WAYPOINTS] = (double)best->waypoints};
+    bytes_printf(text, "%s%s of %g %s", text->size ? " and " : "", rule_name(rule), values[rule],
+                 rule_unit(rule));
+    if (breaks(rules_in(RULES_OF_TOTALS), rule))
+        bytes_printf(text, " (the best route found takes %.6g %s)", reached[rule], rule_unit(rule));
 }
 
-static unsigned shape_rules(const struct vehicle *vehicle)
+static rule_set shape_rules(const struct vehicle *vehicle)
 {
-    return (unsigned)(vehicle->max_turn_deg < 180) << MAX_TURN |
-           (unsigned)(vehicle->max_climb_deg < 90) << MAX_CLIMB |
-           (unsigned)(vehicle->max_descent_deg < 90) << MAX_DESCENT |
-           (unsigned)(vehicle->min_leg_m > 0) << MIN_LEG;
+    return (rule_set)(vehicle->max_turn_deg < 180) << RULE_MAX_TURN |
+           (rule_set)(vehicle->max_climb_deg < 90) << RULE_MAX_CLIMB |
+           (rule_set)(vehicle->max_descent_deg < 90) << RULE_MAX_DESCENT |
+           (rule_set)(vehicle->min_leg_m > 0) << RULE_MIN_LEG;
 }
 
 size_t limits_most_bytes(const struct vehicle *vehicle)
@@ -177,16 +167,14 @@ static bool stops_have_room(const struct scene *scene, const struct path *stops,
         double longest_m = longest_leg_m(scene, stops->items[stop]);
         if (longest_m >= scene->mission.vehicle.min_leg_m || watch_cancelled(scene->watch))
             continue;
-        struct bytes name = {0};
-        scene_add_stop_name(scene, stop, &name);
         fault_fill(fault, FAULT_NOT_FOUND_IN_TIME, "/vehicle/min_leg",
                    "A clear route exists, but the longest straight leg found at %s is %.3g m, less than "
                    "min_leg of %g m. "
                    "Move that point into the open, or relax that limit.",
-                   name.data, longest_m, scene->mission.vehicle.min_leg_m);
-        fault_set_cause(fault, rule_names[MIN_LEG]);
+                   mission_stop_name(&scene->mission, stop).text, longest_m,
+                   scene->mission.vehicle.min_leg_m);
+        fault_set_cause(fault, rule_name(RULE_MIN_LEG));
         fault_set_position(fault, scene->mission.stops[stop]);
-        bytes_clear(&name);
         return false;
     }
     return true;
@@ -194,7 +182,7 @@ static bool stops_have_room(const struct scene *scene, const struct path *stops,
 
 /* The limits that no route can keep. None beats the straight legs between the stops, or the shortest path on
  * the grid; for the rest the search is not exhaustive. */
-static unsigned proved_rules(const struct shortfall *best, const struct mission *mission,
+static rule_set proved_rules(const struct shortfall *best, const struct mission *mission,
                              const struct path *stops)
 {
     struct limits left = limits_left(mission, stops);
@@ -202,10 +190,10 @@ static unsigned proved_rules(const struct shortfall *best, const struct mission 
         best->is_exact && !shape_rules(&mission->vehicle) && best->waypoints < mission->limits.max_waypoints;
     return best->rules &
            (hopeless_rules(&mission->vehicle, stops) |
-            (unsigned)(left.max_length_m < 0 || shortest) << MAX_LENGTH |
-            (unsigned)(left.max_duration_s < 0) << MAX_DURATION |
-            (unsigned)(left.max_waypoints <= stops->count && stops->count <= 2) << MAX_WAYPOINTS |
-            (unsigned)(left.max_waypoints < stops->count) << MAX_WAYPOINTS);
+            (rule_set)(left.max_length_m < 0 || shortest) << RULE_MAX_LENGTH |
+            (rule_set)(left.max_duration_s < 0) << RULE_MAX_DURATION |
+            (rule_set)(left.max_waypoints <= stops->count && stops->count <= 2) << RULE_MAX_WAYPOINTS |
+            (rule_set)(left.max_waypoints < stops->count) << RULE_MAX_WAYPOINTS);
 }
 
 void shortfall_explain(const struct shortfall *best, const struct scene *scene, const struct path *stops,
@@ -215,23 +203,16 @@ void shortfall_explain(const struct shortfall *best, const struct scene *scene, 
         watch_check(scene->watch, fault);
         return;
     }
-    if (breaks(best->rules, NOT_A_LIMIT)) {
-        fault_fill(fault, FAULT_INTERNAL, "", "The planned route breaks the rule %s, and was withheld.",
-                   best->first.rule);
-        return;
-    }
     /* Limits on the shape are met together or not at all, so each that is set has a part in a failure. */
-    unsigned proved = proved_rules(best, &scene->mission, stops),
+    rule_set proved = proved_rules(best, &scene->mission, stops),
              shape = shape_rules(&scene->mission.vehicle);
     if (!proved && best->rules & shape && !stops_have_room(scene, stops, fault))
         return;
-    unsigned named = proved ? proved : best->rules | (best->rules & shape ? shape : 0);
-    struct bytes limits = {0}, names = {0};
-    for (enum rule rule = 0; rule < NOT_A_LIMIT; rule++)
-        if (breaks(named, rule)) {
+    rule_set named = proved ? proved : best->rules | (best->rules & shape ? shape : 0);
+    struct bytes limits = {0};
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        if (breaks(named, rule))
             add_limit(&limits, best, &scene->mission, rule);
-            bytes_printf(&names, "%s%s", names.size ? "," : "", rule_names[rule]);
-        }
     enum rule first = (enum rule)__builtin_ctz(named & best->rules);
     fault_fill(fault,
                proved           ? FAULT_NO_ROUTE
@@ -240,9 +221,8 @@ void shortfall_explain(const struct shortfall *best, const struct scene *scene, 
                "", "A clear route exists, but none %s within %s. Relax %s%s.", proved ? "stays" : "was found",
                limits.data, named == 1U << first ? "that limit" : "these limits",
                !proved && watch_stopped(scene->watch) ? ", or raise time_limit" : "");
-    fault_nest(fault, "/%s/%s", first < MAX_LENGTH ? "vehicle" : "limits", rule_names[first]);
-    fault_set_cause(fault, names.data);
+    fault_nest(fault, "/%s/%s", breaks(shape, first) ? "vehicle" : "limits", rule_name(first));
+    fault_set_cause(fault, rule_names(named).text);
     fault_set_position(fault, best->first.position);
     bytes_clear(&limits);
-    bytes_clear(&names);
 }

@@ -11,7 +11,7 @@ size_t limits_most_bytes(const struct vehicle *vehicle);
 
 /* How the best of the routes tried falls short. Start with is_exact alone set. */
 struct shortfall {
-    unsigned rules; /* a bit for each limit that it breaks */
+    rule_set rules; /* that it breaks */
     struct violation first;
     double length_m, duration_s;
     size_t waypoints;

@@ -1,4 +1,4 @@
-/* A voxel mission: find the stops' cells, join each to the next, shorten, meet the limits, verify. */
+/* A voxel mission: find the stops' cells, join each to the next, shorten, and meet the limits. */
 #include "planners/voxel/pipeline.h"
 
 #include "models/base/memory.h"
@@ -18,6 +18,8 @@ struct work {
     struct scene scene;
     struct watch learner_watch;
     struct path airborne; /* one point for each stop */
+    struct path path;     /* through them */
+    bool keeps_limits;
     const struct grid *grid;
     size_t stretch; /* the stop that is being joined to the next */
 };
@@ -79,13 +81,13 @@ static bool join_on_grid(struct work *work, const struct grid *grid, struct vec3
     return watch_check(scene->watch, fault) && fault_set(fault, FAULT_NO_ROUTE, "There is no route.");
 }
 
-static void add_cells(const struct grid *grid, const struct cell_path *cells, struct route *route)
+static void add_cells(const struct grid *grid, const struct cell_path *cells, struct plan_result *result)
 {
-    route->grid_length_m += grid_path_length_m(grid, cells);
+    result->grid_length_m += grid_path_length_m(grid, cells);
     for (size_t i = 0; i < cells->count; i++) {
         struct cell voxel = cell_shifted(cells->items[i], grid->half_step);
-        if (!route->cells.count || !cell_equal(voxel, route->cells.items[route->cells.count - 1]))
-            PUSH(&route->cells, voxel);
+        if (!result->cells.count || !cell_equal(voxel, result->cells.items[result->cells.count - 1]))
+            PUSH(&result->cells, voxel);
     }
 }
 
@@ -104,25 +106,25 @@ static bool is_slow(const struct work *work)
            figures_number(&work->result->stats, "expansions") > QUICK_SEARCH_EXPANSIONS;
 }
 
-static bool add_stretch(struct work *work, const struct grid *costs, struct route *route, struct fault *fault)
+static bool add_stretch(struct work *work, const struct grid *costs, struct fault *fault)
 {
     struct vec3 from = work->airborne.items[work->stretch], to = work->airborne.items[work->stretch + 1];
     struct cell_path cells = {0};
     bool joined = join_on_grid(work, costs, from, to, &cells, fault);
     if (!joined && may_fly_straight(work, from, to, fault)) {
-        route->grid_length_m += vec3_distance(from, to);
+        work->result->grid_length_m += vec3_distance(from, to);
         joined = true;
     }
     if (joined) {
         struct path path = {0};
-        add_cells(work->grid, &cells, route);
+        add_cells(work->grid, &cells, work->result);
         PUSH(&path, from);
         add_turning_points(work->grid, &cells, &path);
         PUSH(&path, to);
         shorten(&work->scene, is_slow(work), &path);
         for (size_t i = 1; i < path.count; i++)
-            if (vec3_distance(path.items[i], route->waypoints.items[route->waypoints.count - 1]) > 0)
-                PUSH(&route->waypoints, path.items[i]);
+            if (vec3_distance(path.items[i], work->path.items[work->path.count - 1]) > 0)
+                PUSH(&work->path, path.items[i]);
         free(path.items);
     }
     free(cells.items);
@@ -130,54 +132,39 @@ static bool add_stretch(struct work *work, const struct grid *costs, struct rout
 }
 
 /* The part of the route between take-off and landing, with heights counted `height_factor` times. */
-static bool join_stops(struct work *work, double height_factor, struct route *route, struct fault *fault)
+static bool join_stops(struct work *work, double height_factor, struct fault *fault)
 {
     struct grid costs = height_factor == 1 ? *work->grid : grid_stretched(work->grid, height_factor);
-    route_clear(route);
-    PUSH(&route->waypoints, work->airborne.items[0]);
+    work->path.count = work->result->cells.count = 0;
+    work->result->grid_length_m = 0;
+    PUSH(&work->path, work->airborne.items[0]);
     for (work->stretch = 0; work->stretch + 1 < work->airborne.count; work->stretch++)
-        if (!add_stretch(work, &costs, route, fault))
+        if (!add_stretch(work, &costs, fault))
             return false;
     return true;
 }
 
-static bool goes_nowhere(const struct mission *mission)
-{
-    for (size_t stop = 1; stop < mission->stop_count; stop++)
-        if (vec3_distance(mission->stops[0], mission->stops[stop]) > 0)
-            return false;
-    return true;
-}
-
-static void add_vertical_legs(const struct mission *mission, struct path *path)
-{
-    struct vec3 start = mission->stops[0], end = mission->stops[mission->stop_count - 1];
-    if (goes_nowhere(mission))
-        path->items[0] = start; /* no need to take off */
-    if (path->items[0].z != start.z) {
-        PUSH(path, start);
-        memmove(path->items + 1, path->items, (path->count - 1) * sizeof start);
-        path->items[0] = start;
-    }
-    if (path->count == 1 || path->items[path->count - 1].z != end.z)
-        PUSH(path, end);
-}
-
-/* True, with or without a valid route, unless the fault is set. */
-static bool try_route(struct work *work, double height_factor, struct route *route,
-                      struct shortfall *shortfall, struct fault *fault)
+/* True, whether or not the path keeps the limits, unless the fault is set. */
+static bool try_route(struct work *work, double height_factor, struct shortfall *shortfall,
+                      struct fault *fault)
 {
     const struct scene *scene = &work->scene;
-    if (!join_stops(work, height_factor, route, fault))
+    const struct mission *mission = work->request->mission;
+    if (!join_stops(work, height_factor, fault))
         return false;
-    limits_fit(scene, &work->airborne, &route->waypoints);
-    add_vertical_legs(&scene->mission, &route->waypoints);
+    if (mission_goes_nowhere(mission))
+        work->path.count = 0; /* no need to take off */
+    else
+        limits_fit(scene, &work->airborne, &work->path);
+    struct route whole = route_of_mission(scene->world, mission, &work->path);
+    struct verifier verifier = verifier_of(scene->world, mission, RULES_OF_SHAPE | RULES_OF_TOTALS);
     struct violations found = {0};
-    bool judged = route_verify(scene->world, work->request->mission, route, scene->watch, &found, fault);
-    if (judged && !route->valid)
-        shortfall_note(shortfall, scene, route, &found);
+    route_time(&mission->vehicle, &whole);
+    if (!(work->keeps_limits = legs_verify(&verifier, &whole.legs, &found)))
+        shortfall_note(shortfall, scene, &whole, &found);
     free(found.items);
-    return judged;
+    route_clear(&whole);
+    return true;
 }
 
 /* Lengthens a take-off or landing toward a height, as far as there is room. Returns whether it did. */
@@ -198,17 +185,17 @@ static bool raise_vertical_leg(struct work *work, size_t stop, double height_m)
 
 /* From a floor between obstacles the only way out may be up. Whether a route is valid whose vertical legs
  * rise to the top of the one that failed. */
-static bool try_higher_take_off(struct work *work, struct route *route, struct shortfall *shortfall)
+static bool try_higher_take_off(struct work *work, struct shortfall *shortfall)
 {
     double highest_m = -INFINITY;
-    for (size_t i = 0; i < route->waypoints.count; i++)
-        highest_m = greater(highest_m, route->waypoints.items[i].z);
+    for (size_t i = 0; i < work->path.count; i++)
+        highest_m = greater(highest_m, work->path.items[i].z);
     size_t last = work->airborne.count - 1;
     struct vec3 first_top = work->airborne.items[0], last_top = work->airborne.items[last];
     bool raised = raise_vertical_leg(work, 0, highest_m);
     raised |= raise_vertical_leg(work, last, highest_m);
     struct fault of_the_detour;
-    bool valid = raised && try_route(work, 1, route, shortfall, &of_the_detour) && route->valid;
+    bool valid = raised && try_route(work, 1, shortfall, &of_the_detour) && work->keeps_limits;
     work->airborne.items[0] = first_top;
     work->airborne.items[last] = last_top;
     work->stretch = last;
@@ -216,20 +203,20 @@ static bool try_higher_take_off(struct work *work, struct route *route, struct s
 }
 
 /* Routes that keep their height are tried in turn when the shortest is too steep or too slow. */
-static bool plan_on_grid(struct work *work, struct route *route, struct fault *fault)
+static bool plan_on_grid(struct work *work, struct fault *fault)
 {
     static const double height_factors[] = {1, 4, 30};
     const struct scene *scene = &work->scene;
     struct shortfall shortfall = {.is_exact = !is_learning(work)};
     for (size_t attempt = 0; attempt < COUNT(height_factors); attempt++) {
-        if (!try_route(work, height_factors[attempt], route, &shortfall, fault))
+        if (!try_route(work, height_factors[attempt], &shortfall, fault))
             return false;
-        if (route->valid)
+        if (work->keeps_limits)
             return true;
         if (is_learning(work) || watch_stopped(scene->watch))
             break;
         bool level_may_help = shortfall.level_may_help;
-        if (attempt == 0 && shortfall.shape_is_broken && try_higher_take_off(work, route, &shortfall))
+        if (attempt == 0 && shortfall.shape_is_broken && try_higher_take_off(work, &shortfall))
             return true;
         if (!level_may_help || watch_stopped(scene->watch))
             break;
@@ -238,12 +225,11 @@ static bool plan_on_grid(struct work *work, struct route *route, struct fault *f
     return false;
 }
 
-static bool plan_at_step(struct work *work, bool half_step, struct route *route, struct fault *fault)
+static bool plan_at_step(struct work *work, bool half_step, struct fault *fault)
 {
     if (!(work->grid = scene_hold_grid(&work->scene, half_step, fault)))
         return false;
-    bool planned =
-        plan_on_grid(work, route, fault) || (fall_back(work, fault) && plan_on_grid(work, route, fault));
+    bool planned = plan_on_grid(work, fault) || (fall_back(work, fault) && plan_on_grid(work, fault));
     world_release(work->scene.world, work->grid);
     if (planned && half_step)
         figures_set_flag(&work->result->stats, "half_step", true);
@@ -283,11 +269,11 @@ static bool find_airborne_stops(struct work *work)
     return true;
 }
 
-static bool plan_at_any_step(struct work *work, struct route *route, struct fault *fault)
+static bool plan_at_any_step(struct work *work, struct fault *fault)
 {
-    return plan_at_step(work, false, route, fault) ||
+    return plan_at_step(work, false, fault) ||
            (fault->code == FAULT_NO_ROUTE && scene_wants_half_step(&work->scene) &&
-            plan_at_step(work, true, route, fault));
+            plan_at_step(work, true, fault));
 }
 
 static double first_radius_m(const struct world *world, const struct mission *mission)
@@ -296,12 +282,12 @@ static double first_radius_m(const struct world *world, const struct mission *mi
 }
 
 /* On the Earth a route that can be exported is sought first, and one with no room to spare only then. */
-static bool plan_route(struct work *work, struct route *route, struct fault *fault)
+static bool plan_route(struct work *work, struct fault *fault)
 {
     struct scene *scene = &work->scene;
     scene->mission.vehicle.radius_m = first_radius_m(scene->world, work->request->mission);
     if (scene->world->frame && find_airborne_stops(work)) {
-        if (plan_at_any_step(work, route, fault))
+        if (plan_at_any_step(work, fault))
             return true;
         if (fault->code == FAULT_POLICY_FAILED ||
             (fault->code != FAULT_NO_ROUTE && watch_stopped(scene->watch)))
@@ -310,7 +296,7 @@ static bool plan_route(struct work *work, struct route *route, struct fault *fau
     scene->mission = *work->request->mission;
     if (!find_airborne_stops(work))
         return diagnose_blocked_stop(scene, work->stretch, fault);
-    return plan_at_any_step(work, route, fault) ||
+    return plan_at_any_step(work, fault) ||
            (is_cut_off(work, fault) && diagnose_no_route(scene, work->stretch, fault));
 }
 
@@ -327,14 +313,13 @@ bool voxel_plan(const struct plan_request *request, struct plan_result *result, 
         if (request->fallback && request->watch->deadline_s > now_s)
             work.learner_watch.deadline_s = now_s + LEARNER_TIME_SHARE * (request->watch->deadline_s - now_s);
     }
-    struct route route = {0};
-    bool planned = plan_route(&work, &route, fault);
+    bool planned = plan_route(&work, fault);
     if (planned && watch_stopped(request->watch))
         figures_set_text(&result->stats, "stopped_by", "time_limit");
     if (planned)
-        PUSH(&result->routes, route);
+        PUSH(&result->in_the_air, work.path);
     else
-        route_clear(&route);
+        free(work.path.items);
     free(work.airborne.items);
     return planned;
 }

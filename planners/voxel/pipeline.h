@@ -1,5 +1,5 @@
-/* A voxel mission from request to verified route. Each voxel planner's row names these functions, and brings
- * its own find_cells():
+/* A voxel mission from request to a path in the air. Each voxel planner's row names these functions, and
+ * brings its own find_cells():
  *
  *   {.name = "x", .world = WORLD_VOXELS, .plan = voxel_plan, .working_bytes = voxel_working_bytes,
  *    .find_cells = x_find_cells}

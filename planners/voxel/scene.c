@@ -225,13 +225,3 @@ bool scene_connected_anchors(const struct scene *scene, const struct grid *grid,
     }
     return false;
 }
-
-void scene_add_stop_name(const struct scene *scene, size_t stop, struct bytes *text)
-{
-    const struct mission *mission = &scene->mission;
-    size_t goal = mission->stop_count - 1 - mission->returns;
-    if (stop == 0 || stop >= goal)
-        bytes_add_text(text, stop == goal ? "the goal" : "the start");
-    else
-        bytes_printf(text, "via point %zu", stop - 1);
-}

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/base/bytes.h"
-#include "models/route/route.h"
+#include "models/route/timing.h"
 #include "planners/voxel/grid/grid.h"
 
 struct scene {
@@ -22,8 +22,6 @@ static inline double scene_cell_m(const struct scene *scene)
 
 bool scene_leg_clear(const struct scene *scene, struct vec3 a, struct vec3 b);
 
-/* As in "the goal" or "via point 2". */
-void scene_add_stop_name(const struct scene *scene, size_t stop, struct bytes *text);
 /* Whether the route may begin or end at this stop with a vertical leg. */
 bool scene_stop_on_floor(const struct scene *scene, size_t stop);
 /* Where level flight passes a stop: the stop, or the top of its vertical leg. False if the stop is blocked.

@@ -112,7 +112,7 @@ test("a planned route comes back from every format and frame, and from other pro
       const { file, error } = await exported(route, format, { frame });
       assert.equal(error, undefined);
       const { waypoints } = await routeOf({ ...context, file });
-      assertSamePoints(waypoints, route.waypoints.slice(format === "wpml" ? 1 : 0));
+      assertSamePoints(waypoints, route.waypoints);
     }
   for (const format of ["kml", "gpx"])
     assertSamePoints(byGpsbabel(format, await exported(route, format)), route.waypoints);
@@ -150,11 +150,12 @@ test("taut routes among boxes export by default, and pass their own check", asyn
     const { result } = await daemon.run({ map, zones, start: point(), goal: point() });
     if (!result) continue;
     const format = formats[planned++ % formats.length];
-    const { file, error, notes } = await exported(result.routes[0], format, {
-      frame: planned % 2 && format !== "wpml" ? "relative" : "amsl",
-    });
+    const inAmsl = await exported(result.routes[0], format);
+    const takesOff = !/No take-off/.test(inAmsl.notes);
+    const { file, error } =
+      planned % 2 && takesOff && format !== "wpml" ? await exported(result.routes[0], format, { frame: "relative" }) : inAmsl;
     assert.equal(error, undefined);
-    if (/No take-off/.test(notes)) continue;
+    if (!takesOff && format === "wpml") continue;
     const { waypoints } = await routeOf({ map, zones, file });
     const inner = result.routes[0].waypoints.slice(1, -1);
     if (inner.length) assertSamePoints(waypoints.slice(-1 - inner.length, -1), inner, 3);
@@ -251,7 +252,7 @@ test("a route is verified again as it will follow the ground", async () => {
   const zones = [{ center: offset(zurich, 100, 0), radius: 30, floor: { amsl: 630 } }];
   const route = await routeOf({ map, waypoints, zones });
   assert.ok((await exported(route, "waypoints")).text);
-  assertFails(await exported(route, "waypoints", { frame: "terrain" }), "invalid_route", /zone 0.*frame amsl/);
+  assertFails(await exported(route, "waypoints", { frame: "terrain" }), "invalid_route", /zone 1.*frame amsl/);
 });
 
 test("KML heights are absolute, also of a mission above home", async () => {
@@ -287,7 +288,7 @@ test("a take-off that is not clear is not written", async () => {
   const zones = [{ center: offset(zurich, 0, 0), radius: 30, ceiling: { agl: 20 } }];
   const file = await exported(await routeOf({ map: flat, zones, waypoints: [at(0, 0, 50), at(200, 0, 50)] }), "plan");
   assert.deepEqual(commandsOf(file), [178, 16, 16]);
-  assert.match(file.notes, /No take-off.*zone 0/);
+  assert.match(file.notes, /No take-off.*zone 1/);
 });
 
 test("unseen space is not a floor that heights may count from", async () => {
@@ -348,7 +349,7 @@ test("zones become the fence, but for those that the route passes over or within
       [4, false, 1],
     ],
   );
-  assert.deepEqual(file.notes.match(/Zone \d is left out/g), ["Zone 1 is left out", "Zone 3 is left out"]);
+  assert.deepEqual(file.notes.match(/Zone \d is left out/g), ["Zone 2 is left out", "Zone 4 is left out"]);
   const again = await exported(await routeOf({ map: flat, file: file.file }), "plan");
   assert.deepEqual(JSON.parse(again.text).geoFence, JSON.parse(file.text).geoFence);
 });

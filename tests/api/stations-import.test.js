@@ -88,10 +88,10 @@ test("a corner that is cut is not reported clear", async () => {
   };
   const result = await judge(5, [0, 10]);
   assert.deepEqual([result.valid, result.routes[0].valid], [false, false]);
-  assert.match(result.file.notes.join(), /turn 10 m before item 2.*zone 0/);
+  assert.match(result.file.notes.join(), /turn 10 m before item 2.*zone 1/);
   assert.equal((await judge(2.5, [0, 10])).valid, false, "a mast inside the triangle");
-  assert.equal((await judge(5, [0, 0])).valid, false, "PX4's own 10 m");
-  assert.equal((await judge(5, [0, 0], { acceptance_radius: 2 })).valid, true);
+  assert.equal((await judge(5, [0, 0])).valid, true, "PX4's own 2 m");
+  assert.equal((await judge(5, [0, 0], { acceptance_radius: 10 })).valid, false);
   assert.equal((await judge(5, [0, 2])).valid, true);
   assert.equal((await judge(5, [1, 10])).valid, true, "a stop");
   const vtol = planFile([takeOff, [3, 16, at(100, 0), 50], [3, 16, at(100, 100), 50]]);
@@ -114,17 +114,19 @@ test("a return to launch flies straight, through the file's own fence", async ()
   );
   assert.deepEqual([file.returns_to_launch, file.fence_zones, routes[0].lands], [true, 1, true]);
   assert.deepEqual(file.fence, [{ center: { lat: centre.lat, lon: centre.lon }, radius: 60, keep: "out" }]);
-  assertNear(routes[0].waypoints.at(-2).agl, 60, 1e-6);
+  assertNear(routes[0].waypoints.at(-2).agl, 50, 1e-6);
+  const low = await check({ map, file: planFile([[3, 22, zurich, 20], [3, 16, at(300, 0), 20], [2, 20]]) });
+  assertNear(low.result.routes[0].waypoints.at(-2).agl, 30, 1e-6);
 
   const rally = at(300, 500);
   const zones = [{ center: at(300, 400), radius: 20 }];
   const result = succeeded(
     await check({ map, zones, file: planFile(items, { rallyPoints: { points: [[rally.lat, rally.lon, 30]] } }) }),
   );
-  assert.match(result.file.notes.join(), /rally point breaks zone 0/);
+  assert.match(result.file.notes.join(), /rally point breaks zone 1/);
 });
 
-test("the way from home is checked when there is no take-off", async () => {
+test("the way from home is checked, and counts, when there is no take-off", async () => {
   const result = await checkRows(
     [
       [3, 16, at(300, 0), 50],
@@ -132,7 +134,8 @@ test("the way from home is checked when there is no take-off", async () => {
     ],
     { zones: [{ center: at(150, 0), radius: 20 }] },
   );
-  assert.deepEqual([rulesOf(result), result.routes[0].waypoints.length], [["zone"], 2]);
+  assert.deepEqual([rulesOf(result), result.routes[0].waypoints.length], [["zone"], 4]);
+  assertNear(result.routes[0].length, 650, 0.05);
 });
 
 test("heights above home count from the ground, wherever the file puts home", async () => {
@@ -229,10 +232,27 @@ test("a mission with a camera's commands is checked, but not exported again", as
   );
 });
 
+test("a landing on the way gets one verdict as a file, as waypoints and in a flight", async () => {
+  const rows = [takeOff, [3, 21, at(60, 0), 0], [3, 22, at(60, 0), 50], [3, 16, at(120, 0), 50, 4]];
+  const { valid, routes } = await checkRows(rows);
+  const { id, waypoints, duration } = routes[0];
+  assert.equal(valid, true);
+  assert.deepEqual(
+    waypoints.map(({ leg }) => leg),
+    ["take_off", undefined, "landing", "take_off", undefined, undefined],
+  );
+  assertNear(waypoints.at(-1).t + waypoints.at(-1).hold, duration, 0.001);
+  assertNear((await routeOf({ map, waypoints })).duration, duration, 1e-6);
+  const flight = succeeded(await daemon.run({ kind: "flight", route: id }));
+  assert.deepEqual([flight.outcome, flight.breaches], ["arrived", []]);
+  const dip = waypoints.map(({ x, y, z }, i) => ({ x, y, z: i === 3 ? z + 10 : z, leg: "landing" }));
+  assert.deepEqual(rulesOf(succeeded(await check({ map, waypoints: dip }))), ["min_agl", "min_agl"]);
+});
+
 test("a speed that is set on the way does not become the whole mission's", async () => {
   const to = (east) => [3, 16, at(east, 0), 50];
   const { routes } = await checkRows([takeOff, to(300), to(600), [2, 178, null, 0, 1, 20], to(700)]);
-  assertNear(routes[0].duration, 50 / 3 + 700 / 10, 0.01);
+  assertNear(routes[0].duration, 50 / 3 + 600 / 10 + 100 / 20, 0.01);
   assertFails(await exported(routes[0], "plan"), "conflict", /drop: command 178/);
 });
 
@@ -275,7 +295,8 @@ test("a line reads the same however it was saved", async () => {
     },
     { name: "earth.kmz", base64: zipped("doc.kml", `'''${kml(line("a", absolute))}'''`) },
   ];
-  for (const file of files) assertSamePoints((await routeOf({ map, file })).waypoints, expected);
+  for (const file of files)
+    assertSamePoints((await routeOf({ map, file })).waypoints.slice(file.format === "waypoints" ? 1 : 0), expected);
 });
 
 test("a GeoJSON height is above the ellipsoid, and the result says so", async () => {
@@ -391,7 +412,7 @@ test("real plans are read", needsRealData, async () => {
   const survey = succeeded(await check({ ...request, file: surveyFile }));
   assert.deepEqual(
     [survey.valid, survey.file.items, survey.file.waypoints, survey.routes[0].waypoints.length],
-    [true, 13, 8, 8],
+    [true, 13, 8, 10],
   );
   const landed = JSON.parse(Buffer.from(surveyFile.base64, "base64"));
   landed.mission.items.push({ type: "ComplexItem", complexItemType: "fwLandingPattern" });
@@ -437,7 +458,7 @@ test("real ArduPilot, KML and DJI files are read", needsRealData, async () => {
       file: realFile("waypoint_v3_test_file.kmz"),
     }),
   );
-  const points = dji.routes[0].waypoints.slice(0, 14);
+  const points = dji.routes[0].waypoints.slice(1, 15);
   assert.deepEqual([dji.valid, dji.file.waypoints, points[13].agl, dji.file.returns_to_launch], [true, 14, 100, true]);
   assertNear(
     points.slice(1).reduce((sum, { x, y }, i) => sum + Math.hypot(x - points[i].x, y - points[i].y), 0),

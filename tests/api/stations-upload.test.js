@@ -279,7 +279,7 @@ describe("uploads", { concurrency: true }, () => {
       const zones = [{ center: offset(zurich, -20, 0), radius: 3 }];
       const { id } = await stations.routeOf({ map, zones, waypoints: [at(0, 0, 50), at(100, 0, 50)] });
       await prepare("px4", { position: { ...offset(zurich, -28, 0), amsl: 600 } });
-      assertFails(await upload("px4", { route: id }), "vehicle_not_ready", /climb from where.*zone 0/);
+      assertFails(await upload("px4", { route: id }), "vehicle_not_ready", /climb from where.*zone 1/);
     });
 
     test("the vehicle's own fence is kept and respected, until it is replaced", () =>
@@ -293,7 +293,7 @@ describe("uploads", { concurrency: true }, () => {
         assertFails(
           await upload(name, { force: true }),
           "vehicle_not_ready",
-          /Leg 1 .* shape 2 of the vehicle's own fence/,
+          /Leg 2 .* shape 2 of the vehicle's own fence/,
         );
         assert.deepEqual(vehicle.mission, []);
         succeeded(await upload(name, { route: fenced.id, replace_fence: true }));

@@ -127,7 +127,7 @@ for (const planner of ["search", "qlearning", "dqn"]) {
     const [start, goal, via] = [at(2.2, 3, 0), at(17, 3.1, 3), [at(15, 12, 12.4), at(4, 12, 2)]];
     const route = await fly({ map: holed(3), planner, start, via, goal, return: true, vehicle: { max_turn: 80 } });
     const stops = [start, ...via, goal, start].map((stop) => JSON.stringify(stop));
-    const passed = route.waypoints.map((point) => JSON.stringify(point)).filter((point) => stops.includes(point));
+    const passed = route.waypoints.map(({ x, y, z }) => JSON.stringify({ x, y, z })).filter((point) => stops.includes(point));
     assert.deepEqual(passed, stops);
     const error = await fail({ map: holed(3), planner, start, via: [via[0], cell(10, 1, 1)], goal }, "via_blocked", "obstacle");
     assert.equal(error.pointer, "/via/1");
@@ -253,7 +253,7 @@ test("the stretch that is called sealed is the one that is", async () => {
   const map = voxels(room, { boxes: [...wall(10, room, [6, 6], [6, 6]), [19, 0, 0, 19, 14, 14]] });
   const request = { map: { ...map, size: [25, 15, 15] }, start: across.start, via: [across.goal], goal: cell(22, 3, 3) };
   const error = await fail({ ...request, vehicle: { radius: 1 } }, "no_route", "obstacle");
-  assert.match(error.detail, /from via point 0 to the goal/);
+  assert.match(error.detail, /from via point 1 to the goal/);
 });
 
 test("limits on the whole route are met or named", async () => {

@@ -58,9 +58,9 @@ static double fly(const struct world *world, struct query query, double radius_m
         give_up(fault.detail);
     double took_ms = cpu_ms() - began_ms;
     const struct route *route = &result.routes.items[0];
-    if (fabs(route->grid_length_m - query.optimum_m) > 1e-4)
+    if (fabs(result.grid_length_m - query.optimum_m) > 1e-4)
         give_up("A grid path is not the shortest.");
-    *ratios += route->length_m / route->grid_length_m;
+    *ratios += route->length_m / result.grid_length_m;
     plan_result_clear(&result);
     return took_ms;
 }

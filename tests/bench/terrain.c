@@ -29,7 +29,7 @@ static struct outcome measure(const struct terrain_case *which, struct rnsga2_se
         if (planned) {
             volumes[i] = mission.radar_count ? terrain_case_hypervolume(which, &result.routes) : 0;
             lengths[i] = result.routes.items[result.recommended].length_m;
-            waypoints[i] = (double)result.routes.items[result.recommended].waypoints.count;
+            waypoints[i] = (double)route_waypoint_count(&result.routes.items[result.recommended]);
         }
         plan_result_clear(&result);
         mission_clear(&mission);

@@ -10,12 +10,12 @@
 static struct route wander(size_t legs)
 {
     struct rng rng = rng_seeded(1, 0);
-    struct route route = {0};
     struct vec3 at = {1, 1, 4};
-    for (size_t i = 0; i <= legs; i++) {
-        PUSH(&route.waypoints, at);
+    struct route route = {at};
+    for (size_t i = 0; i < legs; i++) {
         double *changed = i % 2 ? &at.x : &at.y;
         *changed = fmod(*changed + 4 * rng_between(&rng, 1, 15), 64);
+        route_add(&route, (struct leg){LEG_LINE, .to = at});
     }
     return route;
 }

@@ -30,16 +30,12 @@ static void check(const json_t *json)
     struct fault fault;
     struct mission mission = mission_defaults(WORLD_TERRAIN);
     struct checked_file file = {0};
-    struct route route = {0};
     struct violations found = {0};
-    json_t *about = NULL;
     if (checked_file_read(hills(), json, &mission, &file, &fault) &&
-        checked_file_verify(hills(), &mission, &file, &(struct watch){0}, &route, &found, &about, &fault) &&
-        !about)
-        abort();
-    json_decref(about);
+        flown_verify(hills(), &mission, &file.flown, &(struct watch){0}, &found, &file.itinerary.notes,
+                     &fault))
+        json_decref(checked_file_describe(&file));
     free(found.items);
-    route_clear(&route);
     checked_file_clear(&file);
     mission_clear(&mission);
 }

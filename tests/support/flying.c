@@ -69,13 +69,15 @@ struct planned_flights fly_planned_routes(const struct model *model,
         struct fault fault;
         if (plan_mission(&request, &result, &fault)) {
             const struct route *route = &result.routes.items[0];
-            struct flight_plan plan = {world, &route->waypoints, mission.vehicle, *conditions, number};
+            struct path path = route_path(route);
+            struct flight_plan plan = {world, &path, mission.vehicle, *conditions, number};
             struct flight_log log = fly_plan(&plan, model);
             tally.flown++;
             tally.arrived += log.outcome == FLIGHT_ARRIVED;
             tally.max_error_m = greater(tally.max_error_m, log.max_error_m);
             flown_s += log.duration_s;
             planned_s += route->duration_s;
+            free(path.items);
             flight_log_clear(&log);
         }
         plan_result_clear(&result);

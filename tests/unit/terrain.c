@@ -317,7 +317,7 @@ TEST(routes_have_true_lengths_in_web_mercator_and_across_the_antimeridian)
         assert_succeeds(plan_on_terrain(world, &mission, &settings, 1, NULL, &result, &fault), &fault);
         const struct route *route = &result.routes.items[result.recommended];
         assert_near(route->length_m, geodesic_between(world, mission.stops[0], mission.stops[1]).s13, 0.1);
-        assert_int_equal(route->waypoints.count, 2);
+        assert_int_equal(route_waypoint_count(route), 2);
         plan_result_clear(&result);
         mission_clear(&mission);
         world_free(world);

@@ -67,15 +67,17 @@ static void assert_fails(struct scene *scene, enum fault_code code, const char *
     assert_string_equal(scene->fault.cause, cause);
 }
 
-/* Judges other waypoints by the scene's rules. The route's own waypoints are not kept. */
+/* Judges other waypoints by the scene's rules. The route's legs are not kept. */
 static struct route judged(const struct scene *scene, struct path waypoints, struct violation *first)
 {
-    struct route route = {.waypoints = waypoints};
+    struct route route = route_through(scene->world, &scene->mission, waypoints.items, waypoints.count);
     struct violations found = {0};
     struct fault fault;
     assert_succeeds(route_verify(scene->world, &scene->mission, &route, &(struct watch){0}, &found, &fault),
                     &fault);
-    *first = found.count ? found.items[0] : (struct violation){"none"};
+    *first = found.count ? found.items[0] : (struct violation){RULE_COUNT};
+    free(route.legs.items);
+    route.legs = (struct legs){0};
     free(found.items);
     return route;
 }
@@ -91,7 +93,7 @@ TEST(open_ground_below_sea_level_takes_one_leg)
 {
     struct scene scene = crossing(land_flat(101, 101, 10, -400), 60);
     const struct route *route = plan(&scene);
-    assert_int_equal(route->waypoints.count, 2);
+    assert_int_equal(route_waypoint_count(route), 2);
     assert_near(route->length_m, 800, 1e-9);
     assert_near(route->duration_s, 80, 1e-9);
     assert_near(route->mean_agl_m, 60, 1e-9);
@@ -105,7 +107,7 @@ TEST(a_single_high_cell_between_clear_waypoints_is_cleared)
     land_fill(&land, (struct vec2){500, 500}, (struct vec2){500, 500}, 200);
     struct scene scene = crossing(land, 60);
     struct violation violation = straight_violation(&scene);
-    assert_string_equal(violation.rule, "min_agl");
+    assert_int_equal(violation.rule, RULE_MIN_AGL);
     assert_near(violation.amount, 170, 1e-6);
     assert_between(plan(&scene)->length_m, 800.5, 802);
     scene_close(&scene);
@@ -117,13 +119,13 @@ TEST(the_margin_is_kept_from_the_side_of_a_tower)
     land_fill(&land, (struct vec2){190, 104}, (struct vec2){210, 130}, 200);
     struct scene scene = crossing(land, 60);
     struct violation violation = straight_violation(&scene);
-    assert_string_equal(violation.rule, "margin");
+    assert_int_equal(violation.rule, RULE_MARGIN);
     assert_near(violation.amount, 10 - 3.3, 0.02);
     plan(&scene);
     for (size_t i = 0; i < scene.result.routes.count; i++) {
-        const struct path *path = &scene.result.routes.items[i].waypoints;
-        for (size_t leg = 0; leg + 1 < path->count; leg++) {
-            struct vec3 a = path->items[leg], b = path->items[leg + 1];
+        const struct legs *legs = &scene.result.routes.items[i].legs;
+        for (size_t leg = 0; leg < legs->count; leg++) {
+            struct vec3 a = legs->items[leg].from, b = legs->items[leg].to;
             a.z = b.z = 0;
             assert_between(segment_distance(a, b, (struct vec3){200, 104, 0}), 10, INFINITY);
         }
@@ -205,7 +207,7 @@ TEST(a_vehicle_that_may_not_turn_follows_the_ground_in_a_straight_line)
     struct scene scene = crossing(land_of_mountains(100, 100, 30, 1), 60);
     scene.mission.stops[1] = above_ground(scene.world, 2700, 2345, 60);
     scene.mission.vehicle.max_turn_deg = 0;
-    assert_true(plan(&scene)->waypoints.count > 2);
+    assert_true(route_waypoint_count(plan(&scene)) > 2);
     scene_close(&scene);
 }
 
@@ -237,8 +239,8 @@ TEST(a_low_start_and_goal_get_vertical_legs)
     scene.mission.vehicle.max_climb_deg = scene.mission.vehicle.max_descent_deg = 20;
     scene.mission.vehicle.min_leg_m = 70;
     const struct route *route = plan(&scene);
-    assert_true(route->takes_off && route->lands);
-    assert_between(route->waypoints.items[1].z, 50, 120);
+    assert_true(route_takes_off(route) && route_lands(route));
+    assert_between(route->legs.items[0].to.z, 50, 120);
     assert_between(route->min_clearance_m, 30, 35);
     scene_close(&scene);
 }
@@ -252,7 +254,7 @@ TEST(stops_in_one_place_need_no_more_than_a_vertical_leg)
         scene.mission.stops[1] = (struct vec3){100, 500, heights[i][1]};
         assert_succeeds(try_to_plan(&scene), &scene.fault);
         assert_near(scene.result.routes.items[scene.result.recommended].length_m, heights[i][2], 1e-9);
-        assert_int_equal(scene.result.routes.items[scene.result.recommended].waypoints.count, 2);
+        assert_int_equal(route_waypoint_count(&scene.result.routes.items[scene.result.recommended]), 2);
         scene_close(&scene);
     }
 }
@@ -350,7 +352,7 @@ TEST(limits_on_the_whole_route_bound_every_route_or_are_named)
     struct route free_route = *plan(&scene);
     limits->max_length_m = 1.01 * free_route.length_m;
     limits->max_duration_s = 1.005 * free_route.duration_s;
-    limits->max_waypoints = free_route.waypoints.count;
+    limits->max_waypoints = free_route.legs.count + 1;
     scene.settings.evolution.generations = 30;
     plan(&scene);
     limits->max_length_m = 4000;
@@ -387,10 +389,10 @@ TEST(idle_cores_change_nothing_in_the_routes)
     assert_true(figures_number(&shared.stats, "cores") == 4);
     assert_int_equal(shared.routes.count, scene.result.routes.count);
     for (size_t i = 0; i < shared.routes.count; i++) {
-        const struct path *a = &shared.routes.items[i].waypoints,
-                          *b = &scene.result.routes.items[i].waypoints;
+        const struct legs *a = &shared.routes.items[i].legs, *b = &scene.result.routes.items[i].legs;
         assert_int_equal(a->count, b->count);
-        assert_memory_equal(a->items, b->items, a->count * sizeof *a->items);
+        for (size_t leg = 0; leg < a->count; leg++)
+            assert_memory_equal(&a->items[leg].to, &b->items[leg].to, sizeof(struct vec3));
     }
     plan_result_clear(&shared);
     scene_close(&scene);
@@ -415,7 +417,7 @@ TEST(evolution_improves_on_its_seeds_and_on_the_papers_recipe)
     assert_true(volume_of(&scene.result.routes) < evolved);
     scene.settings = rnsga2_defaults(RNSGA2_PAPER);
     scene.settings.evolution.generations = 30;
-    assert_true(plan(&scene)->waypoints.count <= 12);
+    assert_true(route_waypoint_count(plan(&scene)) <= 12);
     assert_between(volume_of(&scene.result.routes), 0.3 * evolved, evolved);
     scene_close(&scene);
 }
@@ -454,29 +456,28 @@ static bool is_over_a_stop(const struct mission *mission, struct vec3 point)
 }
 
 /* As a mission file holds it: to 1e-7 degrees, which is 1.1 cm, and heights to 1 cm. */
-static void assert_survives_rounding(const struct scene *scene, const struct path *path)
+static void assert_survives_rounding(const struct scene *scene, const struct route *route)
 {
-    struct vec3 *points = memory_copy(path->items, path->count, sizeof *points);
-    for (struct vec3 *point = points; point < points + path->count; point++)
+    struct path path = route_path(route);
+    for (struct vec3 *point = path.items; point < path.items + path.count; point++)
         if (!is_over_a_stop(&scene->mission, *point))
             *point = (struct vec3){round(point->x * 90) / 90, round(point->y * 90) / 90,
                                    round(point->z * 100) / 100};
     struct violation first;
-    judged(scene, (struct path){points, path->count}, &first);
-    assert_string_equal(first.rule, "none");
-    free(points);
+    judged(scene, path, &first);
+    assert_int_equal(first.rule, RULE_COUNT);
+    free(path.items);
 }
 
 static void assert_needs_every_waypoint(const struct scene *scene, const struct route *route)
 {
-    const struct path *path = &route->waypoints;
-    for (size_t lost = 1; lost + 1 < path->count; lost++) {
-        struct vec3 *points = memory_copy(path->items, path->count, sizeof *points);
-        memmove(points + lost, points + lost + 1, (path->count - lost - 1) * sizeof *points);
+    for (size_t lost = 1; lost < route->legs.count; lost++) {
+        struct path path = route_path(route);
+        memmove(path.items + lost, path.items + lost + 1, (--path.count - lost) * sizeof *path.items);
         struct violation first;
-        struct route without = judged(scene, (struct path){points, path->count - 1}, &first);
+        struct route without = judged(scene, path, &first);
         assert_false(without.valid && is_as_good(&without, route));
-        free(points);
+        free(path.items);
     }
 }
 
@@ -492,7 +493,7 @@ TEST(random_missions_give_lean_pareto_sets_that_survive_rounding)
             assert_true(figures_number(&scene.result.stats, "withheld") == 0);
             assert_needs_every_waypoint(&scene, &routes->items[scene.result.recommended]);
             for (size_t i = 0; i < routes->count; i++) {
-                assert_survives_rounding(&scene, &routes->items[i].waypoints);
+                assert_survives_rounding(&scene, &routes->items[i]);
                 for (size_t j = 0; j < routes->count; j++)
                     assert_true(i == j || !is_as_good(&routes->items[i], &routes->items[j]));
             }

@@ -90,17 +90,14 @@ static void assert_smooth_within(const struct trajectory *trajectory, struct rat
 static void assert_clear(const struct world *world, struct mission mission,
                          const struct trajectory *trajectory, double from_s, double to_s)
 {
-    mission.stop_count = 0;
+    struct verifier verifier = verifier_of(world, &mission, RULES_OF_POSITION);
     struct violations found = {0};
-    struct fault fault;
     for (const struct piece *piece = trajectory->items; piece < trajectory->items + trajectory->count;
          piece++)
         for (int i = 0; i <= 20 && piece->start_s >= from_s && piece->start_s < to_s; i++) {
             struct vec3 at = piece_at(piece, piece->duration_s * i / 20).position;
-            struct route point = {.waypoints = {(struct vec3[]){at, at, at, at}, 4}};
-            assert_succeeds(route_verify(world, &mission, &point, &never, &found, &fault), &fault);
-            if (found.count)
-                fail_msg("%s is broken by %g at %g s", found.items[0].rule, found.items[0].amount,
+            if (!leg_verify(&verifier, LEG_LINE, at, at, &found))
+                fail_msg("%s is broken by %g at %g s", rule_name(found.items[0].rule), found.items[0].amount,
                          piece->start_s);
         }
 }
@@ -118,12 +115,12 @@ static void fly(const struct world *world, const struct mission *mission, const 
     struct rates limits = vehicle_rates(&mission->vehicle, 2, 8);
     assert_succeeds(trajectory_of_route(world, mission, route, limits, &never, &trajectory, &fault), &fault);
     assert_smooth_within(&trajectory, limits);
-    size_t last = route->waypoints.count - 1;
-    assert_clear(world, *mission, &trajectory, trajectory.passages[route->takes_off].time_s,
-                 trajectory.passages[last - route->lands].time_s);
+    size_t last = route->legs.count;
+    assert_clear(world, *mission, &trajectory, trajectory.passages[route_takes_off(route)].time_s,
+                 trajectory.passages[last - route_lands(route)].time_s);
     for (size_t i = 0; i <= last; i++) {
         struct kinematics at = trajectory_at(&trajectory, trajectory.passages[i].time_s);
-        assert_near(vec3_distance(at.position, route->waypoints.items[i]), 0, 1e-6);
+        assert_near(vec3_distance(at.position, i ? route->legs.items[i - 1].to : route->start), 0, 1e-6);
         if (trajectory.passages[i].at_rest)
             assert_near(vec3_length(at.velocity), 0, 1e-9);
         tally->stops += i > 0 && i < last && trajectory.passages[i].at_rest;

@@ -110,12 +110,11 @@ TEST(random_legs_zigzag_through_clutter_within_the_limits)
         scene.mission.vehicle.max_climb_deg = 15;
         scene.mission.vehicle.max_descent_deg = 40;
         assert_true(scatter(&scene, &course));
-        struct route route = {0};
-        for (size_t i = 0; i < course.count; i++)
-            PUSH(&route.waypoints, course.items[i].at);
-        struct violations found = {0};
+        struct route route = {course.items[0].at};
+        for (size_t i = 1; i < course.count; i++)
+            route_add(&route, (struct leg){LEG_LINE, .to = course.items[i].at});
         struct fault fault;
-        assert_succeeds(route_verify(world, &scene.mission, &route, scene.watch, &found, &fault), &fault);
+        assert_succeeds(route_verify(world, &scene.mission, &route, scene.watch, NULL, &fault), &fault);
         assert_true(route.valid);
         route_clear(&route);
         free(course.items);

@@ -1,7 +1,9 @@
 /* The files of ground stations: one table of formats, in and out. Any thread may call. */
 #pragma once
 
-#include "api/formats/missions/itinerary.h"
+#include <jansson.h>
+
+#include "models/autopilot/itinerary.h"
 
 enum { MISSION_FILE_SIZE_MAX = 16 << 20 }; /* also of what is unpacked from a ZIP file */
 
@@ -9,12 +11,6 @@ struct mission_file {
     const char *data; /* followed by a zero byte */
     size_t size;
     const char *path; /* the name or number of the line to read, or NULL */
-};
-
-enum format_content {
-    CONTENT_LINE,     /* the route's waypoints as they are */
-    CONTENT_COMMANDS, /* a MAVLink mission */
-    CONTENT_WAYLINE,  /* the waypoints in the air, and a landing */
 };
 
 typedef bool mission_reader(const struct mission_file *file, struct itinerary *out, struct fault *fault);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/formats/json.h"
+#include "models/autopilot/fence.h"
 
 bool refuse_fence_as_mission(struct fault *fault)
 {
@@ -89,32 +90,12 @@ json_t *ring_of_items(const struct item *vertices, size_t count)
     return ring;
 }
 
-/* How many items make up the shape that begins at first; 0 if they do not make one. */
-static size_t shape_size(const struct items *fence, size_t first)
-{
-    const struct item *item = &fence->items[first];
-    double size = item->params[0];
-    if (item->command == COMMAND_FENCE_CIRCLE_IN || item->command == COMMAND_FENCE_CIRCLE_OUT)
-        return size > 0 && isfinite(size) && place_is_valid(item->place);
-    if (!command_is_fence(item->command) || !(size >= 3 && size <= fence->count - first) ||
-        size != floor(size))
-        return 0;
-    for (size_t i = 0; i < (size_t)size; i++)
-        if (item[i].command != item->command || item[i].params[0] != size || !place_is_valid(item[i].place))
-            return 0;
-    return (size_t)size;
-}
-
 bool fence_to_zones(const struct items *fence, json_t *zones, struct fault *fault)
 {
     for (size_t i = 0, size = 1; i < fence->count; i += size) {
         const struct item *item = &fence->items[i];
-        size = item->command == COMMAND_FENCE_RETURN ? 1 : shape_size(fence, i);
-        if (size == 0)
-            return unreadable(fault,
-                              "Fence item %d (command %d) begins neither a circle with a radius nor a whole "
-                              "polygon of three or more places.",
-                              item->number, item->command);
+        if (!(size = fence_shape_size(fence, i, fault)))
+            return false;
         if (item->command == COMMAND_FENCE_RETURN)
             continue;
         json_t *zone = size > 1 ? zone_polygon(json_pack("[o]", ring_of_items(item, size)))

@@ -16,9 +16,9 @@ static double turn_of(const struct vec3 *waypoint)
 
 /* Shapes the pieces, and gives the bend its highest speed. speeds has one for each waypoint, as a multiple of
  * that at the ends, and sets the times between them. Returns the peaks at 1 m/s. */
-static struct rates draw(const struct legs *legs, const double *speeds, struct bend *bend)
+static struct rates draw(const struct bend_setting *setting, const double *speeds, struct bend *bend)
 {
-    const struct vec3 *first = &legs->points[bend->first], *last = &legs->points[bend->last];
+    const struct vec3 *first = &setting->points[bend->first], *last = &setting->points[bend->last];
     size_t count = bend->piece_count = bend->last - bend->first + 2;
     struct kinematics *knots = NEW(struct kinematics, count + 1);
     double *durations_s = NEW(double, count);
@@ -41,7 +41,7 @@ static struct rates draw(const struct legs *legs, const double *speeds, struct b
         bend->pieces[i].origin = vec3_add(bend->pieces[i].origin, *first);
         piece_raise_peaks(&bend->pieces[i], &peaks);
     }
-    bend->speed_mps = rates_headroom(&peaks, &legs->limits);
+    bend->speed_mps = rates_headroom(&peaks, &setting->limits);
     free(knots);
     free(durations_s);
     return peaks;
@@ -66,17 +66,17 @@ static double widest_useful_m(struct rates unit, const struct rates *limits)
     return speed_mps * greater(half_s, SHORTEST_HALF_S);
 }
 
-struct bend bend_at(const struct legs *legs, size_t waypoint)
+struct bend bend_at(const struct bend_setting *setting, size_t waypoint)
 {
     static const double even = 1;
-    const struct vec3 *at = &legs->points[waypoint];
+    const struct vec3 *at = &setting->points[waypoint];
     struct bend bend = {waypoint, waypoint, 1, 1};
-    double reach_m = lesser(widest_useful_m(draw(legs, &even, &bend), &legs->limits),
+    double reach_m = lesser(widest_useful_m(draw(setting, &even, &bend), &setting->limits),
                             LEG_SHARE * lesser(vec3_distance(at[-1], at[0]), vec3_distance(at[0], at[1])));
     for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++, reach_m /= 2) {
         bend.before_m = bend.after_m = reach_m;
-        draw(legs, &even, &bend);
-        if (fits(&bend, &legs->room))
+        draw(setting, &even, &bend);
+        if (fits(&bend, &setting->room))
             return bend;
     }
     free(bend.pieces);
@@ -101,18 +101,18 @@ static double duration_s(const struct vec3 *points, const struct bend *run, size
 }
 
 /* As if the waypoints lay on circles. The speed rises from both ends by a share of the acceleration. */
-static void guess_speeds(const struct legs *legs, const struct bend *bend, double ends_mps, double share,
-                         double *speeds)
+static void guess_speeds(const struct bend_setting *setting, const struct bend *bend, double ends_mps,
+                         double share, double *speeds)
 {
-    const struct vec3 *at = &legs->points[bend->first];
+    const struct vec3 *at = &setting->points[bend->first];
     size_t last = bend->last - bend->first;
-    double gain = 2 * share * legs->limits.acceleration_mps2 / (ends_mps * ends_mps);
+    double gain = 2 * share * setting->limits.acceleration_mps2 / (ends_mps * ends_mps);
     speeds[0] = speeds[last] = 1;
     for (size_t i = 1; i < last; i++) {
         double in_m = vec3_distance(at[i - 1], at[i]), rise = leg_direction(at + i).z;
         double curvature = 2 * turn_of(at + i) / (in_m + vec3_distance(at[i], at[i + 1]));
         struct rates unit = {1, rise, -rise, curvature / (1 - share), curvature * curvature / (1 - share)};
-        speeds[i] = lesser(rates_headroom(&unit, &legs->limits) / ends_mps,
+        speeds[i] = lesser(rates_headroom(&unit, &setting->limits) / ends_mps,
                            sqrt(speeds[i - 1] * speeds[i - 1] + gain * in_m));
     }
     for (size_t i = last; i-- > 1;)
@@ -121,33 +121,34 @@ static void guess_speeds(const struct legs *legs, const struct bend *bend, doubl
 }
 
 /* Returns the time that the bend takes. Its ends are no faster than its neighbours allow. */
-static double draw_graded(const struct legs *legs, double ends_mps, double share, struct bend *bend)
+static double draw_graded(const struct bend_setting *setting, double ends_mps, double share,
+                          struct bend *bend)
 {
     double *speeds = NEW(double, bend->last - bend->first + 1);
-    guess_speeds(legs, bend, ends_mps, share, speeds);
-    draw(legs, speeds, bend);
+    guess_speeds(setting, bend, ends_mps, share, speeds);
+    draw(setting, speeds, bend);
     free(speeds);
     bend->speed_mps = lesser(bend->speed_mps, ends_mps);
-    return duration_s(legs->points, bend, 1);
+    return duration_s(setting->points, bend, 1);
 }
 
-bool bend_over(const struct legs *legs, const struct bend *run, size_t count, struct bend *whole)
+bool bend_over(const struct bend_setting *setting, const struct bend *run, size_t count, struct bend *whole)
 {
     static const double shares[] = {0.05, 0.15, 0.4};
     const struct bend *last = &run[count - 1];
     double ends_mps = lesser(run->speed_mps, last->speed_mps);
-    double best_s = duration_s(legs->points, run, count), best_share = 0;
+    double best_s = duration_s(setting->points, run, count), best_share = 0;
     *whole = (struct bend){run->first, last->last, run->before_m, last->after_m};
     for (size_t i = 0; i < COUNT(shares); i++) {
-        double taken_s = draw_graded(legs, ends_mps, shares[i], whole);
+        double taken_s = draw_graded(setting, ends_mps, shares[i], whole);
         if (taken_s < best_s) {
             best_s = taken_s;
             best_share = shares[i];
         }
     }
     if (best_share > 0) {
-        draw_graded(legs, ends_mps, best_share, whole);
-        if (fits(whole, &legs->room))
+        draw_graded(setting, ends_mps, best_share, whole);
+        if (fits(whole, &setting->room))
             return true;
     }
     free(whole->pieces);

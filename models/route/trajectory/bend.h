@@ -17,17 +17,17 @@ struct bend {
 };
 
 /* Neighbouring waypoints differ. */
-struct legs {
+struct bend_setting {
     const struct vec3 *points;
     struct rates limits;
     struct room room;
 };
 
 /* The quickest bend at one inner waypoint that the room holds, or else a stop. */
-struct bend bend_at(const struct legs *legs, size_t waypoint);
+struct bend bend_at(const struct bend_setting *setting, size_t waypoint);
 /* One bend in place of a run of single ones, as on a finely drawn curve. False unless it is quicker than they
  * are and the room holds it. */
-bool bend_over(const struct legs *legs, const struct bend *run, size_t count, struct bend *whole);
+bool bend_over(const struct bend_setting *setting, const struct bend *run, size_t count, struct bend *whole);
 /* What is left of the leg between two bends. */
 double bend_gap_m(const struct vec3 *points, const struct bend *bend, const struct bend *next);
 

@@ -24,7 +24,7 @@ struct builder {
     const struct trajectory_plan *plan;
     struct path points; /* the waypoints without repeats */
     size_t *sources;    /* the first waypoint that each stands for, and then their count */
-    struct legs legs;
+    struct bend_setting setting;
     struct bends bends; /* the two ends are stops */
     struct trajectory *out;
 };
@@ -42,23 +42,25 @@ static void drop_repeats(struct builder *builder)
     builder->sources[points->count] = given->count;
 }
 
-static bool must_stop(const struct builder *builder, size_t point)
+static struct pause pause_at(const struct builder *builder, size_t point)
 {
-    const struct trajectory_plan *plan = builder->plan;
-    for (size_t i = builder->sources[point]; plan->must_stop && i < builder->sources[point + 1]; i++)
-        if (plan->must_stop(plan->room.context, i))
-            return true;
-    return point + 1 == builder->points.count;
+    const struct pause *pauses = builder->plan->pauses;
+    struct pause sum = {point + 1 == builder->points.count};
+    for (size_t i = builder->sources[point]; pauses && i < builder->sources[point + 1]; i++)
+        sum = (struct pause){sum.must_stop || pauses[i].must_stop, sum.hold_s + pauses[i].hold_s};
+    return sum;
 }
 
 static bool shape_bends(struct builder *builder, const struct watch *watch, struct fault *fault)
 {
-    builder->legs = (struct legs){builder->points.items, builder->plan->limits, builder->plan->room};
+    builder->setting =
+        (struct bend_setting){builder->points.items, builder->plan->limits, builder->plan->room};
     PUSH(&builder->bends, (struct bend){0});
     for (size_t i = 1; i < builder->points.count; i++) {
         if (!watch_check(watch, fault))
             return false;
-        PUSH(&builder->bends, must_stop(builder, i) ? (struct bend){i, i} : bend_at(&builder->legs, i));
+        PUSH(&builder->bends,
+             pause_at(builder, i).must_stop ? (struct bend){i, i} : bend_at(&builder->setting, i));
     }
     return true;
 }
@@ -113,25 +115,26 @@ static void choose_speeds(struct builder *builder)
 }
 
 /* Takes over the run's bends. A run that cannot become one is tried in halves. */
-static void unite_run(const struct legs *legs, struct bend *run, size_t count, struct bends *united)
+static void unite_run(const struct bend_setting *setting, struct bend *run, size_t count,
+                      struct bends *united)
 {
     struct bend whole;
     if (count == 1) {
         PUSH(united, *run);
-    } else if (bend_over(legs, run, count, &whole)) {
+    } else if (bend_over(setting, run, count, &whole)) {
         PUSH(united, whole);
         for (size_t i = 0; i < count; i++)
             free(run[i].pieces);
     } else {
-        unite_run(legs, run, count / 2, united);
-        unite_run(legs, run + count / 2, count - count / 2, united);
+        unite_run(setting, run, count / 2, united);
+        unite_run(setting, run + count / 2, count - count / 2, united);
     }
 }
 
-static bool crowds_next(const struct legs *legs, const struct bend *bend)
+static bool crowds_next(const struct bend_setting *setting, const struct bend *bend)
 {
     return bend[0].piece_count && bend[1].piece_count &&
-           bend_gap_m(legs->points, bend, bend + 1) < 2 * (bend[0].after_m + bend[1].before_m);
+           bend_gap_m(setting->points, bend, bend + 1) < 2 * (bend[0].after_m + bend[1].before_m);
 }
 
 static void unite_bends(struct builder *builder, const struct watch *watch)
@@ -141,9 +144,9 @@ static void unite_bends(struct builder *builder, const struct watch *watch)
     for (size_t first = 0, count; first < single.count; first += count) {
         size_t most = watch_stopped(watch) ? 1 : LONGEST_RUN;
         for (count = 1; count < most && first + count < single.count; count++)
-            if (!crowds_next(&builder->legs, &single.items[first + count - 1]))
+            if (!crowds_next(&builder->setting, &single.items[first + count - 1]))
                 break;
-        unite_run(&builder->legs, &single.items[first], count, &builder->bends);
+        unite_run(&builder->setting, &single.items[first], count, &builder->bends);
     }
     free(single.items);
 }
@@ -207,6 +210,10 @@ static void add_bend(struct builder *builder, const struct bend *bend)
     size_t count = bend->piece_count;
     if (!count)
         note_passage(builder, bend->first, bend->speed_mps == 0);
+    double hold_s = pause_at(builder, bend->first).hold_s;
+    if (hold_s > 0)
+        trajectory_append(builder->out,
+                          (struct piece){.duration_s = hold_s, .origin = builder->points.items[bend->first]});
     for (size_t i = 0; i < count; i++) {
         struct piece piece = bend->pieces[i];
         piece.duration_s /= bend->speed_mps;
@@ -256,6 +263,14 @@ void trajectory_clear(struct trajectory *trajectory)
     free(trajectory->items);
     free(trajectory->passages);
     *trajectory = (struct trajectory){0};
+}
+
+double trajectory_length_m(const struct trajectory *trajectory)
+{
+    double length_m = 0;
+    for (size_t i = 0; i < trajectory->count; i++)
+        length_m += piece_length_m(&trajectory->items[i]);
+    return length_m;
 }
 
 size_t trajectory_piece_at(const struct trajectory *trajectory, double time_s)

@@ -7,13 +7,17 @@
 #include "models/route/route.h"
 #include "models/route/trajectory/piece.h"
 
+struct pause {
+    bool must_stop; /* its corner is never rounded */
+    double hold_s;
+};
+
 struct trajectory_plan {
     const struct path *waypoints; /* at least one */
     struct rates limits;
     struct room room;
-    double entry_speed_mps; /* along the first leg; it is lowered if what follows is too tight for it */
-    /* Optional: the corners that are never rounded. */
-    bool (*must_stop)(const void *room_context, size_t waypoint);
+    double entry_speed_mps;     /* along the first leg; it is lowered if what follows is too tight for it */
+    const struct pause *pauses; /* optional: one for each waypoint */
 };
 
 struct passage {
@@ -39,6 +43,7 @@ bool trajectory_of_route(const struct world *world, const struct mission *missio
 void trajectory_append(struct trajectory *trajectory, struct piece piece);
 void trajectory_clear(struct trajectory *trajectory);
 
+double trajectory_length_m(const struct trajectory *trajectory);
 size_t trajectory_piece_at(const struct trajectory *trajectory, double time_s);
 struct kinematics trajectory_at(const struct trajectory *trajectory, double time_s);
 

@@ -2,6 +2,7 @@
 #include "planners/simulation/explore/explore.h"
 
 #include "models/base/memory.h"
+#include "models/route/timing.h"
 #include "planners/simulation/collision.h"
 #include "planners/simulation/explore/navigator.h"
 #include "planners/simulation/follow.h"
@@ -271,6 +272,7 @@ bool explore(const struct explore_plan *plan, struct pilot *pilot, const struct 
     result->sightings = flight.chart.sightings;
     flight.chart.sightings = (struct sightings){0};
     chart_close(&flight.chart);
+    collider_clear(&flight.collider);
     free(flight.sensor.beams.items);
     trajectory_clear(&flight.navigator.trajectory);
     return flown;

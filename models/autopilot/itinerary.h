@@ -2,28 +2,18 @@
  * into this form and written from it. A plain line, as in KML, is a list of waypoint items. */
 #pragma once
 
-#include <jansson.h>
-
-#include "models/base/bytes.h"
-#include "models/world/earth/frame.h"
+#include "models/autopilot/autopilot.h"
+#include "models/base/notes.h"
+#include "models/world/places.h"
 
 enum { ITINERARY_ITEMS_MAX = 65535 };
 
-enum autopilot { AUTOPILOT_OTHER, AUTOPILOT_PX4, AUTOPILOT_ARDUPILOT };
-
-/* With the autopilot's default parameters, on a multicopter. */
-struct autopilot_traits {
-    const char *name, *title;
-    int code; /* MAV_AUTOPILOT */
-    size_t max_items;
-    double acceptance_radius_m, return_height_m;
+/* What a file or a transfer can carry. */
+enum format_content {
+    CONTENT_LINE,     /* the route's waypoints as they are */
+    CONTENT_COMMANDS, /* a MAVLink mission */
+    CONTENT_WAYLINE,  /* the waypoints in the air, and a landing */
 };
-
-const struct autopilot_traits *autopilot_traits(enum autopilot autopilot);
-enum autopilot autopilot_of_code(int code);
-enum autopilot autopilot_named(const char *name, enum autopilot otherwise); /* name may be NULL */
-
-bool vehicle_type_has_wings(int type); /* MAV_TYPE: a fixed wing, or a VTOL, which cruises as one */
 
 enum height_frame {
     FRAME_NONE, /* no height, or one that could count from anything */
@@ -59,6 +49,10 @@ enum command {
     COMMAND_FENCE_CIRCLE_OUT = 5004,
 };
 
+enum {
+    SPEED_OVER_GROUND = 1
+}; /* the first parameter of COMMAND_SPEED: the last kind of speed that is level */
+
 bool command_is_fence(int command);
 bool command_keeps_in(int command);
 
@@ -86,10 +80,10 @@ struct itinerary {
     struct item home;
     enum autopilot autopilot;
     bool is_fixed_wing;
-    double speed_mps;         /* 0 if the file states none outside its items */
-    json_t *other_commands;   /* an array of names, or NULL: what the items leave out */
-    struct bytes notes;       /* lines */
-    const char *name, *drone; /* for writing */
+    double speed_mps;            /* 0 if the file states none outside its items */
+    struct bytes other_commands; /* lines: the names of what a route would leave out */
+    struct bytes notes;          /* lines */
+    const char *name, *drone;    /* for writing */
 };
 
 void itinerary_clear(struct itinerary *itinerary);
@@ -100,8 +94,3 @@ bool items_add(struct items *items, struct item item, struct fault *fault);
 /* Adds a waypoint that is numbered from 1. */
 bool items_add_waypoint(struct items *items, struct geodetic place, enum height_frame frame, double height_m,
                         struct fault *fault);
-bool place_is_valid(struct geodetic place);
-
-/* Adds a line, unless the notes have it already. */
-__attribute__((format(printf, 2, 3))) void notes_add(struct bytes *notes, const char *format, ...);
-json_t *notes_to_json(const struct bytes *notes);

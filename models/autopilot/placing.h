@@ -1,13 +1,13 @@
-/* Where an itinerary's items lie on a map, for check_file_trace.c. */
+/* Where an itinerary's items lie on a map, for flown.c. */
 #pragma once
 
-#include "api/jobs/check_file_flown.h"
+#include "models/autopilot/flown.h"
 
 struct placing {
     const struct world *world;
     struct itinerary *itinerary;
     struct fault *fault;
-    struct vec3 home; /* NAN in what is not known */
+    struct vec3 home, stated_home; /* as it is taken, and as the file has it; NAN in what is not known */
 };
 
 /* Sets home, which fails only once something needs it. */

@@ -1,4 +1,4 @@
-#include "api/jobs/check_file_place.h"
+#include "models/autopilot/placing.h"
 
 /* A file's home this near the map's ground is that ground, rounded. */
 #define HOME_ROUNDING_M 0.1
@@ -19,11 +19,8 @@ bool item_has_place(const struct item *item)
 static struct vec3 project(const struct world *world, const struct item *item)
 {
     struct vec2 point = vec3_xy(item->on_map);
-    if (world->frame && !isnan(item->place.lat_deg)) {
-        point = (struct vec2){NAN, NAN};
-        if (place_is_valid(item->place))
-            frame_from_geodetic(world->frame, &item->place, 1, &point);
-    }
+    if (world->frame && !isnan(item->place.lat_deg))
+        point = world_project(world, item->place);
     return (struct vec3){point.x, point.y, NAN};
 }
 
@@ -45,11 +42,13 @@ void placing_find_home(struct placing *placing, const struct flying_habits *habi
     struct itinerary *itinerary = placing->itinerary;
     bool is_stated = itinerary->has_home && item_has_place(&itinerary->home);
     const struct item *at = is_stated ? &itinerary->home : first_placed(itinerary, habits->content);
-    placing->home = habits->home ? *habits->home : (struct vec3){NAN, NAN, NAN};
+    placing->stated_home = (struct vec3){NAN, NAN, NAN};
+    placing->home = habits->home ? *habits->home : placing->stated_home;
     if (habits->home || !at)
         return;
     struct vec3 home = project(world, at);
     double stated_z = is_stated ? at->height_m - zero_amsl_m(world) : NAN;
+    placing->stated_home = (struct vec3){home.x, home.y, stated_z};
     if (is_stated)
         home.z = stated_z + (world->voxels ? world->voxels->resolution.z / 2 : 0);
     else if (at->frame == FRAME_AMSL || at->frame == FRAME_ELLIPSOID)
@@ -85,23 +84,17 @@ bool placing_xy(const struct placing *placing, const struct item *item, struct v
     const struct world *world = placing->world;
     *point = project(world, item);
     point->z = world->low.z;
-    if (isfinite(point->x + point->y) && world_contains(world, *point))
+    if (world_covers(world, vec3_xy(*point)))
         return true;
-    /* Refused once more as a position, which gives the map's bounds and notices swapped coordinates. */
-    struct geodetic place = item->place;
-    json_t *position = isnan(place.lat_deg) || !world->frame
-                           ? json_pack("{sf sf}", "x", point->x, "y", point->y)
-                           : json_pack("{sf sf}", "lat", place.lat_deg, "lon", place.lon_deg);
-    if (!position)
+    bool is_on_earth = world->frame && !isnan(item->place.lat_deg);
+    struct vec2 given =
+        is_on_earth ? (struct vec2){item->place.lat_deg, item->place.lon_deg} : vec3_xy(*point);
+    if (isnan(given.x + given.y))
         return fault_set(placing->fault, FAULT_INVALID_REQUEST, "Item %d lacks half of its position.",
                          item->number);
-    json_object_set_new(position, "z", json_real(point->z));
-    placing->fault->detail[0] = '\0';
-    position_from_json(world, position, &(struct vec3){0}, placing->fault);
-    json_decref(position);
-    return fault_set(placing->fault, FAULT_OUTSIDE_MAP, "Item %d is at %.7f, %.7f. %s", item->number,
-                     isnan(place.lat_deg) ? point->x : place.lat_deg,
-                     isnan(place.lat_deg) ? point->y : place.lon_deg, placing->fault->detail);
+    world_refuse_outside(world, is_on_earth ? &item->place : NULL, placing->fault);
+    return fault_set(placing->fault, FAULT_OUTSIDE_MAP, "Item %d is at %.7f, %.7f. %s", item->number, given.x,
+                     given.y, placing->fault->detail);
 }
 
 bool placing_ground(const struct placing *placing, const struct item *item, struct vec3 *point)

@@ -1,36 +1,38 @@
-/* Files and MAVLink hold places to 1e-7 degrees, about a centimetre, and autopilots hold heights to one. A
- * taut route passes exactly as near to a corner as it may, so the nearest such points often break a rule.
- * This is a depth-first search through the rounded points around each waypoint, nearest first, for a route
- * that does not. */
-#include "api/jobs/export.h"
+/* A taut route passes exactly as near to a corner as it may, so the nearest rounded points often break a
+ * rule. This is a depth-first search through the rounded points around each waypoint, nearest first, for a
+ * route that does not. */
+#include "models/autopilot/rounding.h"
+
 #include "models/base/memory.h"
 
 enum { REACH_MAX = 3, SPARE_TRIES = 60000 };
 
-struct candidate {
+struct rounded_point {
     struct item item;
     double distance; /* from the waypoint, in steps of rounding */
     bool is_dead_end;
 };
 
-struct level {
-    struct candidate *candidates; /* only the nearest, until another is needed */
+struct choices {
+    struct rounded_point *candidates; /* only the nearest, until another is needed */
     size_t count, chosen;
     bool is_complete;
 };
 
 struct rounding {
-    struct judge *judge;
-    const struct path *path;
+    const struct verifier *verifier;
+    const struct watch *watch;
+    struct path path;
+    enum leg_kind *kinds; /* of the leg from each waypoint */
     enum height_frame frame;
     double zero_z;
     int reach; /* in steps, each way */
-    struct level *levels;
-    size_t worst_leg;
-    char worst_words[80];
+    struct choices *levels;
+    bool has_failed;
+    struct violation furthest; /* along the route, of all that were met */
 };
 
-struct geodetic export_round_place(const struct world *world, struct vec2 point)
+struct geodetic place_rounded(const struct world *world, struct vec2 point)
 {
     struct geodetic place;
     frame_to_geodetic(world->frame, &point, 1, &place);
@@ -39,7 +41,8 @@ struct geodetic export_round_place(const struct world *world, struct vec2 point)
 
 static double zero_at(const struct rounding *rounding, struct vec3 point)
 {
-    return rounding->frame == FRAME_TERRAIN ? ground_below(rounding->judge->world, point) : rounding->zero_z;
+    return rounding->frame == FRAME_TERRAIN ? ground_below(rounding->verifier->world, point)
+                                            : rounding->zero_z;
 }
 
 /* The nearest whole number, then the next nearest, and so on to either side. */
@@ -52,22 +55,23 @@ static double nth_nearest(double value, int n)
 
 static int nearest_first(const void *left, const void *right)
 {
-    double a = ((const struct candidate *)left)->distance, b = ((const struct candidate *)right)->distance;
+    double a = ((const struct rounded_point *)left)->distance,
+           b = ((const struct rounded_point *)right)->distance;
     return (a > b) - (a < b);
 }
 
 static void list_candidates(const struct rounding *rounding, size_t index, int per_axis)
 {
-    const struct frame *frame = rounding->judge->world->frame;
-    struct level *level = &rounding->levels[index];
-    struct vec3 point = rounding->path->items[index];
+    const struct frame *frame = rounding->verifier->world->frame;
+    struct choices *level = &rounding->levels[index];
+    struct vec3 point = rounding->path.items[index];
     struct geodetic exact;
     frame_to_geodetic(frame, &(struct vec2){point.x, point.y}, 1, &exact);
     struct vec3 steps = {exact.lon_deg * 1e7, exact.lat_deg * 1e7,
                          (point.z - zero_at(rounding, point)) * 100};
     bool nearest_is_dead = level->count && level->candidates[0].is_dead_end;
-    level->candidates =
-        memory_resize(level->candidates, (size_t)per_axis * per_axis * per_axis, sizeof(struct candidate));
+    level->candidates = memory_resize(level->candidates, (size_t)per_axis * per_axis * per_axis,
+                                      sizeof(struct rounded_point));
     level->count = 0;
     for (int i = 0; i < per_axis * per_axis; i++) {
         struct vec3 whole = {nth_nearest(steps.x, i % per_axis), nth_nearest(steps.y, i / per_axis)};
@@ -83,59 +87,53 @@ static void list_candidates(const struct rounding *rounding, size_t index, int p
             bool is_usable = isfinite(xy.x + xy.y + item.on_map.z) && fabs(whole.x) <= 180e7;
             bool is_nearest = level->count == 0;
             level->candidates[level->count++] =
-                (struct candidate){item, is_nearest ? -1 : vec3_distance(whole, steps),
-                                   !is_usable || (is_nearest && nearest_is_dead)};
+                (struct rounded_point){item, is_nearest ? -1 : vec3_distance(whole, steps),
+                                       !is_usable || (is_nearest && nearest_is_dead)};
         }
     }
     qsort(level->candidates, level->count, sizeof *level->candidates, nearest_first);
     level->is_complete = per_axis > 1;
 }
 
-static struct candidate *chosen_at(const struct rounding *rounding, size_t index)
+static struct rounded_point *chosen_at(const struct rounding *rounding, size_t index)
 {
     return &rounding->levels[index].candidates[rounding->levels[index].chosen];
 }
 
-/* The leg is judged with its neighbours where they matter: for its turn, and to be a take-off only if it is
- * one. */
+static struct leg chosen_leg(const struct rounding *rounding, size_t leg)
+{
+    return (struct leg){rounding->kinds[leg], chosen_at(rounding, leg)->item.on_map,
+                        chosen_at(rounding, leg + 1)->item.on_map, .waypoint = leg};
+}
+
 static bool leg_passes(struct rounding *rounding, size_t leg)
 {
-    const struct vec3 *exact = rounding->path->items;
-    struct vec3 a = chosen_at(rounding, leg)->item.on_map, b = chosen_at(rounding, leg + 1)->item.on_map,
-                piece[4];
-    bool is_vertical = leg_is_vertical(exact[leg], exact[leg + 1]);
-    if (is_vertical && !leg_is_vertical(a, b))
+    const struct vec3 *exact = rounding->path.items;
+    struct leg pair[] = {chosen_leg(rounding, leg ? leg - 1 : 0), chosen_leg(rounding, leg)};
+    if (leg_is_vertical(exact[leg], exact[leg + 1]) && !leg_is_vertical(pair[1].from, pair[1].to))
         return false;
-    size_t count = 0,
-           own_leg = leg > 0 && (is_vertical || rounding->judge->mission.vehicle.max_turn_deg < 180);
-    if (own_leg)
-        piece[count++] = chosen_at(rounding, leg - 1)->item.on_map;
-    piece[count++] = a;
-    piece[count++] = b;
-    if (is_vertical && leg + 2 < rounding->path->count)
-        piece[count++] = exact[leg + 2];
-    judge_piece(rounding->judge, piece, count);
-    const struct violations *found = &rounding->judge->found;
-    for (size_t i = 0; i < found->count; i++)
-        if (found->items[i].leg == own_leg) {
-            if (leg > rounding->worst_leg || !rounding->worst_words[0]) {
-                rounding->worst_leg = leg;
-                violation_in_words(&found->items[i], rounding->worst_words, sizeof rounding->worst_words);
-            }
-            return false;
-        }
-    return true;
+    struct verifier of_turn = *rounding->verifier;
+    of_turn.rules &= rule_bit(RULE_MAX_TURN);
+    struct violation broken;
+    if (!legs_break(rounding->verifier, &(struct legs){&pair[1], 1}, &broken) &&
+        !legs_break(&of_turn, &(struct legs){pair, 2}, &broken))
+        return true;
+    if (!rounding->has_failed || leg > rounding->furthest.leg)
+        rounding->furthest = broken;
+    rounding->has_failed = true;
+    return false;
 }
 
 static bool search(struct rounding *rounding)
 {
-    size_t count = rounding->path->count, at = 0;
+    size_t count = rounding->path.count, at = 0;
     for (size_t i = 0; i < count; i++) {
         rounding->levels[i].count = rounding->levels[i].chosen = 0;
         list_candidates(rounding, i, 1);
     }
-    for (size_t tries = 0; at < count && tries < SPARE_TRIES + 20 * count && !rounding->judge->has_failed;) {
-        struct level *level = &rounding->levels[at];
+    for (size_t tries = 0;
+         at < count && tries < SPARE_TRIES + 20 * count && !watch_cancelled(rounding->watch);) {
+        struct choices *level = &rounding->levels[at];
         if (level->chosen == level->count && !level->is_complete)
             list_candidates(rounding, at, 2 * rounding->reach);
         if (level->chosen == level->count) {
@@ -153,26 +151,37 @@ static bool search(struct rounding *rounding)
     return at == count;
 }
 
-bool export_round(struct judge *judge, const struct path *path, enum height_frame frame, double zero_z,
-                  struct items *out, struct fault *fault)
+bool route_round(const struct verifier *verifier, const struct route *route, enum height_frame frame,
+                 double zero_z, const struct watch *watch, struct items *out, struct fault *fault)
 {
-    struct rounding rounding = {judge, path, frame, zero_z, .levels = NEW(struct level, path->count)};
+    size_t count = route_waypoint_count(route);
+    struct rounding rounding = {verifier,
+                                watch,
+                                route_path(route),
+                                NEW(enum leg_kind, count),
+                                frame,
+                                zero_z,
+                                .levels = NEW(struct choices, count)};
+    for (size_t i = 0; i < route->legs.count; i++)
+        rounding.kinds[route->legs.items[i].waypoint] = route->legs.items[i].kind;
     bool is_found = false;
     for (rounding.reach = 1; !is_found && rounding.reach <= REACH_MAX; rounding.reach++)
         is_found = search(&rounding);
-    for (size_t i = 0; i < path->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (is_found)
             PUSH(out, chosen_at(&rounding, i)->item);
         free(rounding.levels[i].candidates);
     }
     free(rounding.levels);
-    if (is_found)
-        return true;
+    free(rounding.kinds);
+    free(rounding.path.items);
+    if (is_found || !watch_check(watch, fault))
+        return is_found;
     fault_fill(
         fault, FAULT_INVALID_ROUTE, "",
         "The route has no room for rounding to 1e-7 degrees and 1 cm: near leg %zu it then breaks %s. Plan "
         "again with 5 cm more radius or margin, or with limits that are a little tighter.",
-        rounding.worst_leg, rounding.worst_words);
-    fault_set_position(fault, path->items[rounding.worst_leg]);
+        rounding.furthest.leg + 1, violation_in_words(verifier->mission, &rounding.furthest).text);
+    violation_blame(&rounding.furthest, fault);
     return false;
 }

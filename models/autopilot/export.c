@@ -1,0 +1,390 @@
+/* A route becomes an itinerary in five steps: it is brought down to the ground at its ends, rounded, given a
+ * radius or a stop at each corner, turned into items, and flown on paper like any file from elsewhere. */
+#include "models/autopilot/export.h"
+
+#include "models/autopilot/fence.h"
+#include "models/autopilot/flown.h"
+#include "models/autopilot/rounding.h"
+#include "models/base/memory.h"
+#include "models/route/timing.h"
+
+/* A vehicle that is to stop is held for a second, and near: on PX4 a radius of 0 would mean its default. */
+#define STOP_HOLD_S 1.0
+#define STOP_RADIUS_M 0.3
+#define LEAST_TAKE_OFF_M 0.05
+
+struct exporter {
+    const struct world *world;
+    struct mission *mission;
+    struct export_options options;
+    const struct watch *watch;
+    struct itinerary *out;
+    struct route route;
+    bool takes_off, lands; /* from the ground, and onto it */
+    struct items points;   /* the route's waypoints, rounded */
+};
+
+bool export_allows(const struct route *route, struct fault *fault)
+{
+    return route->valid || fault_set(fault, FAULT_INVALID_ROUTE,
+                                     "The route breaks a rule, so it is neither exported nor uploaded. See "
+                                     "its check's violations.");
+}
+
+bool export_needs_earth(const struct world *world, struct fault *fault)
+{
+    return world->frame ||
+           fault_set(
+               fault, FAULT_NOT_GEOREFERENCED,
+               "The route's map is not placed on the Earth, so it can only be exported as csv. Add the map "
+               "with %s and plan again.",
+               world->terrain ? "a crs" : "an anchor");
+}
+
+static void settle_frame(struct exporter *exporter)
+{
+    struct export_options *options = &exporter->options;
+    struct bytes *notes = &exporter->out->notes;
+    if (options->content == CONTENT_LINE)
+        options->frame = FRAME_AMSL;
+    if (options->frame == FRAME_TERRAIN &&
+        (options->autopilot != AUTOPILOT_ARDUPILOT || exporter->world->voxels)) {
+        options->frame = FRAME_AMSL;
+        notes_add(notes, "Heights were converted from above terrain to above sea level: %s.",
+                  exporter->world->voxels ? "a voxel map has no terrain" : "only ArduPilot follows terrain");
+    }
+    struct geodetic place = place_rounded(exporter->world, vec3_xy(exporter->route.start));
+    if (options->wants_geoid && options->frame == FRAME_AMSL &&
+        !geoid_at(exporter->world, place, &(double){0}, &(struct fault){0})) {
+        options->wants_geoid = false;
+        options->frame = options->content == CONTENT_LINE ? FRAME_AMSL : FRAME_RELATIVE;
+        notes_add(notes, "The EGM96 geoid is not installed, so heights are %s.",
+                  options->content == CONTENT_LINE ? "only in the property amsl" : "above take-off");
+    }
+    if (options->frame == FRAME_RELATIVE)
+        notes_add(notes,
+                  "Heights count from take-off, so the vehicle must take off below the route's start.");
+    if (options->frame == FRAME_TERRAIN)
+        notes_add(notes,
+                  "The vehicle follows the ground between waypoints, by its own terrain data or rangefinder; "
+                  "that path was verified, but its exposure is not the route's.");
+}
+
+/* A route that was checked may have more than lines between two ends. */
+static bool can_be_written(const struct exporter *exporter, struct fault *fault)
+{
+    const struct legs *legs = &exporter->route.legs;
+    const struct leg *first = moving_leg(legs, 0, 1),
+                     *last = moving_leg(legs, (ptrdiff_t)legs->count - 1, -1);
+    bool has_commands = exporter->options.content == CONTENT_COMMANDS;
+    if (exporter->route.length_m == 0)
+        return fault_set(fault, FAULT_INVALID_REQUEST,
+                         "The route's start is its goal, so there is nothing to fly.");
+    for (const struct leg *leg = legs->items; leg < legs->items + legs->count; leg++) {
+        const char *lost = NULL;
+        if (leg->kind == LEG_ARC)
+            lost = "an arc";
+        else if (leg->kind == LEG_LANDING && leg != last)
+            lost = "a landing on the way";
+        else if (leg->kind == LEG_HOLD && leg->hold_s > STOP_HOLD_S &&
+                 (!has_commands || leg < first || leg > last))
+            lost = "a hold";
+        else if (!has_commands && leg->speed_mps && leg->speed_mps != exporter->out->speed_mps)
+            lost = "a change of speed";
+        if (lost)
+            return fault_set(
+                fault, FAULT_CONFLICT,
+                "At waypoint %zu the route has %s, which this export would drop. Check it without that.",
+                leg->waypoint + 1, lost);
+    }
+    return true;
+}
+
+static struct vec3 on_ground(const struct exporter *exporter, struct vec3 point)
+{
+    return (struct vec3){point.x, point.y, ground_below(exporter->world, point)};
+}
+
+/* Takes over the longer route, unless its leg to or from the ground, or its totals, break a rule. */
+static bool extend(struct exporter *exporter, struct route longer, const struct leg *leg, const char *refusal)
+{
+    struct verifier of_leg = verifier_of(exporter->world, exporter->mission, RULES_OF_POSITION),
+                    of_totals = {exporter->world, exporter->mission,
+                                 rule_bit(RULE_MAX_LENGTH) | rule_bit(RULE_MAX_DURATION)};
+    struct violation broken;
+    route_time(&exporter->mission->vehicle, &longer);
+    bool breaks = legs_break(&of_leg, &(struct legs){(struct leg *)leg, 1}, &broken) ||
+                  legs_break(&of_totals, &longer.legs, &broken);
+    if (breaks)
+        notes_add(&exporter->out->notes, refusal, violation_in_words(exporter->mission, &broken).text);
+    route_clear(breaks ? &longer : &exporter->route);
+    if (!breaks)
+        exporter->route = longer;
+    return !breaks;
+}
+
+static bool add_take_off(struct exporter *exporter)
+{
+    static const char left_out[] =
+        "No take-off is written: %s. Fly to the start before beginning the mission.";
+    const struct legs *legs = &exporter->route.legs;
+    const struct leg *first = moving_leg(legs, 0, 1);
+    bool has_one = first->kind == LEG_TAKE_OFF;
+    struct vec3 top = has_one ? first->to : first->from;
+    struct route longer = {on_ground(exporter, top)};
+    if (!(top.z - longer.start.z >= LEAST_TAKE_OFF_M)) {
+        notes_add(&exporter->out->notes, left_out,
+                  isnan(longer.start.z) ? "the floor below the start was not seen"
+                                        : "the route sets off along the ground");
+        return false;
+    }
+    route_add(&longer, (struct leg){LEG_TAKE_OFF, .to = top, .is_implied = true});
+    for (const struct leg *leg = first + has_one; leg < legs->items + legs->count; leg++)
+        route_add(&longer, *leg);
+    return extend(
+        exporter, longer, longer.legs.items,
+        "No take-off is written: the climb from the ground to the start breaks %s. Fly to the start "
+        "before beginning the mission.");
+}
+
+static bool add_landing(struct exporter *exporter)
+{
+    const struct leg *last = moving_leg(&exporter->route.legs, (ptrdiff_t)exporter->route.legs.count - 1, -1);
+    if (last->kind != LEG_LANDING || last->from.z == last->to.z)
+        return false;
+    struct vec3 ground = on_ground(exporter, last->from);
+    if (isnan(ground.z)) {
+        notes_add(
+            &exporter->out->notes,
+            "No landing is written: the floor below the goal was not seen. The vehicle holds at the goal.");
+        return false;
+    }
+    struct route longer = route_copy(&exporter->route);
+    longer.legs.count = (size_t)(last - exporter->route.legs.items) + 1;
+    longer.legs.items[longer.legs.count - 1].to = ground;
+    return extend(
+        exporter, longer, &longer.legs.items[longer.legs.count - 1],
+        "No landing is written: the descent from the goal to the ground breaks %s. The vehicle holds at "
+        "the goal.");
+}
+
+static bool reach_the_ground(struct exporter *exporter, struct fault *fault)
+{
+    if (!can_be_written(exporter, fault))
+        return false;
+    const struct vehicle *vehicle = &exporter->mission->vehicle;
+    if (vehicle->min_leg_m > 0 || vehicle->max_turn_deg < 180 || vehicle->max_climb_deg < 90)
+        notes_add(&exporter->out->notes, "The take-off, corners and ending are written for a multicopter, "
+                                         "and were not verified for a fixed wing.");
+    exporter->lands = add_landing(exporter);
+    exporter->takes_off = add_take_off(exporter);
+    return true;
+}
+
+static bool add_fence(struct exporter *exporter, struct fault *fault)
+{
+    fence_of_zones(exporter->world, exporter->mission, &exporter->route, exporter->out);
+    return mission_add_fence(exporter->world, &exporter->out->fence, exporter->mission, fault);
+}
+
+/* The legs as the vehicle flies them between the rounded points. Each has the number of its end as its item.
+ */
+static void follow_points(struct exporter *exporter)
+{
+    struct route rounded = {exporter->points.items[0].on_map};
+    for (size_t i = 0; i < exporter->route.legs.count; i++) {
+        struct leg leg = exporter->route.legs.items[i];
+        leg.item = (int)leg.waypoint + (leg.kind != LEG_HOLD);
+        leg.to = exporter->points.items[leg.item].on_map;
+        leg.is_implied = false;
+        if (leg.kind == LEG_FOLLOW_GROUND)
+            leg.kind = LEG_LINE;
+        if (leg.kind == LEG_LINE && exporter->options.frame == FRAME_TERRAIN)
+            route_follow_ground(&rounded, exporter->world->terrain, leg);
+        else
+            route_add(&rounded, leg);
+    }
+    route_clear(&exporter->route);
+    exporter->route = rounded;
+}
+
+/* With no take-off, a home at the first point tells a check that the mission begins there. */
+static bool round_points(struct exporter *exporter, struct fault *fault)
+{
+    double zero_amsl_m = frame_zero_amsl_m(exporter->world->frame),
+           ground_z = ground_below(exporter->world, exporter->route.start);
+    double home_m = round((ground_z + zero_amsl_m) * 100) / 100;
+    enum height_frame frame = exporter->options.frame;
+    if (frame == FRAME_RELATIVE && isnan(ground_z))
+        return fault_at(
+            fault, FAULT_INVALID_REQUEST, "/frame",
+            "The floor below the start was not seen, so heights cannot count from it. Use the frame "
+            "amsl, or start above a floor that the scan shows.");
+    struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_LEGS);
+    if (!route_round(&verifier, &exporter->route, frame, (frame == FRAME_RELATIVE ? home_m : 0) - zero_amsl_m,
+                     exporter->watch, &exporter->points, fault))
+        return false;
+    const struct item *first = exporter->points.items;
+    if (!exporter->takes_off && frame != FRAME_RELATIVE)
+        home_m = round((first->on_map.z + zero_amsl_m) * 100) / 100;
+    exporter->out->home =
+        (struct item){COMMAND_WAYPOINT, .frame = FRAME_AMSL, .place = first->place, .height_m = home_m};
+    exporter->out->has_home = true;
+    follow_points(exporter);
+    return true;
+}
+
+/* The widest radius whose cut is clear, or 0. ArduPilot's multicopters have but one: their own. */
+static double widest_cut_m(const struct exporter *exporter, size_t leg)
+{
+    static const double radii_m[] = {10, 5, 2, 1, 0.5};
+    struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_POSITION);
+    const struct item *corner = &exporter->points.items[exporter->route.legs.items[leg].item];
+    double own_m = autopilot_traits(exporter->options.autopilot)->acceptance_radius_m;
+    double most_m = lesser(vec3_distance(corner[-1].on_map, corner->on_map),
+                           vec3_distance(corner->on_map, corner[1].on_map)) /
+                    2;
+    most_m = lesser(most_m, greater(2, exporter->out->speed_mps)); /* a second's flight */
+    for (size_t i = 0; i < COUNT(radii_m); i++)
+        if (radii_m[i] <= most_m && (exporter->options.autopilot == AUTOPILOT_PX4 || radii_m[i] == own_m) &&
+            corner_verify(&verifier, &exporter->route.legs, leg, radii_m[i], NULL))
+            return radii_m[i];
+    return 0;
+}
+
+static void open_corners(struct exporter *exporter)
+{
+    size_t corners = 0, stops = 0;
+    for (size_t i = 0; i + 1 < exporter->route.legs.count; i++) {
+        struct leg *leg = &exporter->route.legs.items[i];
+        if (leg->is_implied || !(1 << leg[0].kind & LEGS_IN_THE_AIR) || !(1 << leg[1].kind & LEGS_IN_THE_AIR))
+            continue;
+        leg->cut_m = widest_cut_m(exporter, i);
+        corners++;
+        stops += leg->cut_m == 0;
+    }
+    if (stops)
+        notes_add(&exporter->out->notes,
+                  "The vehicle stops for a second at %zu of %zu corners, which it may not cut.", stops,
+                  corners);
+    if (exporter->options.autopilot == AUTOPILOT_ARDUPILOT && stops < corners)
+        notes_add(&exporter->out->notes, "Corners were verified for a WPNAV_RADIUS of 2 m or less.");
+}
+
+static void add_item(struct exporter *exporter, int command, struct item item, double cut_m)
+{
+    item.command = command;
+    item.number = (int)exporter->out->items.count + 1;
+    if (exporter->options.content == CONTENT_COMMANDS && command != COMMAND_SPEED) {
+        item.params[0] = command == COMMAND_WAYPOINT && cut_m == 0 ? STOP_HOLD_S : 0;
+        item.params[1] = command != COMMAND_WAYPOINT ? 0 : cut_m > 0 ? cut_m : STOP_RADIUS_M;
+        item.params[3] = NAN; /* The heading is left to the vehicle. */
+    }
+    item.agl_m = exporter->world->terrain ? item.on_map.z - ground_below(exporter->world, item.on_map) : NAN;
+    item.geoid_m = NAN;
+    if (exporter->options.wants_geoid)
+        geoid_at(exporter->world, item.place, &item.geoid_m, &(struct fault){0});
+    PUSH(&exporter->out->items, item);
+}
+
+static void set_speed(struct exporter *exporter, double speed_mps, double *present_mps)
+{
+    if (exporter->options.content == CONTENT_COMMANDS && speed_mps != *present_mps)
+        add_item(exporter, COMMAND_SPEED, (struct item){.params = {SPEED_OVER_GROUND, speed_mps, -1}}, 0);
+    *present_mps = speed_mps;
+}
+
+static void make_items(struct exporter *exporter)
+{
+    const struct item *points = exporter->points.items;
+    const struct leg *leg = exporter->route.legs.items, *end = leg + exporter->route.legs.count;
+    struct items *items = &exporter->out->items;
+    bool has_commands = exporter->options.content == CONTENT_COMMANDS;
+    double own_mps = exporter->options.leaves_speed ? 0 : exporter->mission->vehicle.speed_mps, speed_mps = 0;
+    leg += exporter->takes_off;
+    if (has_commands && exporter->takes_off)
+        add_item(exporter, COMMAND_TAKE_OFF, points[1], 0);
+    set_speed(exporter, leg < end && leg->speed_mps ? leg->speed_mps : own_mps, &speed_mps);
+    if (!has_commands || !exporter->takes_off || exporter->options.visits_start ||
+        (leg < end && leg->kind == LEG_HOLD))
+        add_item(exporter, COMMAND_WAYPOINT, points[exporter->takes_off], 0);
+    for (; leg < end; leg++) {
+        if (leg->kind == LEG_HOLD) {
+            if (has_commands)
+                items->items[items->count - 1].params[0] = greater(leg->hold_s, STOP_HOLD_S);
+        } else if (!leg->is_implied) {
+            set_speed(exporter, leg->speed_mps ? leg->speed_mps : own_mps, &speed_mps);
+            add_item(exporter, leg + 1 == end && exporter->lands ? COMMAND_LAND : COMMAND_WAYPOINT,
+                     points[leg->item], leg->cut_m);
+        }
+    }
+}
+
+static bool fits(const struct exporter *exporter, size_t waypoints, struct fault *fault)
+{
+    const struct export_options *options = &exporter->options;
+    const struct autopilot_traits *traits = autopilot_traits(options->autopilot);
+    size_t most = options->max_items ? options->max_items : traits->max_items;
+    size_t count =
+        exporter->out->items.count + (options->autopilot == AUTOPILOT_ARDUPILOT); /* and its home */
+    if (options->content != CONTENT_COMMANDS || count <= most)
+        return true;
+    return fault_set(
+        fault, FAULT_TOO_LARGE,
+        "The mission needs %zu items, and %s holds %zu. Plan again with limits.max_waypoints at %.0f "
+        "or less, or give max_items if your vehicle holds more.",
+        count, traits->title, most, greater((double)(most + waypoints) - (double)count, 2));
+}
+
+static bool fly_on_paper(struct exporter *exporter, struct fault *fault)
+{
+    struct flown flown = {0};
+    struct itinerary copy = *exporter->out; /* with notes of its own */
+    copy.notes = (struct bytes){0};
+    struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_LEGS);
+    struct flying_habits habits = {exporter->options.content, NAN, NAN};
+    struct violation broken;
+    bool ok = flown_trace(exporter->world, exporter->mission, &copy, &habits, &flown, fault);
+    if (ok && legs_break(&verifier, &flown.route.legs, &broken)) {
+        enum height_frame frame = exporter->options.frame;
+        ok = fault_set(fault, FAULT_INVALID_ROUTE, "As it would be flown, the leg to item %d breaks %s. %s",
+                       broken.item, violation_in_words(exporter->mission, &broken).text,
+                       frame == FRAME_TERRAIN ? "Following the ground changes the legs: use the frame amsl."
+                       : frame == FRAME_RELATIVE && !exporter->takes_off
+                           ? "Heights above take-off need that climb: use the frame amsl."
+                           : "Plan again with a little more room.");
+        violation_blame(&broken, fault);
+    }
+    bytes_clear(&copy.notes);
+    flown_clear(&flown);
+    return ok;
+}
+
+static bool build(struct exporter *exporter, struct fault *fault)
+{
+    size_t waypoints = route_waypoint_count(&exporter->route);
+    settle_frame(exporter);
+    if ((exporter->options.content != CONTENT_LINE && !reach_the_ground(exporter, fault)) ||
+        (exporter->options.wants_fence && !add_fence(exporter, fault)) || !round_points(exporter, fault))
+        return false;
+    if (exporter->options.content == CONTENT_COMMANDS)
+        open_corners(exporter);
+    make_items(exporter);
+    return fits(exporter, waypoints, fault) && fly_on_paper(exporter, fault);
+}
+
+bool export_itinerary(const struct world *world, struct mission *mission, const struct route *route,
+                      const struct export_options *options, const struct watch *watch, struct itinerary *out,
+                      struct fault *fault)
+{
+    struct exporter exporter = {world, mission, *options, watch, out, route_copy(route)};
+    out->autopilot = options->autopilot;
+    out->speed_mps = mission->vehicle.speed_mps;
+    for (size_t i = route->legs.count; i-- > 0;)
+        if (route->legs.items[i].speed_mps)
+            out->speed_mps = route->legs.items[i].speed_mps;
+    bool ok = export_allows(route, fault) && export_needs_earth(world, fault) && build(&exporter, fault);
+    route_clear(&exporter.route);
+    free(exporter.points.items);
+    return ok;
+}

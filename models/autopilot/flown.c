@@ -1,0 +1,390 @@
+/* Flies an itinerary on paper, as a multicopter would. Each jump is taken once and then passed, so that every
+ * leg of a loop is in the route. */
+#include "models/autopilot/flown.h"
+
+#include "models/autopilot/placing.h"
+#include "models/base/memory.h"
+
+/* How early a fixed wing turns, at about 15 m/s. It cannot stop. */
+#define FIXED_WING_TURN_M 70.0
+#define LEAST_SPEED_MPS 0.001
+#define MOST_SPEED_MPS 1000
+#define WAIT_MAX_S 1e9
+#define SAME_PLACE_M 0.02
+
+enum { STEPS_MAX = 2000000 };
+enum { LAST_NAVIGATION_COMMAND = 95, COMMAND_REGION_OF_INTEREST = 80, COMMAND_DELAY = 93 };
+enum { COMMAND_SET_HOME = 179, COMMAND_JUMP_TO_TAG = 601 };
+
+struct paper_flight {
+    struct placing placing;
+    const struct flying_habits *habits;
+    struct flown *flown;
+    const struct item *item;
+    bool has_begun, is_airborne;
+    double speed_mps, early_wait_s; /* the wait before the flight has a place */
+    size_t steps;                   /* through the items */
+};
+
+static struct vec3 last_point(const struct paper_flight *flight)
+{
+    return route_end(&flight->flown->route);
+}
+
+static void begin_at(struct paper_flight *flight, struct vec3 point)
+{
+    flight->has_begun = true;
+    flight->flown->route.start = point;
+    route_add_hold(&flight->flown->route, flight->early_wait_s);
+}
+
+static struct leg leg_to(const struct paper_flight *flight, struct vec3 point)
+{
+    return (struct leg){LEG_LINE, .to = point, .speed_mps = flight->speed_mps, .item = flight->item->number};
+}
+
+/* To a point that the item only implies, such as the one above a landing. */
+static void move_to(struct paper_flight *flight, struct vec3 point)
+{
+    struct leg leg = leg_to(flight, point);
+    leg.is_implied = true;
+    if (vec3_distance(last_point(flight), point) > VERIFY_SLACK)
+        route_add(&flight->flown->route, leg);
+}
+
+static double cut_m(const struct paper_flight *flight)
+{
+    const double *params = flight->item->params;
+    enum autopilot autopilot = flight->placing.itinerary->autopilot;
+    double own_m = flight->habits->acceptance_radius_m,
+           stated_m = params[1] > 0 ? lesser(params[1], 10000) : 0;
+    if (flight->placing.itinerary->is_fixed_wing)
+        return greater(stated_m, isnan(own_m) ? FIXED_WING_TURN_M : own_m);
+    if (isnan(own_m))
+        own_m = autopilot_traits(autopilot)->acceptance_radius_m;
+    if (params[0] >= 1 ||
+        (flight->item->command != COMMAND_WAYPOINT && flight->item->command != COMMAND_SPLINE))
+        return 0;
+    if (autopilot == AUTOPILOT_ARDUPILOT) /* Copter ignores the item's radius, and Plane heeds it. */
+        return greater(stated_m, own_m);
+    return stated_m > 0 ? stated_m : own_m;
+}
+
+static bool locate(const struct paper_flight *flight, struct vec3 *point)
+{
+    if (flight->habits->content == CONTENT_LINE || item_has_place(flight->item))
+        return placing_xy(&flight->placing, flight->item, point);
+    *point = flight->has_begun ? last_point(flight) : flight->placing.home;
+    return flight->has_begun || placing_needs_home(&flight->placing, flight->item);
+}
+
+static struct vec3 at_height(struct vec3 point, double z)
+{
+    return (struct vec3){point.x, point.y, z};
+}
+
+/* On voxels the floor is looked for from above, since home may have been rounded into it. */
+static bool find_launch_point(const struct paper_flight *flight, struct vec3 *point)
+{
+    const struct world *world = flight->placing.world;
+    *point = flight->placing.home;
+    point->z += world->voxels ? world->voxels->resolution.z / 2 : 0;
+    return placing_needs_home(&flight->placing, flight->item) &&
+           placing_ground(&flight->placing, flight->item, point);
+}
+
+/* A mission with no take-off is still started from the ground, unless its home is its first point. */
+static void begin_before(struct paper_flight *flight, struct vec3 first)
+{
+    struct bytes *notes = &flight->placing.itinerary->notes;
+    struct vec3 start = first;
+    if (vec3_distance(first, flight->placing.stated_home) < SAME_PLACE_M) {
+        notes_add(notes,
+                  "The file's home is its first waypoint, so the vehicle is taken to be there already.");
+    } else if (find_launch_point(flight, &start)) {
+        notes_add(
+            notes,
+            "The file has no take-off, so the route begins with the way from home to its first waypoint.");
+    } else {
+        notes_add(notes,
+                  "Home is not on the map, so the way from there to the first waypoint was not checked.");
+        start = first;
+    }
+    begin_at(flight, start);
+}
+
+static void circle_round(struct paper_flight *flight, struct vec3 centre, double radius_m)
+{
+    struct leg circle = leg_to(flight, vec3_add(centre, (struct vec3){radius_m, 0, 0}));
+    circle.turn_deg = 360;
+    circle.is_implied = true;
+    move_to(flight, circle.to);
+    route_add_arc(&flight->flown->route, vec3_xy(centre), circle);
+    move_to(flight, centre);
+}
+
+static bool fly_to(struct paper_flight *flight)
+{
+    const struct item *item = flight->item;
+    struct route *route = &flight->flown->route;
+    struct vec3 point;
+    if (!locate(flight, &point) || !placing_z(&flight->placing, item, &point))
+        return false;
+    bool is_first = !flight->has_begun;
+    if (is_first && flight->habits->content == CONTENT_LINE)
+        begin_at(flight, point);
+    else if (is_first)
+        begin_before(flight, point);
+    if (!flight->is_airborne)
+        move_to(flight, at_height(last_point(flight), point.z));
+    struct leg leg = leg_to(flight, point);
+    leg.cut_m = cut_m(flight);
+    leg.is_implied = is_first; /* The route's start counts in its place. */
+    if (flight->is_airborne && item->frame == FRAME_TERRAIN && flight->habits->content == CONTENT_COMMANDS) {
+        route_follow_ground(route, flight->placing.world->terrain, leg);
+    } else if (flight->is_airborne || vec3_distance(last_point(flight), point) > VERIFY_SLACK) {
+        route_add(route, leg);
+    }
+    flight->is_airborne = true;
+    double radius_m = fabs(item->params[item->command == COMMAND_LOITER_TO_HEIGHT ? 1 : 2]);
+    if (item->command > COMMAND_WAYPOINT && item->command <= COMMAND_LOITER_TO_HEIGHT &&
+        item->command != COMMAND_TAKE_OFF && radius_m > 1)
+        circle_round(flight, point, lesser(radius_m, 100000));
+    return true;
+}
+
+/* Both autopilots climb where they stand. PX4 then goes to the item's place, which ArduPilot ignores. */
+static bool take_off(struct paper_flight *flight)
+{
+    if (flight->is_airborne)
+        return fly_to(flight);
+    struct vec3 top;
+    if (!flight->has_begun) {
+        if (item_has_place(flight->item) && !placing_xy(&flight->placing, flight->item, &top))
+            return false;
+        if (!find_launch_point(flight, &top))
+            return false;
+        begin_at(flight, top);
+    }
+    top = last_point(flight);
+    if (!placing_z(&flight->placing, flight->item, &top))
+        return false;
+    move_to(flight, top);
+    flight->is_airborne = true;
+    if (flight->placing.itinerary->autopilot == AUTOPILOT_ARDUPILOT)
+        return true;
+    struct vec3 point;
+    if (!locate(flight, &point))
+        return false;
+    move_to(flight, at_height(point, top.z));
+    return true;
+}
+
+static bool land_at(struct paper_flight *flight, struct vec3 point)
+{
+    point.z = last_point(flight).z;
+    move_to(flight, point);
+    if (!placing_ground(&flight->placing, flight->item, &point))
+        return false;
+    route_add(&flight->flown->route, leg_to(flight, point));
+    flight->is_airborne = false;
+    return true;
+}
+
+/* Both autopilots prefer a rally point that is nearer than home. */
+static void note_rally_point(struct paper_flight *flight)
+{
+    const struct items *rally_points = &flight->placing.itinerary->rally_points;
+    struct vec3 from = last_point(flight), nearest = flight->placing.home, point;
+    const struct item *chosen = NULL;
+    for (size_t i = 0; i < rally_points->count; i++)
+        if (placing_xy(&flight->placing, &rally_points->items[i], &point) &&
+            vec2_distance(vec3_xy(from), vec3_xy(point)) < vec2_distance(vec3_xy(from), vec3_xy(nearest))) {
+            nearest = point;
+            chosen = &rally_points->items[i];
+        }
+    nearest.z = from.z;
+    struct vec3 ground = nearest;
+    if (!chosen || !placing_ground(&flight->placing, chosen, &ground))
+        return;
+    flight->flown->return_leg = route_waypoint_count(&flight->flown->route) - 1;
+    flight->flown->to_rally_point.start = from;
+    route_add(&flight->flown->to_rally_point, leg_to(flight, nearest));
+    route_add(&flight->flown->to_rally_point, leg_to(flight, ground));
+}
+
+static bool return_to_launch(struct paper_flight *flight)
+{
+    struct itinerary *itinerary = flight->placing.itinerary;
+    if (!placing_needs_home(&flight->placing, flight->item))
+        return false;
+    double height_m = flight->habits->return_height_m;
+    if (isnan(height_m))
+        height_m = flight->habits->content == CONTENT_WAYLINE
+                       ? clamp(flight->item->params[0], 0, 20000)
+                       : autopilot_traits(itinerary->autopilot)->return_height_m;
+    struct vec3 from = last_point(flight);
+    move_to(flight, at_height(from, greater(from.z, flight->placing.home.z + height_m)));
+    note_rally_point(flight);
+    notes_add(&itinerary->notes, "Item %d returns to launch in a straight line, %.0f m above home.",
+              flight->item->number, last_point(flight).z - flight->placing.home.z);
+    flight->flown->returns_to_launch = true;
+    return land_at(flight, flight->placing.home);
+}
+
+static bool perform(struct paper_flight *flight)
+{
+    const struct item *item = flight->item;
+    struct vec3 point;
+    switch (item->command) {
+    case COMMAND_SPLINE:
+        if (!flight->habits->straightens_curves)
+            return fault_at(flight->placing.fault, FAULT_INVALID_REQUEST, "/straight",
+                            "Item %d is reached on a curve whose shape only the autopilot knows. Make its "
+                            "legs straight, or set `straight` to check them as if they were.",
+                            item->number);
+        notes_add(&flight->placing.itinerary->notes,
+                  "Curved legs were checked as straight ones, which the vehicle will leave.");
+        return fly_to(flight);
+    case COMMAND_WAYPOINT:
+    case COMMAND_LOITER_FOREVER:
+    case COMMAND_LOITER_TURNS:
+    case COMMAND_LOITER_TIME:
+    case COMMAND_LOITER_TO_HEIGHT:
+        return fly_to(flight);
+    case COMMAND_TAKE_OFF:
+    case COMMAND_VTOL_TAKE_OFF:
+        return take_off(flight);
+    case COMMAND_LAND:
+    case COMMAND_VTOL_LAND:
+        return !flight->is_airborne || (locate(flight, &point) && land_at(flight, point));
+    case COMMAND_RETURN:
+        return !flight->is_airborne || return_to_launch(flight);
+    case COMMAND_SPEED:
+        if (item->params[0] <= SPEED_OVER_GROUND && item->params[1] > 0)
+            flight->speed_mps = clamp(item->params[1], LEAST_SPEED_MPS, MOST_SPEED_MPS);
+        return true;
+    case COMMAND_REGION_OF_INTEREST:
+    case COMMAND_DELAY:
+        return true;
+    default:
+        if (item->command > LAST_NAVIGATION_COMMAND && item->command != COMMAND_SET_HOME &&
+            item->command != COMMAND_JUMP_TO_TAG)
+            return true;
+        return fault_set(flight->placing.fault, FAULT_INVALID_REQUEST,
+                         "Item %d has command %d, which changes the flight in a way that cannot be checked.",
+                         item->number, item->command);
+    }
+}
+
+static bool find_target(struct paper_flight *flight, size_t *index)
+{
+    const struct items *items = &flight->placing.itinerary->items;
+    for (*index = 0; *index < items->count; ++*index, flight->steps++)
+        if (items->items[*index].number == flight->item->params[0])
+            return true;
+    return fault_set(flight->placing.fault, FAULT_INVALID_REQUEST,
+                     "Item %d jumps to item %g, which the file does not have.", flight->item->number,
+                     flight->item->params[0]);
+}
+
+static void count_waiting(struct paper_flight *flight)
+{
+    const struct item *item = flight->item;
+    const double *params = item->params;
+    int command = item->command;
+    if ((command == COMMAND_WAYPOINT || command == COMMAND_SPLINE || command == COMMAND_LOITER_TIME ||
+         command == COMMAND_DELAY) &&
+        params[0] > 0) {
+        if (flight->has_begun)
+            route_add_hold(&flight->flown->route, lesser(params[0], WAIT_MAX_S));
+        else
+            flight->early_wait_s += lesser(params[0], WAIT_MAX_S);
+    }
+    if ((command == COMMAND_JUMP && (params[1] < 0 || params[1] > 1)) ||
+        (command == COMMAND_LOITER_TURNS && params[0] > 1))
+        flight->flown->repeating = item;
+}
+
+static bool walk(struct paper_flight *flight, bool *was_reached)
+{
+    struct itinerary *itinerary = flight->placing.itinerary;
+    for (size_t i = 0; i < itinerary->items.count && !flight->flown->returns_to_launch;) {
+        flight->item = &itinerary->items.items[i];
+        bool jumps = flight->item->command == COMMAND_JUMP && flight->item->params[1] != 0 && !was_reached[i];
+        was_reached[i++] = true;
+        if (jumps)
+            notes_add(&itinerary->notes,
+                      "Each jump was taken once and then passed, however often it repeats.");
+        if (!(jumps ? find_target(flight, &i) : perform(flight)))
+            return false;
+        count_waiting(flight);
+        if (!route_is_within_limit(&flight->flown->route, flight->placing.fault))
+            return false;
+        if (++flight->steps > STEPS_MAX)
+            return fault_set(flight->placing.fault, FAULT_TOO_LARGE,
+                             "With its jumps, the mission is too long to check. Split it.");
+    }
+    return route_waypoint_count(&flight->flown->route) >= 2 ||
+           fault_set(flight->placing.fault, FAULT_INVALID_REQUEST,
+                     "The file has fewer than two points to fly to.");
+}
+
+bool flown_trace(const struct world *world, const struct mission *mission, struct itinerary *itinerary,
+                 const struct flying_habits *habits, struct flown *out, struct fault *fault)
+{
+    struct paper_flight flight = {{world, itinerary, fault}, habits, out};
+    if (itinerary->speed_mps > 0)
+        flight.speed_mps = clamp(itinerary->speed_mps, LEAST_SPEED_MPS, MOST_SPEED_MPS);
+    size_t count = itinerary->items.count;
+    bool *was_reached = NEW(bool, count);
+    placing_find_home(&flight.placing, habits);
+    bool ok = walk(&flight, was_reached);
+    for (size_t i = 0, first = 0; ok && i < count; i++) {
+        if (was_reached[i])
+            first = i + 1;
+        else if (i + 1 == count || was_reached[i + 1])
+            notes_add(&itinerary->notes, "Items %d to %d are never reached, and were not checked.",
+                      itinerary->items.items[first].number, itinerary->items.items[i].number);
+    }
+    free(was_reached);
+    route_find_landings(world, mission, &out->route);
+    route_find_landings(world, mission, &out->to_rally_point);
+    return ok &&
+           (!out->repeating ||
+            (isinf(mission->limits.max_length_m) && isinf(mission->limits.max_duration_s)) ||
+            fault_set(fault, FAULT_INVALID_REQUEST,
+                      "Item %d repeats a loop or a circle, which is traced only once, so max_length and "
+                      "max_duration cannot be judged. Leave them out, or write the repeats out.",
+                      out->repeating->number));
+}
+
+bool flown_verify(const struct world *world, const struct mission *mission, struct flown *flown,
+                  const struct watch *watch, struct violations *found, struct bytes *notes,
+                  struct fault *fault)
+{
+    if (!route_verify(world, mission, &flown->route, watch, found, fault))
+        return false;
+    size_t on_route = found->count;
+    struct verifier verifier = verifier_of(world, mission, RULES_OF_POSITION);
+    flown->route.valid &= legs_verify(&verifier, &flown->to_rally_point.legs, found);
+    for (size_t i = 0; i < found->count; i++) {
+        struct violation *violation = &found->items[i];
+        if (i >= on_route) {
+            violation->leg = (size_t)lesser(flown->return_leg, route_waypoint_count(&flown->route) - 2);
+            notes_add(notes, "A return to the nearest rally point breaks %s.",
+                      violation_in_words(mission, violation).text);
+        } else if (violation->cut_m > 0) {
+            notes_add(notes, "The vehicle may turn %g m before item %d, and that cut breaks %s.",
+                      violation->cut_m, violation->item, violation_in_words(mission, violation).text);
+        }
+    }
+    return true;
+}
+
+void flown_clear(struct flown *flown)
+{
+    route_clear(&flown->route);
+    route_clear(&flown->to_rally_point);
+    *flown = (struct flown){0};
+}

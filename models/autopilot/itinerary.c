@@ -1,0 +1,85 @@
+#include "models/autopilot/itinerary.h"
+
+#include <string.h>
+
+#include "models/base/memory.h"
+
+static const struct {
+    const char *name;
+    int code, integer_code;
+} frames[] = {
+    [FRAME_NONE] = {"", 2, 2},
+    [FRAME_AMSL] = {"amsl", 0, 5},
+    [FRAME_RELATIVE] = {"relative", 3, 6},
+    [FRAME_TERRAIN] = {"terrain", 10, 11},
+    [FRAME_ELLIPSOID] = {"ellipsoid", 2, 2},
+    [FRAME_MAP] = {"", 2, 2},
+};
+
+int height_frame_code(enum height_frame frame)
+{
+    return frames[frame].code;
+}
+
+enum height_frame height_frame_of_code(int code)
+{
+    for (size_t i = 0; i < COUNT(frames); i++)
+        if (frames[i].code == code || frames[i].integer_code == code)
+            return (enum height_frame)i;
+    return FRAME_NONE;
+}
+
+enum height_frame height_frame_named(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT(frames); i++)
+        if (strcmp(frames[i].name, name) == 0)
+            return (enum height_frame)i;
+    return FRAME_NONE;
+}
+
+bool command_is_fence(int command)
+{
+    return command >= COMMAND_FENCE_RETURN && command <= COMMAND_FENCE_CIRCLE_OUT;
+}
+
+bool command_keeps_in(int command)
+{
+    return command == COMMAND_FENCE_VERTEX_IN || command == COMMAND_FENCE_CIRCLE_IN;
+}
+
+void itinerary_clear(struct itinerary *itinerary)
+{
+    free(itinerary->items.items);
+    free(itinerary->fence.items);
+    free(itinerary->rally_points.items);
+    bytes_clear(&itinerary->other_commands);
+    bytes_clear(&itinerary->notes);
+    *itinerary = (struct itinerary){0};
+}
+
+void itinerary_add_other(struct itinerary *itinerary, const char *name)
+{
+    notes_add(&itinerary->other_commands, "%.47s", name ? name : "");
+}
+
+bool items_add(struct items *items, struct item item, struct fault *fault)
+{
+    if (items->count >= ITINERARY_ITEMS_MAX)
+        return fault_set(fault, FAULT_TOO_LARGE, "The file has more than %d points. Split or simplify it.",
+                         ITINERARY_ITEMS_MAX);
+    PUSH(items, item);
+    return true;
+}
+
+bool items_add_waypoint(struct items *items, struct geodetic place, enum height_frame frame, double height_m,
+                        struct fault *fault)
+{
+    return items_add(items,
+                     (struct item){.command = COMMAND_WAYPOINT,
+                                   .number = (int)items->count + 1,
+                                   .frame = frame,
+                                   .place = place,
+                                   .height_m = height_m,
+                                   .on_map = {NAN, NAN, NAN}},
+                     fault);
+}

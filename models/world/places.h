@@ -1,0 +1,26 @@
+/* Between a map and the Earth: places, edges, the ground and the geoid. */
+#pragma once
+
+#include "models/world/world.h"
+
+bool place_is_valid(struct geodetic place);
+/* On a map that is on the Earth. A place that cannot be converted comes back infinite. */
+struct vec2 world_project(const struct world *world, struct geodetic place);
+bool world_covers(const struct world *world, struct vec2 point);
+/* Fails with outside_map, and gives the map's bounds. place, if not NULL, is how the position was given. */
+bool world_refuse_outside(const struct world *world, const struct geodetic *place, struct fault *fault);
+
+/* The z of the ground, or on voxels of the floor, below a point; NAN where it is not known. */
+double ground_below(const struct world *world, struct vec3 point);
+/* As the formats with heights above the ellipsoid use it: in whole centimetres, so that heights survive. */
+bool geoid_at(const struct world *world, struct geodetic place, double *geoid_m, struct fault *fault);
+
+struct corner_list {
+    struct vec2 *items;
+    size_t count, capacity;
+};
+
+/* An edge that is straight in latitude and longitude bows on the map. Adds its start, and as many corners
+ * before its end as keep it within 0.25 m. False if an end cannot be placed. */
+bool world_add_edge(const struct world *world, struct geodetic from, struct geodetic to,
+                    struct corner_list *corners);
