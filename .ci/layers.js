@@ -1,5 +1,6 @@
-// Checks that includes point one way, as docs/architecture.md describes.
+// Checks that includes point one way, as docs/architecture.md describes, and that each type has one name.
 import { readFileSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
 
 const world = ["models/base/", "models/world/"];
 const route = [...world, "models/vehicle/", "models/route/"];
@@ -56,9 +57,32 @@ function* faultsOf(file) {
   }
 }
 
-const faults = ["api", "models", "planners", "service", "storage"]
+const files = ["api", "models", "planners", "service", "storage"]
   .flatMap((top) => readdirSync(top, { recursive: true }).map((name) => `${top}/${name}`))
-  .filter((file) => /\.[ch]$/.test(file))
-  .flatMap((file) => [...faultsOf(file)]);
+  .filter((file) => /\.[ch]$/.test(file));
+const matchesIn = (file, pattern) => [...readFileSync(file, "utf8").matchAll(pattern)].map((match) => match[1]);
+
+function* circles() {
+  const needs = new Map(files.map((file) => [dirname(file), new Set()]));
+  for (const file of files)
+    for (const name of matchesIn(file, /^#include "(.+?)"/gm))
+      if (dirname(name) !== dirname(file)) needs.get(dirname(file)).add(dirname(name));
+  // A set's iterator also visits what is added meanwhile.
+  for (const [folder, reached] of needs) {
+    for (const other of reached) for (const further of needs.get(other)) reached.add(further);
+    if (reached.has(folder)) yield `${folder} is in a circle of includes`;
+  }
+}
+
+function* repeatedTypes() {
+  const homes = new Map();
+  for (const file of files)
+    for (const name of matchesIn(file, /\b(?:struct|enum|union) (\w+) \{/g)) {
+      if (homes.has(name)) yield `${file} and ${homes.get(name)} both define the type ${name}`;
+      homes.set(name, file);
+    }
+}
+
+const faults = [...files.flatMap((file) => [...faultsOf(file)]), ...circles(), ...repeatedTypes()];
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length ? 1 : 0;

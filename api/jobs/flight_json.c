@@ -170,7 +170,7 @@ static json_t *sample_to_json(const struct track_sample *sample)
     return object;
 }
 
-json_t *track_to_json(const struct track *track)
+json_t *track_to_json(const struct flown_track *track)
 {
     json_t *samples = json_array();
     for (size_t i = 0; i < track->count; i++)

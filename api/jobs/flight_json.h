@@ -26,7 +26,7 @@ bool pilot_from_json(const struct job_context *context, json_t *request, const s
 bool flight_refuse_members(const json_t *request, const char *const *names, const char *reason,
                            struct fault *fault);
 
-json_t *track_to_json(const struct track *track);
+json_t *track_to_json(const struct flown_track *track);
 /* Sets output->result to a FlightResult without detail and waypoints, and the summary. */
 void flight_report(const json_t *request, const struct flight_log *log, struct job_output *output);
 

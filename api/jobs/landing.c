@@ -118,7 +118,7 @@ static bool accept_landing(const struct job_context *context, json_t *request, s
     return accepted;
 }
 
-static void report(const json_t *request, const struct landing_score *score, const struct track *track,
+static void report(const json_t *request, const struct landing_score *score, const struct flown_track *track,
                    struct job_output *output)
 {
     json_t *outcomes = json_object();
@@ -140,7 +140,7 @@ static bool run_landing(const struct job_context *context, json_t *request, stru
 {
     struct opened_landing landing = {0};
     struct landing_score score;
-    struct track track = {0};
+    struct flown_track track = {0};
     bool flown = open_landing(context, request, &landing, fault) &&
                  landing_evaluate(&landing.trials, &context->watch, &score, &track, fault);
     if (flown)

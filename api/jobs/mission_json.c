@@ -37,7 +37,7 @@ static const struct bound limit_bounds[] = {
     {0},
 };
 
-struct reader {
+struct mission_reading {
     const struct world *world;
     json_t *request;
     struct mission *mission;
@@ -55,7 +55,7 @@ static bool terrain_only(struct fault *fault, const char *group, const char *nam
     return false;
 }
 
-static bool read_bounds(const struct reader *reader, const char *group, const struct bound *bounds)
+static bool read_bounds(const struct mission_reading *reader, const char *group, const struct bound *bounds)
 {
     json_t *object = json_object_get(reader->request, group);
     for (const struct bound *bound = bounds; object && bound->name; bound++) {
@@ -73,7 +73,7 @@ static bool read_bounds(const struct reader *reader, const char *group, const st
     return true;
 }
 
-static bool read_limits(const struct reader *reader)
+static bool read_limits(const struct mission_reading *reader)
 {
     struct limits *limits = &reader->mission->limits;
     if (!read_bounds(reader, "vehicle", vehicle_bounds) || !read_bounds(reader, "limits", limit_bounds))
@@ -91,7 +91,8 @@ static bool read_limits(const struct reader *reader)
     return true;
 }
 
-static bool read_stop(const struct reader *reader, const json_t *position, const char *pointer, size_t index)
+static bool read_stop(const struct mission_reading *reader, const json_t *position, const char *pointer,
+                      size_t index)
 {
     struct mission *mission = reader->mission;
     if (position_from_json(reader->world, position, &mission->stops[mission->stop_count++], reader->fault) ||
@@ -101,7 +102,7 @@ static bool read_stop(const struct reader *reader, const json_t *position, const
     return false;
 }
 
-static bool read_stops(const struct reader *reader)
+static bool read_stops(const struct mission_reading *reader)
 {
     struct mission *mission = reader->mission;
     const json_t *start = json_object_get(reader->request, "start"),
@@ -126,7 +127,7 @@ static bool read_stops(const struct reader *reader)
     return true;
 }
 
-static bool read_radar(const struct reader *reader, const json_t *object, struct radar *radar)
+static bool read_radar(const struct mission_reading *reader, const json_t *object, struct radar *radar)
 {
     *radar = (struct radar){
         .inner_radius_m = json_get_number(object, "inner_radius", 0),
@@ -152,7 +153,7 @@ static bool read_radar(const struct reader *reader, const json_t *object, struct
     return true;
 }
 
-static bool read_radars(const struct reader *reader)
+static bool read_radars(const struct mission_reading *reader)
 {
     struct mission *mission = reader->mission;
     const json_t *radars = json_object_get(reader->request, "radars");
@@ -170,7 +171,7 @@ static bool read_radars(const struct reader *reader)
     return true;
 }
 
-static bool read_mission(const struct reader *reader)
+static bool read_mission(const struct mission_reading *reader)
 {
     *reader->mission = mission_defaults(reader->world->kind);
     return read_limits(reader) && read_stops(reader) && read_radars(reader) &&
@@ -180,10 +181,10 @@ static bool read_mission(const struct reader *reader)
 bool mission_from_json(const struct world *world, json_t *request, struct mission *mission,
                        struct fault *fault)
 {
-    return read_mission(&(struct reader){world, request, mission, false, fault});
+    return read_mission(&(struct mission_reading){world, request, mission, false, fault});
 }
 
 bool mission_accept(const struct world *world, json_t *request, struct mission *mission, struct fault *fault)
 {
-    return read_mission(&(struct reader){world, request, mission, true, fault});
+    return read_mission(&(struct mission_reading){world, request, mission, true, fault});
 }

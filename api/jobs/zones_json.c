@@ -1,24 +1,16 @@
 #include <string.h>
 
 #include "api/formats/json.h"
-#include "api/formats/missions/itinerary.h"
 #include "api/formats/schema.h"
 #include "api/formats/zones/zone_file.h"
 #include "api/jobs/mission_json.h"
 #include "api/jobs/views.h"
 #include "models/base/memory.h"
+#include "models/base/notes.h"
 
-enum { MOST_CORNERS = 200000, MOST_HALVINGS = 10 };
-
-/* A GeoJSON edge is straight in longitude and latitude. One that bows further than this gets more corners. */
-#define EDGE_BOW_M 0.25
+enum { MOST_CORNERS = 200000 };
 
 static const char *const terms[] = {"floor", "ceiling", "keep", "frame", "repair"};
-
-struct corner_list {
-    struct vec2 *items;
-    size_t count, capacity;
-};
 
 struct zone_reading {
     const struct world *world;
@@ -55,32 +47,14 @@ static struct vec2 pair_of(const json_t *ring, size_t index)
                          json_number_value(json_array_get(pair, 1))};
 }
 
-static struct vec2 project(const struct world *world, struct vec2 lon_lat)
+static struct geodetic place_of(struct vec2 lon_lat)
 {
-    struct vec2 point = {INFINITY, INFINITY};
-    if (fabs(lon_lat.y) <= 90 && fabs(lon_lat.x) <= 540)
-        frame_from_geodetic(world->frame, &(struct geodetic){lon_lat.y, remainder(lon_lat.x, 360)}, 1,
-                            &point);
-    return point;
+    return (struct geodetic){lon_lat.y, fabs(lon_lat.x) <= 540 ? remainder(lon_lat.x, 360) : NAN};
 }
 
-/* Adds the corners strictly between two that are given both as lon, lat and as x, y. */
-static void follow_edge(const struct world *world, const struct vec2 lon_lat[2], const struct vec2 ends[2],
-                        int halvings, struct corner_list *corners)
+static struct vec2 project(const struct world *world, struct vec2 lon_lat)
 {
-    /* An edge under 100 m bows by less than a centimetre, up to 88 degrees of latitude. */
-    if (halvings == MOST_HALVINGS || !(vec2_distance(ends[0], ends[1]) > 100) ||
-        corners->count > MOST_CORNERS)
-        return;
-    struct vec2 half = vec2_lerp(lon_lat[0], lon_lat[1], 0.5), middle = project(world, half);
-    struct vec2 along = vec2_sub(ends[1], ends[0]);
-    if (!(fabs(vec2_cross(along, vec2_sub(middle, ends[0]))) > EDGE_BOW_M * vec2_length(along)))
-        return;
-    follow_edge(world, (struct vec2[]){lon_lat[0], half}, (struct vec2[]){ends[0], middle}, halvings + 1,
-                corners);
-    PUSH(corners, middle);
-    follow_edge(world, (struct vec2[]){half, lon_lat[1]}, (struct vec2[]){middle, ends[1]}, halvings + 1,
-                corners);
+    return world_project(world, place_of(lon_lat));
 }
 
 static bool read_ring(struct zone_reading *reader, const json_t *pairs, bool on_earth, struct ring *ring)
@@ -98,9 +72,9 @@ static bool read_ring(struct zone_reading *reader, const json_t *pairs, bool on_
         end = on_earth ? project(reader->world, given[1]) : given[1];
         placed = isfinite(start.x + start.y + end.x + end.y);
         PUSH(&corners, start);
-        given[1].x = given[0].x + remainder(given[1].x - given[0].x, 360);
-        if (on_earth && placed)
-            follow_edge(reader->world, given, (struct vec2[]){start, end}, 0, &corners);
+        if (on_earth && placed && corners.count <= MOST_CORNERS)
+            world_follow_edge(reader->world, (struct geodetic[]){place_of(given[0]), place_of(given[1])},
+                              (struct vec2[]){start, end}, &corners);
     }
     if (!corners.count)
         PUSH(&corners, end);

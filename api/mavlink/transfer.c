@@ -16,7 +16,7 @@ enum { ACK_ACCEPTED, ACK_ERROR, ACK_UNSUPPORTED = 3, ACK_WRONG_SEQUENCE = 13, AC
 enum { READ_ATTEMPTS = 7, REQUESTS_PER_ITEM_MAX = 20 };
 
 /* The last message sent, which is repeated until the next one takes its place. */
-struct exchange {
+struct pending_message {
     struct transfer *transfer;
     enum item_list list;
     struct message sent;
@@ -39,14 +39,14 @@ static const char *ack_meaning(unsigned result)
     return result < COUNT(meanings) ? meanings[result] : "unknown reason";
 }
 
-static void send_ack(const struct exchange *exchange, uint8_t result)
+static void send_ack(const struct pending_message *exchange, uint8_t result)
 {
     const struct transfer *transfer = exchange->transfer;
     link_send(transfer->link,
               &(struct message){.id = MESSAGE_ACK, .ack = {transfer->vehicle.id, result, exchange->list}});
 }
 
-static void send_next(struct exchange *exchange, struct message message)
+static void send_next(struct pending_message *exchange, struct message message)
 {
     struct transfer *transfer = exchange->transfer;
     double now_s = clock_seconds();
@@ -67,7 +67,7 @@ static void send_next(struct exchange *exchange, struct message message)
     link_send(transfer->link, &message);
 }
 
-static void send_again(struct exchange *exchange)
+static void send_again(struct pending_message *exchange)
 {
     if (exchange->retry_s < USUAL_RETRY_S)
         exchange->retry_s *= 1.3;
@@ -77,7 +77,7 @@ static void send_again(struct exchange *exchange)
     link_send(exchange->transfer->link, &exchange->sent);
 }
 
-static bool is_for(const struct exchange *exchange, const struct message *message)
+static bool is_for(const struct pending_message *exchange, const struct message *message)
 {
     struct target target = message->numbered.target;
     unsigned list = message->numbered.list;
@@ -93,7 +93,7 @@ static bool is_for(const struct exchange *exchange, const struct message *messag
 }
 
 /* False once patience runs out or the job is cancelled. */
-static bool await_answer(struct exchange *exchange, struct message *message)
+static bool await_answer(struct pending_message *exchange, struct message *message)
 {
     struct transfer *transfer = exchange->transfer;
     while (!watch_cancelled(transfer->watch) && clock_seconds() < exchange->give_up_at_s) {
@@ -106,7 +106,8 @@ static bool await_answer(struct exchange *exchange, struct message *message)
     return false;
 }
 
-static bool give_up(const struct exchange *exchange, const char *doing, size_t done, struct fault *fault)
+static bool give_up(const struct pending_message *exchange, const char *doing, size_t done,
+                    struct fault *fault)
 {
     send_ack(exchange, ACK_CANCELLED);
     return watch_check(exchange->transfer->watch, fault) &&
@@ -116,7 +117,8 @@ static bool give_up(const struct exchange *exchange, const char *doing, size_t d
                      list_name(exchange->list), doing, done);
 }
 
-static bool refused(const struct exchange *exchange, const char *doing, unsigned result, struct fault *fault)
+static bool refused(const struct pending_message *exchange, const char *doing, unsigned result,
+                    struct fault *fault)
 {
     exchange->transfer->is_unsupported = result == ACK_UNSUPPORTED;
     return fault_set(fault, FAULT_LINK_FAILED, "The vehicle refused to %s the %s: %s (MISSION_ACK %u).",
@@ -129,7 +131,8 @@ static void show_progress(const struct transfer *transfer, double fraction)
                    transfer->progress_from + fraction * (transfer->progress_to - transfer->progress_from));
 }
 
-static struct message item_message(const struct exchange *exchange, const struct item *item, size_t seq)
+static struct message item_message(const struct pending_message *exchange, const struct item *item,
+                                   size_t seq)
 {
     return (struct message){
         .id = MESSAGE_ITEM,
@@ -156,14 +159,15 @@ static struct item item_of(const struct wire_item *wire)
                          .height_m = wire->height_m};
 }
 
-static struct message numbered_message(const struct exchange *exchange, enum message_id id, size_t number)
+static struct message numbered_message(const struct pending_message *exchange, enum message_id id,
+                                       size_t number)
 {
     return (struct message){.id = id, .numbered = {number, exchange->transfer->vehicle.id, exchange->list}};
 }
 
 /* PX4 ends a read when the copy of an old request comes after a new one. So once that has happened, each
  * request waits for the copies of the last, and twice as long each time that it happens again. */
-static void let_stragglers_pass(struct exchange *exchange, int attempt)
+static void let_stragglers_pass(struct pending_message *exchange, int attempt)
 {
     struct transfer *transfer = exchange->transfer;
     double pause_s = attempt > 1 ? ldexp(FIRST_PAUSE_S, attempt - 2) : 0, until_s = clock_seconds() + pause_s;
@@ -174,7 +178,7 @@ static void let_stragglers_pass(struct exchange *exchange, int attempt)
 
 bool transfer_read(struct transfer *transfer, enum item_list list, struct items *items, struct fault *fault)
 {
-    struct exchange exchange = {transfer, list};
+    struct pending_message exchange = {transfer, list};
     struct message opening = {.id = MESSAGE_REQUEST_LIST, .request_list = {transfer->vehicle.id, list}},
                    answer;
     size_t count = 0;
@@ -212,7 +216,7 @@ bool transfer_read(struct transfer *transfer, enum item_list list, struct items 
 static bool send_list(struct transfer *transfer, enum item_list list, const struct items *items,
                       struct fault *fault)
 {
-    struct exchange exchange = {transfer, list};
+    struct pending_message exchange = {transfer, list};
     struct message answer;
     size_t reached = 0, requests = 0;
     send_next(&exchange, numbered_message(&exchange, MESSAGE_COUNT, items->count));

@@ -42,9 +42,13 @@ static bool place_shape(const struct world *world, const struct item *items, siz
         placed = isfinite(zone->centre.x + zone->centre.y);
     }
     for (size_t i = 0; count > 1 && placed && i < count; i++) {
-        struct geodetic from = items[i].place, to = items[(i + 1) % count].place;
-        if (from.lat_deg != to.lat_deg || from.lon_deg != to.lon_deg)
-            placed = world_add_edge(world, from, to, &corners);
+        struct geodetic places[] = {items[i].place, items[(i + 1) % count].place};
+        struct vec2 ends[] = {world_project(world, places[0]), world_project(world, places[1])};
+        if (!(placed = isfinite(ends[0].x + ends[0].y + ends[1].x + ends[1].y)) ||
+            vec2_distance(ends[0], ends[1]) == 0)
+            continue;
+        PUSH(&corners, ends[0]);
+        world_follow_edge(world, places, ends, &corners);
     }
     if (corners.count) {
         zone->rings = memory_copy(&(struct ring){corners.items, corners.count}, 1, sizeof(struct ring));

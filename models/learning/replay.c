@@ -12,7 +12,7 @@ struct slot {
     float reward, discount;
 };
 
-struct lane {
+struct replay_stream {
     uint64_t *waiting; /* serial numbers of slots, oldest first */
     int count;
 };
@@ -23,7 +23,7 @@ struct replay {
     uint64_t written;
     struct slot *slots;
     char *records;
-    struct lane *lanes;
+    struct replay_stream *lanes;
 };
 
 static size_t aligned(size_t bytes)
@@ -45,7 +45,7 @@ struct replay *replay_new(const struct replay_shape *shape)
     replay->record_bytes = replay->action_offset + aligned(shape->action_bytes);
     replay->slots = NEW(struct slot, shape->capacity);
     replay->records = memory_zeroed(shape->capacity, replay->record_bytes);
-    replay->lanes = NEW(struct lane, shape->lanes);
+    replay->lanes = NEW(struct replay_stream, shape->lanes);
     for (int lane = 0; lane < shape->lanes; lane++)
         replay->lanes[lane].waiting = NEW(uint64_t, shape->return_steps);
     return replay;
@@ -78,7 +78,7 @@ static uint32_t store(struct replay *replay, const void *observation)
 }
 
 /* NULL if the ring has come round while the lane stood still. */
-static struct slot *waiting_slot(const struct replay *replay, const struct lane *lane, int index)
+static struct slot *waiting_slot(const struct replay *replay, const struct replay_stream *lane, int index)
 {
     uint64_t serial = lane->waiting[index];
     if (replay->written - serial > replay->shape.capacity)
@@ -86,7 +86,8 @@ static struct slot *waiting_slot(const struct replay *replay, const struct lane 
     return &replay->slots[serial % replay->shape.capacity];
 }
 
-static void complete_oldest(struct replay *replay, struct lane *lane, uint32_t next, bool is_terminal)
+static void complete_oldest(struct replay *replay, struct replay_stream *lane, uint32_t next,
+                            bool is_terminal)
 {
     struct slot *slot = waiting_slot(replay, lane, 0);
     if (slot) {
@@ -99,7 +100,7 @@ static void complete_oldest(struct replay *replay, struct lane *lane, uint32_t n
 void replay_add(struct replay *replay, int lane_index, const void *observation, const void *action,
                 float reward)
 {
-    struct lane *lane = &replay->lanes[lane_index];
+    struct replay_stream *lane = &replay->lanes[lane_index];
     uint32_t stored = store(replay, observation);
     memcpy(record_at(replay, stored) + replay->action_offset, action, replay->shape.action_bytes);
     if (lane->count == replay->shape.return_steps)
@@ -116,7 +117,7 @@ void replay_add(struct replay *replay, int lane_index, const void *observation, 
 
 void replay_end(struct replay *replay, int lane_index, const void *last)
 {
-    struct lane *lane = &replay->lanes[lane_index];
+    struct replay_stream *lane = &replay->lanes[lane_index];
     if (!lane->count)
         return;
     uint32_t next =

@@ -116,13 +116,8 @@ static void add_between(const struct world *world, const struct geodetic places[
                 corners);
 }
 
-bool world_add_edge(const struct world *world, struct geodetic from, struct geodetic to,
-                    struct corner_list *corners)
+void world_follow_edge(const struct world *world, const struct geodetic places[2], const struct vec2 ends[2],
+                       struct corner_list *corners)
 {
-    struct vec2 ends[] = {world_project(world, from), world_project(world, to)};
-    if (!isfinite(ends[0].x + ends[0].y + ends[1].x + ends[1].y))
-        return false;
-    PUSH(corners, ends[0]);
-    add_between(world, (struct geodetic[]){from, to}, ends, 0, corners);
-    return true;
+    add_between(world, places, ends, 0, corners);
 }

@@ -20,7 +20,7 @@ struct corner_list {
     size_t count, capacity;
 };
 
-/* An edge that is straight in latitude and longitude bows on the map. Adds its start, and as many corners
- * before its end as keep it within 0.25 m. False if an end cannot be placed. */
-bool world_add_edge(const struct world *world, struct geodetic from, struct geodetic to,
-                    struct corner_list *corners);
+/* An edge that is straight in latitude and longitude bows on the map. Adds as many corners between its ends,
+ * given both ways, as keep it within 0.25 m. */
+void world_follow_edge(const struct world *world, const struct geodetic places[2], const struct vec2 ends[2],
+                       struct corner_list *corners);

@@ -6,16 +6,16 @@
 
 enum { CURVE_POINTS = 100 };
 
-struct lane {
+struct ddpg_episode {
     float noise[DDPG_MAX_ACTIONS];
     double reward;
 };
 
-struct tally {
+struct ddpg_tally {
     double episodes, successes, reward, updates, loss;
 };
 
-struct trainer {
+struct ddpg_trainer {
     const struct training *training;
     const struct ddpg_recipe *recipe;
     const struct ddpg_environment *environment;
@@ -24,10 +24,10 @@ struct trainer {
     struct replay *replay;
     struct transition *batch;
     struct rng rng;
-    struct lane lanes[DDPG_LANES];
+    struct ddpg_episode lanes[DDPG_LANES];
     float observations[DDPG_LANES * DDPG_MAX_INPUTS];
     long step, episodes, first_update_step, last_update_step, last_point_step;
-    struct tally since_point;
+    struct ddpg_tally since_point;
 };
 
 static struct replay_shape replay_shape_of(const struct ddpg_recipe *recipe, int inputs, int actions)
@@ -46,12 +46,12 @@ size_t ddpg_training_bytes(const struct ddpg_recipe *recipe)
     return replay_bytes(&shape) + ddpg_bytes(&recipe->learner, DDPG_MAX_INPUTS, DDPG_MAX_ACTIONS);
 }
 
-static double progress_of(const struct trainer *trainer)
+static double progress_of(const struct ddpg_trainer *trainer)
 {
     return lesser((double)trainer->step / trainer->recipe->steps, 1);
 }
 
-static float scheduled(const struct trainer *trainer, double first, double last)
+static float scheduled(const struct ddpg_trainer *trainer, double first, double last)
 {
     double progress = progress_of(trainer);
     if (trainer->recipe->schedule == DDPG_EXPONENTIAL)
@@ -59,12 +59,12 @@ static float scheduled(const struct trainer *trainer, double first, double last)
     return (float)(first + (last - first) * progress);
 }
 
-static float *observation_of(struct trainer *trainer, int lane)
+static float *observation_of(struct ddpg_trainer *trainer, int lane)
 {
     return trainer->observations + lane * trainer->environment->inputs;
 }
 
-static void begin_episode(struct trainer *trainer, int lane)
+static void begin_episode(struct ddpg_trainer *trainer, int lane)
 {
     const struct ddpg_environment *environment = trainer->environment;
     environment->begin(environment->lanes, lane, &trainer->rng, progress_of(trainer));
@@ -75,7 +75,7 @@ static void begin_episode(struct trainer *trainer, int lane)
 }
 
 /* Turns the actor's choice into the action taken, by advice and by exploring. */
-static void vary(struct trainer *trainer, int lane, float deviation, float *action)
+static void vary(struct ddpg_trainer *trainer, int lane, float deviation, float *action)
 {
     const struct ddpg_environment *environment = trainer->environment;
     const struct ddpg_recipe *recipe = trainer->recipe;
@@ -89,7 +89,7 @@ static void vary(struct trainer *trainer, int lane, float deviation, float *acti
     }
 }
 
-static void step_lanes(struct trainer *trainer)
+static void step_lanes(struct ddpg_trainer *trainer)
 {
     const struct ddpg_environment *environment = trainer->environment;
     float deviation = scheduled(trainer, trainer->recipe->first_noise, trainer->recipe->last_noise);
@@ -114,7 +114,7 @@ static void step_lanes(struct trainer *trainer)
     }
 }
 
-static bool learn(struct trainer *trainer, struct fault *fault)
+static bool learn(struct ddpg_trainer *trainer, struct fault *fault)
 {
     const struct ddpg_recipe *recipe = trainer->recipe;
     if (trainer->step < trainer->first_update_step || !replay_count(trainer->replay))
@@ -135,9 +135,9 @@ static bool learn(struct trainer *trainer, struct fault *fault)
     return watch_check(trainer->training->watch, fault);
 }
 
-static void report(struct trainer *trainer)
+static void report(struct ddpg_trainer *trainer)
 {
-    const struct tally *tally = &trainer->since_point;
+    const struct ddpg_tally *tally = &trainer->since_point;
     int steps = trainer->recipe->steps;
     bool is_due = trainer->step - trainer->last_point_step >= steps / CURVE_POINTS || trainer->step >= steps;
     watch_progress(trainer->training->watch, 0.97 * progress_of(trainer));
@@ -150,11 +150,11 @@ static void report(struct trainer *trainer)
     figures_set(&point, "mean_reward", tally->reward / tally->episodes);
     figures_set(&point, "loss", tally->loss / greater(tally->updates, 1));
     training_add_point(trainer->training, &point);
-    trainer->since_point = (struct tally){0};
+    trainer->since_point = (struct ddpg_tally){0};
     trainer->last_point_step = trainer->step;
 }
 
-static bool save_checkpoint(const struct trainer *trainer, struct fault *fault)
+static bool save_checkpoint(const struct ddpg_trainer *trainer, struct fault *fault)
 {
     struct model state = {0};
     ddpg_put(&trainer->ddpg, true, &state);
@@ -163,7 +163,7 @@ static bool save_checkpoint(const struct trainer *trainer, struct fault *fault)
     return training_save_checkpoint(trainer->training, &state, fault);
 }
 
-static bool resume(struct trainer *trainer, struct fault *fault)
+static bool resume(struct ddpg_trainer *trainer, struct fault *fault)
 {
     const struct training *training = trainer->training;
     if (!training->checkpoint)
@@ -174,7 +174,7 @@ static bool resume(struct trainer *trainer, struct fault *fault)
     return ddpg_get(&trainer->ddpg, true, training->checkpoint, fault);
 }
 
-static bool run(struct trainer *trainer, struct fault *fault)
+static bool run(struct ddpg_trainer *trainer, struct fault *fault)
 {
     if (!resume(trainer, fault))
         return false;
@@ -198,12 +198,12 @@ bool ddpg_train(const struct training *training, const struct ddpg_recipe *recip
                 struct fault *fault)
 {
     struct replay_shape shape = replay_shape_of(recipe, environment->inputs, environment->actions);
-    struct trainer trainer = {.training = training,
-                              .recipe = recipe,
-                              .environment = environment,
-                              .replay = replay_new(&shape),
-                              .batch = NEW(struct transition, recipe->learner.batch),
-                              .rng = rng_seeded(training->seed, 0)};
+    struct ddpg_trainer trainer = {.training = training,
+                                   .recipe = recipe,
+                                   .environment = environment,
+                                   .replay = replay_new(&shape),
+                                   .batch = NEW(struct transition, recipe->learner.batch),
+                                   .rng = rng_seeded(training->seed, 0)};
     ddpg_init(&trainer.ddpg, &recipe->learner, environment->inputs, environment->actions, &trainer.rng);
     network_pass_init(&trainer.acting, &trainer.ddpg.actor.online, DDPG_LANES);
     bool trained = run(&trainer, fault);

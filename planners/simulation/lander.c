@@ -67,7 +67,7 @@ static void turn_pad(struct motion *pad)
 static void follow_pad(struct lander *lander, const struct landing *landing)
 {
     const struct aircraft *aircraft = &landing->aircraft;
-    struct sighting seen = landing->sighting;
+    struct pad_sighting seen = landing->sighting;
     struct vec2 jitter =
         vec2_sub(vec2_sub(seen.offset, lander->last.offset), vec2_scale(seen.velocity, CONTROL_STEP_S));
     lander->noise_variance +=
@@ -217,7 +217,7 @@ struct gain_tuner {
 };
 
 static void fly_trial(const struct landing_trials *trials, struct gain_tuner *tuner, struct landing *landing,
-                      struct track *track)
+                      struct flown_track *track)
 {
     struct lander lander;
     lander_start(&lander, trials->controller,
@@ -240,7 +240,7 @@ static void fly_trial(const struct landing_trials *trials, struct gain_tuner *tu
 }
 
 bool landing_evaluate(const struct landing_trials *trials, const struct watch *watch,
-                      struct landing_score *score, struct track *first_track, struct fault *fault)
+                      struct landing_score *score, struct flown_track *first_track, struct fault *fault)
 {
     struct gain_tuner tuner = {0};
     if (trials->controller == LANDER_LEARNED) {

@@ -23,7 +23,7 @@ struct lander {
     struct geometric geometric;
     double gains[GAIN_COUNT];
     struct vec2 integral;
-    struct sighting last, smoothed;
+    struct pad_sighting last, smoothed;
     struct vec2 smoothed_change; /* of the sighting's velocity, per second */
     double noise_variance;       /* of the sighting's offset, as estimated */
     struct motion_filter pad;
@@ -59,4 +59,4 @@ struct landing_score {
 
 /* first_track may be NULL. */
 bool landing_evaluate(const struct landing_trials *trials, const struct watch *watch,
-                      struct landing_score *score, struct track *first_track, struct fault *fault);
+                      struct landing_score *score, struct flown_track *first_track, struct fault *fault);

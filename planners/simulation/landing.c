@@ -40,28 +40,28 @@ static struct vec2 placed(const struct pad_course *course, double along, double 
 }
 
 /* Where the pad is, and how it moves, seen from a still point at the origin. */
-static struct sighting pad_at(const struct pad_course *course, double time_s)
+static struct pad_sighting pad_at(const struct pad_course *course, double time_s)
 {
     double radius = course->radius_m, speed = course->speed_mps;
     if (course->path == PAD_LINE)
-        return (struct sighting){placed(course, speed * time_s, 0), placed(course, speed, 0)};
+        return (struct pad_sighting){placed(course, speed * time_s, 0), placed(course, speed, 0)};
     /* The figure of eight is Gerono's lemniscate, which is fastest where it crosses itself. */
     if (course->path == PAD_EIGHT)
         speed *= M_SQRT1_2;
     double angle_rad = course->phase_rad + speed / radius * time_s;
     double sine = sin(angle_rad), cosine = cos(angle_rad);
     if (course->path == PAD_CIRCLE)
-        return (struct sighting){placed(course, radius * sine, radius * cosine),
-                                 placed(course, speed * cosine, -speed * sine)};
-    return (struct sighting){placed(course, radius * sine, radius * sine * cosine),
-                             placed(course, speed * cosine, speed * (cosine * cosine - sine * sine))};
+        return (struct pad_sighting){placed(course, radius * sine, radius * cosine),
+                                     placed(course, speed * cosine, -speed * sine)};
+    return (struct pad_sighting){placed(course, radius * sine, radius * sine * cosine),
+                                 placed(course, speed * cosine, speed * (cosine * cosine - sine * sine))};
 }
 
-static struct sighting true_sighting(const struct landing *landing, struct sighting pad)
+static struct pad_sighting true_sighting(const struct landing *landing, struct pad_sighting pad)
 {
     const struct quadrotor_state *state = &landing->aircraft.state;
-    return (struct sighting){vec2_sub(pad.offset, vec3_xy(state->position)),
-                             vec2_sub(pad.velocity, vec3_xy(state->velocity))};
+    return (struct pad_sighting){vec2_sub(pad.offset, vec3_xy(state->position)),
+                                 vec2_sub(pad.velocity, vec3_xy(state->velocity))};
 }
 
 static struct vec2 blurred(struct vec2 value, double deviation, struct rng *rng)
@@ -72,14 +72,14 @@ static struct vec2 blurred(struct vec2 value, double deviation, struct rng *rng)
 }
 
 /* Returns the truth, of which the sensor gives a late and noisy copy. */
-static struct sighting look(struct landing *landing)
+static struct pad_sighting look(struct landing *landing)
 {
     struct aircraft *aircraft = &landing->aircraft;
-    struct sighting pad = pad_at(&landing->course, aircraft_time_s(aircraft));
-    struct sighting now = true_sighting(landing, pad);
+    struct pad_sighting pad = pad_at(&landing->course, aircraft_time_s(aircraft));
+    struct pad_sighting now = true_sighting(landing, pad);
     landing->pad = pad.offset;
     landing->past[aircraft->steps & (LATENCY_RING - 1)] = now;
-    struct sighting late = landing->past[(aircraft->steps - landing->latency_steps) & (LATENCY_RING - 1)];
+    struct pad_sighting late = landing->past[(aircraft->steps - landing->latency_steps) & (LATENCY_RING - 1)];
     landing->sighting.offset = blurred(late.offset, landing->noise_m, &aircraft->rng);
     landing->sighting.velocity =
         blurred(late.velocity, LANDING_VELOCITY_NOISE_PER_S * landing->noise_m, &aircraft->rng);
@@ -145,7 +145,7 @@ void landing_start(struct landing *landing, const struct landing_conditions *con
     look(landing);
 }
 
-static enum landing_outcome judge(const struct quadrotor_state *state, struct sighting pad)
+static enum landing_outcome judge(const struct quadrotor_state *state, struct pad_sighting pad)
 {
     if (vec2_length(pad.offset) > pad_radius_m)
         return LANDING_MISSED;
@@ -159,7 +159,7 @@ void landing_step(struct landing *landing, const double command_radps[ROTOR_COUN
 {
     struct aircraft *aircraft = &landing->aircraft;
     aircraft_step(aircraft, command_radps);
-    struct sighting pad = look(landing);
+    struct pad_sighting pad = look(landing);
     if (aircraft->state.position.z <= 0)
         landing->outcome = judge(&aircraft->state, pad);
     else if (aircraft_time_s(aircraft) >= LANDING_TIME_LIMIT_S)

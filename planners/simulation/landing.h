@@ -40,13 +40,13 @@ struct pad_course {
 };
 
 /* The pad's position and velocity less the aircraft's, seen from above. */
-struct sighting {
+struct pad_sighting {
     struct vec2 offset, velocity;
 };
 
 struct landing {
     struct aircraft aircraft;
-    struct sighting sighting; /* noisy, and as of latency_steps ago */
+    struct pad_sighting sighting; /* noisy, and as of latency_steps ago */
     int latency_steps;
     enum landing_outcome outcome;
 
@@ -54,7 +54,7 @@ struct landing {
     struct pad_course course;
     double noise_m;
     struct vec2 pad;
-    struct sighting past[LATENCY_RING];
+    struct pad_sighting past[LATENCY_RING];
 };
 
 struct landing_conditions landing_conditions_of(enum landing_preset preset);

@@ -2,7 +2,7 @@
 
 #include "models/base/memory.h"
 
-void track_add(struct track *track, const struct track_sample *sample)
+void track_add(struct flown_track *track, const struct track_sample *sample)
 {
     if (track->count && track->items[track->count - 1].step & ((1L << track->thinnings) - 1))
         track->count--;
@@ -15,10 +15,10 @@ void track_add(struct track *track, const struct track_sample *sample)
     PUSH(track, *sample);
 }
 
-void track_clear(struct track *track)
+void track_clear(struct flown_track *track)
 {
     free(track->items);
-    *track = (struct track){0};
+    *track = (struct flown_track){0};
 }
 
 void flight_log_add(struct flight_log *log, const struct aircraft *aircraft, double error_m)

@@ -20,15 +20,15 @@ struct track_sample {
 };
 
 /* Evenly spaced samples, and then the latest. The spacing doubles whenever they would be too many. */
-struct track {
+struct flown_track {
     struct track_sample *items;
     size_t count, capacity;
     int thinnings;
 };
 
 /* Takes the samples of steps 0, 1, 2... */
-void track_add(struct track *track, const struct track_sample *sample);
-void track_clear(struct track *track);
+void track_add(struct flown_track *track, const struct track_sample *sample);
+void track_clear(struct flown_track *track);
 
 #define ARRIVAL_RADIUS_M 0.3
 
@@ -36,7 +36,7 @@ enum flight_outcome { FLIGHT_ARRIVED, FLIGHT_COLLIDED, FLIGHT_TIMED_OUT };
 
 struct flight_log {
     bool skips_track; /* keeps the measures alone */
-    struct track track;
+    struct flown_track track;
     enum flight_outcome outcome;
     struct breaches breaches;
     int replans;

@@ -50,7 +50,7 @@ static struct trace trace_backward(const struct airspace *airspace, struct trace
 }
 
 /* TRACE_EXHAUSTED if some grid was searched to its end, from one side or the other. */
-static struct trace search_hard(const struct airspace *airspace, const struct guidance *guidance,
+static struct trace search_hard(const struct airspace *airspace, const struct guide_choice *guidance,
                                 const struct watch *watch)
 {
     struct trace verdict = {TRACE_GAVE_UP, .furthest = airspace->anchors.items[0].at};
@@ -129,7 +129,7 @@ static bool passes_without(const struct airspace *airspace, unsigned lifted, con
     struct airspace eased = airspace_of(airspace->world, &mission);
     copy_anchors(&eased, airspace);
     struct guide *guide = eased.is_straight ? NULL : guide_new(&eased, DIAGNOSIS_GUIDE_POINTS, watch);
-    struct guidance *guidance = guide ? guide_solve(guide, (struct prices){0}, NULL) : NULL;
+    struct guide_choice *guidance = guide ? guide_solve(guide, (struct prices){0}, NULL) : NULL;
     struct trace trace =
         trace_route(&eased, guidance, (struct trace_effort){FIRST_DEPTH + 1, LEGS_TO_DIAGNOSE}, watch);
     free(trace.nodes.items);
@@ -233,7 +233,7 @@ static bool explain_no_route(const struct airspace *airspace, const struct trace
     return false;
 }
 
-bool find_first_route(const struct airspace *airspace, const struct guidance *guidance,
+bool find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
                       const struct watch *watch, struct nodes *out, struct fault *fault)
 {
     struct watch shorter = *watch;

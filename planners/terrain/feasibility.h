@@ -5,7 +5,7 @@
 
 /* The route keeps every rule but the limits on the whole. guidance may be NULL. A failure names the limits in
  * conflict, and the place. */
-bool find_first_route(const struct airspace *airspace, const struct guidance *guidance,
+bool find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
                       const struct watch *watch, struct nodes *out, struct fault *fault);
 
 /* Fails if even straight lines between the stops pass max_length, max_duration or max_waypoints. */

@@ -13,7 +13,7 @@ enum { EDGES = 12, FEWEST_POINTS = 150, NO_STEP = 2 * EDGES };
 #define DETOUR_TOLL 2.0F /* where something must be passed at a height */
 
 /* With their opposites. x is along the stage. */
-static const struct step {
+static const struct guide_step {
     int x, y;
 } steps[EDGES] = {{1, 0}, {0, 1},  {1, 1}, {1, -1}, {2, 1}, {2, -1},
                   {1, 2}, {1, -2}, {3, 1}, {3, -1}, {6, 1}, {6, -1}};
@@ -48,7 +48,7 @@ struct way {
     unsigned char next;       /* a step, or beyond EDGES its opposite */
 };
 
-struct guidance {
+struct guide_choice {
     const struct guide *guide;
     struct way **ways; /* for each stage */
 };
@@ -177,7 +177,7 @@ static void join_row(struct lattice *lattice, const struct sample *samples, int 
             (float)(lattice->spacing_m * vec2_length(from_start));
     }
     for (int e = 0; e < EDGES; e++) {
-        struct step step = steps[e];
+        struct guide_step step = steps[e];
         int count = 2 * (step.x > abs(step.y) ? step.x : abs(step.y)), offsets[13];
         for (int i = 0; i <= count; i++)
             offsets[i] =
@@ -318,7 +318,7 @@ static double varied(double value, struct rng *rng)
     return rng ? value * exp(0.4 * rng_normal(rng)) : value;
 }
 
-struct guidance *guide_solve(const struct guide *guide, struct prices prices, struct rng *rng)
+struct guide_choice *guide_solve(const struct guide *guide, struct prices prices, struct rng *rng)
 {
     const struct airspace *airspace = guide->airspace;
     double band_m = clamp(airspace->ceiling_agl_m - airspace->floor_agl_m, 1, 1e5);
@@ -332,8 +332,8 @@ struct guidance *guide_solve(const struct guide *guide, struct prices prices, st
                             .drop = (float)airspace->climb};
     double leg_m = greater(airspace->mission->vehicle.min_leg_m,
                            airspace->direct_m / (double)airspace->mission->limits.max_waypoints);
-    struct guidance *guidance = NEW(struct guidance, 1);
-    *guidance = (struct guidance){guide, NEW(struct way *, guide->count + 1)};
+    struct guide_choice *guidance = NEW(struct guide_choice, 1);
+    *guidance = (struct guide_choice){guide, NEW(struct way *, guide->count + 1)};
     for (size_t i = 0; i < guide->count; i++) {
         const struct lattice *lattice = &guide->lattices[i];
         for (int e = 0; e < EDGES; e++) {
@@ -346,7 +346,7 @@ struct guidance *guide_solve(const struct guide *guide, struct prices prices, st
     return guidance;
 }
 
-void guidance_free(struct guidance *guidance)
+void guidance_free(struct guide_choice *guidance)
 {
     if (!guidance)
         return;
@@ -388,7 +388,7 @@ static int entry_point(const struct lattice *lattice, const struct way *ways, st
     return nearest;
 }
 
-double guidance_price(const struct guidance *guidance, size_t stage, struct vec2 place, double highest_z)
+double guidance_price(const struct guide_choice *guidance, size_t stage, struct vec2 place, double highest_z)
 {
     const struct lattice *lattice = &guidance->guide->lattices[stage];
     double price;
@@ -400,13 +400,13 @@ double guidance_price(const struct guidance *guidance, size_t stage, struct vec2
            greater(short_m, 0) / greater(airspace->climb, 0.01);
 }
 
-struct vec2 guidance_aim(const struct guidance *guidance, size_t stage, struct vec2 place, double ahead_m)
+struct vec2 guidance_aim(const struct guide_choice *guidance, size_t stage, struct vec2 place, double ahead_m)
 {
     const struct lattice *lattice = &guidance->guide->lattices[stage];
     const struct way *ways = guidance->ways[stage];
     double price;
     for (int point = entry_point(lattice, ways, place, &price); point >= 0 && ways[point].next != NO_STEP;) {
-        struct step step = steps[ways[point].next % EDGES];
+        struct guide_step step = steps[ways[point].next % EDGES];
         point += (ways[point].next < EDGES ? 1 : -1) * (step.y * lattice->columns + step.x);
         if (vec2_distance(point_place(lattice, point), place) >= ahead_m)
             return point_place(lattice, point);

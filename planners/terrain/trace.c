@@ -21,14 +21,14 @@ struct label {
     bool is_anchor, passes_over;
 };
 
-struct visited {
+struct trace_visited {
     uint64_t key; /* 0 for an empty slot */
     float low, high;
 };
 
 struct tracer {
     const struct airspace *airspace;
-    const struct guidance *guidance;
+    const struct guide_choice *guidance;
     int depth, levels, fan_side, sectors;
     double lengths_m[MOST_LEVELS], fan_rad, *prices_after; /* of the stages that follow each */
     struct {
@@ -36,7 +36,7 @@ struct tracer {
         size_t count, capacity;
     } labels;
     struct heap open;
-    struct visited *visited;
+    struct trace_visited *visited;
     size_t slots, filled, work, furthest;
     struct corridor corridor;
 };
@@ -86,7 +86,7 @@ static void plan_steps(struct tracer *tracer)
     tracer->sectors = turns_freely ? 1 : (int)clamp(2 * M_PI / greater(tracer->fan_rad, 1e-3), 8, 720);
 }
 
-static struct visited *find_slot(struct visited *table, size_t slots, uint64_t key)
+static struct trace_visited *find_slot(struct trace_visited *table, size_t slots, uint64_t key)
 {
     size_t at = key & (slots - 1);
     while (table[at].key && table[at].key != key)
@@ -97,7 +97,7 @@ static struct visited *find_slot(struct visited *table, size_t slots, uint64_t k
 static void grow_table(struct tracer *tracer)
 {
     size_t slots = tracer->slots ? 4 * tracer->slots : 1024;
-    struct visited *table = NEW(struct visited, slots);
+    struct trace_visited *table = NEW(struct trace_visited, slots);
     for (size_t i = 0; i < tracer->slots; i++)
         if (tracer->visited[i].key)
             *find_slot(table, slots, tracer->visited[i].key) = tracer->visited[i];
@@ -113,7 +113,7 @@ static double cell_size_m(const struct tracer *tracer, int level)
     return tracer->lengths_m[level] / (tracer->airspace->is_straight ? 8 : 1.5) / (1 + unused / 3.0);
 }
 
-static struct visited *visit(struct tracer *tracer, const struct label *label)
+static struct trace_visited *visit(struct tracer *tracer, const struct label *label)
 {
     if (2 * tracer->filled >= tracer->slots)
         grow_table(tracer);
@@ -125,9 +125,9 @@ static struct visited *visit(struct tracer *tracer, const struct label *label)
                             label->is_anchor);
     key = hash_mix(key + (uint64_t)(int64_t)floor(label->at.x / cell_m));
     key = hash_mix(key + (uint64_t)(int64_t)floor(label->at.y / cell_m)) | 1ULL << 63;
-    struct visited *slot = find_slot(tracer->visited, tracer->slots, key);
+    struct trace_visited *slot = find_slot(tracer->visited, tracer->slots, key);
     if (!slot->key) {
-        *slot = (struct visited){key, INFINITY, -INFINITY};
+        *slot = (struct trace_visited){key, INFINITY, -INFINITY};
         tracer->filled++;
     }
     return slot;
@@ -140,7 +140,7 @@ static struct range above_ground(const struct airspace *airspace, struct range h
                           heights.high - (isfinite(airspace->ceiling_agl_m) ? ground_m : 0)};
 }
 
-static bool adds_heights(const struct tracer *tracer, const struct visited *seen, struct range heights,
+static bool adds_heights(const struct tracer *tracer, const struct trace_visited *seen, struct range heights,
                          int level)
 {
     const struct airspace *airspace = tracer->airspace;
@@ -320,7 +320,7 @@ static enum leg_outcome try_leg(struct tracer *tracer, uint32_t index, int branc
     tracer->work += 30;
     if (isnan(ground_m) || !has_allowed_shape(tracer, from, &to))
         return LEG_FAILED;
-    struct visited *seen = visit(tracer, &to);
+    struct trace_visited *seen = visit(tracer, &to);
     if (!to.is_anchor &&
         !adds_heights(
             tracer, seen,
@@ -405,7 +405,7 @@ static enum trace_outcome search(struct tracer *tracer, size_t legs, const struc
     return TRACE_EXHAUSTED;
 }
 
-struct trace trace_route(const struct airspace *airspace, const struct guidance *guidance,
+struct trace trace_route(const struct airspace *airspace, const struct guide_choice *guidance,
                          struct trace_effort effort, const struct watch *watch)
 {
     size_t stages = airspace->anchors.count - 1;

@@ -77,7 +77,7 @@ static bool prepare(struct recipe_context *context, struct fault *fault)
     if (!airspace->is_straight &&
         !(context->rough_guide = guide_new(airspace, ROUGH_POINTS, &context->watch)))
         return watch_check(&context->watch, fault);
-    struct guidance *guidance =
+    struct guide_choice *guidance =
         context->rough_guide ? guide_solve(context->rough_guide, seed_prices(airspace, 0, NULL), NULL) : NULL;
     bool found = find_first_route(airspace, guidance, &context->watch, &context->first_route, fault);
     guidance_free(guidance);
@@ -104,7 +104,7 @@ static struct nodes trace_seed(struct recipe_context *context, size_t number, st
     const struct guide *guide = number < ROUGH_SEEDS ? context->rough_guide : fine_guide(context);
     if (number == 0 || !guide)
         return (struct nodes){0};
-    struct guidance *guidance = number == 1 ? NULL : guide_solve(guide, prices, rng);
+    struct guide_choice *guidance = number == 1 ? NULL : guide_solve(guide, prices, rng);
     struct trace trace =
         trace_route(&context->airspace, guidance, (struct trace_effort){2, SEED_LEGS}, &context->watch);
     guidance_free(guidance);

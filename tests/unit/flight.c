@@ -70,7 +70,7 @@ TEST(a_long_track_is_thinned_evenly_and_keeps_its_ends)
 {
     const long lengths[] = {1, TRACK_MAX_SAMPLES, TRACK_MAX_SAMPLES + 1, 19999, 20000, 123457};
     for (size_t i = 0; i < COUNT(lengths); i++) {
-        struct track track = {0};
+        struct flown_track track = {0};
         for (long step = 0; step < lengths[i]; step++)
             track_add(&track, &(struct track_sample){.step = step});
         assert_between(track.count, lesser(lengths[i], TRACK_MAX_SAMPLES / 2.0), TRACK_MAX_SAMPLES);

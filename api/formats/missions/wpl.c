@@ -7,7 +7,7 @@
 
 enum { COLUMNS = 12, FIELD_SIZE = 48 };
 
-struct row {
+struct wpl_row {
     const char *rest; /* of the file */
     int line;
     size_t count;
@@ -15,7 +15,7 @@ struct row {
 };
 
 /* Splits the next line that is neither blank nor a comment. A field that is too long becomes "...". */
-static bool next_row(struct row *row)
+static bool next_row(struct wpl_row *row)
 {
     for (row->count = 0; row->count == 0 && *row->rest; row->line++) {
         const char *at = row->rest, *end = at + strcspn(at, "\r\n");
@@ -30,7 +30,7 @@ static bool next_row(struct row *row)
     return row->count > 0;
 }
 
-static bool read_numbers(const struct row *row, size_t count, double *numbers, struct fault *fault)
+static bool read_numbers(const struct wpl_row *row, size_t count, double *numbers, struct fault *fault)
 {
     if (row->count != count)
         return unreadable(fault, "Line %d has %zu columns, and needs %zu with tabs or spaces between them.",
@@ -45,7 +45,7 @@ static bool read_numbers(const struct row *row, size_t count, double *numbers, s
     return true;
 }
 
-static bool read_items(struct row *row, struct items *items, struct fault *fault)
+static bool read_items(struct wpl_row *row, struct items *items, struct fault *fault)
 {
     enum { SEQ, CURRENT, FRAME, COMMAND, PARAMS, LAT = 8, LON, HEIGHT };
     while (next_row(row)) {
@@ -70,7 +70,7 @@ static bool read_items(struct row *row, struct items *items, struct fault *fault
     return true;
 }
 
-static bool is_header(const struct row *row, const char *version)
+static bool is_header(const struct wpl_row *row, const char *version)
 {
     return row->count == 3 && strcasecmp(row->fields[0], "QGC") == 0 &&
            strcasecmp(row->fields[1], "WPL") == 0 && strcmp(row->fields[2], version) == 0;
@@ -78,7 +78,7 @@ static bool is_header(const struct row *row, const char *version)
 
 bool wpl_read(const struct mission_file *file, struct itinerary *out, struct fault *fault)
 {
-    struct row row = {file_text(file, fault)};
+    struct wpl_row row = {file_text(file, fault)};
     if (!row.rest)
         return false;
     next_row(&row);
@@ -106,7 +106,7 @@ bool wpl_read(const struct mission_file *file, struct itinerary *out, struct fau
 }
 
 /* The first line is the point to return to, and the last repeats the second. */
-static bool read_ring(struct row *row, struct items *fence, struct fault *fault)
+static bool read_ring(struct wpl_row *row, struct items *fence, struct fault *fault)
 {
     do {
         double numbers[2];
@@ -129,7 +129,7 @@ static bool read_ring(struct row *row, struct items *fence, struct fault *fault)
 
 bool wpl_read_zones(const struct mission_file *file, json_t *zones, struct fault *fault)
 {
-    struct row row = {file_text(file, fault)};
+    struct wpl_row row = {file_text(file, fault)};
     if (!row.rest || !next_row(&row))
         return row.rest != NULL;
     struct items fence = {0};

@@ -164,7 +164,7 @@ double terrain_steepest_near(const struct terrain *terrain, struct vec2 a, struc
 }
 
 /* One straight piece of a leg, and who asks about its sides. */
-struct visit {
+struct block_visit {
     const struct terrain *terrain;
     block_visitor *visitor;
     void *context;
@@ -176,13 +176,13 @@ struct visit {
 
 struct square {
     struct ground_block block; /* first, since it is what a visitor is shown */
-    const struct visit *visit;
+    const struct block_visit *visit;
     struct vec2 corner;
     double size;
 };
 
 /* Sets where the piece may reach a square of the grid; false if nowhere. */
-static bool reach_square(const struct visit *visit, struct vec2 corner, double size,
+static bool reach_square(const struct block_visit *visit, struct vec2 corner, double size,
                          struct ground_block *block)
 {
     const struct affine *cell = &visit->cell;
@@ -221,7 +221,7 @@ static double top_of_part(const struct terrain *terrain, struct vec2 corner, dou
 }
 
 /* level is the pyramid's, and goes on below zero for smaller squares. */
-static void visit_square(const struct visit *visit, int level, struct vec2 corner, double size)
+static void visit_square(const struct block_visit *visit, int level, struct vec2 corner, double size)
 {
     const struct terrain *terrain = visit->terrain;
     struct square square = {.visit = visit, .corner = corner, .size = size};
@@ -251,7 +251,7 @@ static void visit_square(const struct visit *visit, int level, struct vec2 corne
                          size / 2);
 }
 
-static void visit_piece(struct visit *visit)
+static void visit_piece(struct block_visit *visit)
 {
     struct vec2 last = visit->last;
     struct affine cell = terrain_cell_at(visit->terrain, vec2_lerp(visit->first, last, 0.5));
@@ -273,7 +273,7 @@ void terrain_visit_beside(const struct terrain *terrain, struct vec2 a, struct v
                           block_visitor *visit, void *context)
 {
     int pieces = terrain_leg_pieces(terrain, a, b);
-    struct visit piece = {terrain, visit, context, reach_m, .first = terrain_to_grid(terrain, a)};
+    struct block_visit piece = {terrain, visit, context, reach_m, .first = terrain_to_grid(terrain, a)};
     for (int i = 1; i <= pieces; i++) {
         piece.from = piece.to;
         piece.to = (double)i / pieces;
@@ -292,7 +292,7 @@ struct side_search {
  * slope would be followed centimetre by centimetre. */
 static bool clears_slope(const struct side_search *search, const struct square *square)
 {
-    const struct visit *visit = square->visit;
+    const struct block_visit *visit = square->visit;
     double half = square->size / 2;
     struct vec2 centre = {square->corner.x + half, square->corner.y + half};
     /* Heights on the far edges would be read from the next patch, which may be a void. */

@@ -17,7 +17,7 @@ enum {
 
 static const float TEMPERATURE = 0.3F; /* of the teacher's loss, in cells */
 
-struct lane {
+struct dqn_episode {
     struct course course;
     struct walk walk;
     struct observation observation;
@@ -45,7 +45,7 @@ struct trainer {
     struct double_dqn learner;
     struct replay *replay;
     struct transition *drawn;
-    struct lane lanes[LANE_COUNT];
+    struct dqn_episode lanes[LANE_COUNT];
     struct network_pass pass;
     float inputs[LANE_COUNT * OBSERVATION_MAX_INPUTS];
     long step, episodes;
@@ -57,12 +57,12 @@ static double done_share(const struct trainer *trainer)
     return lesser((double)trainer->step / trainer->recipe->steps, 1);
 }
 
-static void look(const struct trainer *trainer, struct lane *lane)
+static void look(const struct trainer *trainer, struct dqn_episode *lane)
 {
     observe(&lane->walk, trainer->policy.senses, trainer->policy.truncate, &lane->observation);
 }
 
-static void begin_episode(struct trainer *trainer, struct lane *lane)
+static void begin_episode(struct trainer *trainer, struct dqn_episode *lane)
 {
     struct course *course = &lane->course;
     if (lane->episodes % (STARTS_PER_GOAL * GOALS_PER_WORLD) == 0)
@@ -87,7 +87,7 @@ static int random_action(const struct observation *observation, struct rng *rng)
     }
 }
 
-static void find_regrets(const struct lane *lane, float *regrets)
+static void find_regrets(const struct dqn_episode *lane, float *regrets)
 {
     struct cell at = walk_at(&lane->walk);
     double best = course_distance(&lane->course, at);
@@ -103,7 +103,7 @@ static void find_regrets(const struct lane *lane, float *regrets)
 static void move_lane(struct trainer *trainer, int index, const float *outputs)
 {
     const struct dqn_recipe *recipe = trainer->recipe;
-    struct lane *lane = &trainer->lanes[index];
+    struct dqn_episode *lane = &trainer->lanes[index];
     struct lesson lesson = {policy_choose(outputs, &lane->observation, trainer->policy.revisit_penalty)};
     double epsilon = recipe->first_epsilon +
                      (recipe->last_epsilon - recipe->first_epsilon) * lesser(2 * done_share(trainer), 1);
@@ -240,7 +240,7 @@ static bool run(struct trainer *trainer, struct fault *fault)
 static bool has_collapsed(struct trainer *trainer)
 {
     const float *outputs = outputs_of_lanes(trainer);
-    const struct lane *lanes = trainer->lanes;
+    const struct dqn_episode *lanes = trainer->lanes;
     int width = trainer->learner.online.widths[0], differing_lanes = 0;
     for (int lane = 1; lane < LANE_COUNT; lane++) {
         for (int i = 0; i <= GRID_MOVES; i++)

@@ -7,43 +7,43 @@
 enum { WINDOW_IN_REACHES = 8, MOST_REACH = 32, MOST_OBSTACLE_REACH = 8 };
 
 /* Rows of bits with a border of one cell. Untouched pages cost nothing. */
-struct marks {
+struct cell_marks {
     uint64_t *words;
     size_t row_words, rows;
 };
 
 struct region {
     struct cell size;
-    struct marks kept;
+    struct cell_marks kept;
 };
 
-struct flood {
+struct region_flood {
     const struct grid *grid;
     struct region *region;
-    struct marks seen;
+    struct cell_marks seen;
     struct vec3 from, to;
     int reach;
     struct cell_path seeds;
 };
 
-static struct marks marks_new(struct cell size)
+static struct cell_marks marks_new(struct cell size)
 {
-    struct marks marks = {NULL, (size_t)size.x / 64 + 2, (size_t)size.y + 2};
+    struct cell_marks marks = {NULL, (size_t)size.x / 64 + 2, (size_t)size.y + 2};
     marks.words = NEW(uint64_t, marks.row_words * marks.rows * (size.z + 2));
     return marks;
 }
 
-static uint64_t *row_of(const struct marks *marks, int y, int z)
+static uint64_t *row_of(const struct cell_marks *marks, int y, int z)
 {
     return marks->words + ((size_t)(z + 1) * marks->rows + (size_t)(y + 1)) * marks->row_words;
 }
 
-static bool is_marked(const struct marks *marks, struct cell cell)
+static bool is_marked(const struct cell_marks *marks, struct cell cell)
 {
     return row_of(marks, cell.y, cell.z)[(cell.x + 1) >> 6] >> ((cell.x + 1) & 63) & 1;
 }
 
-static void mark_box(struct marks *marks, struct cell low, struct cell high)
+static void mark_box(struct cell_marks *marks, struct cell low, struct cell high)
 {
     for (int word = (low.x + 1) >> 6; word <= (high.x + 1) >> 6; word++) {
         uint64_t bits = UINT64_MAX;
@@ -77,13 +77,13 @@ static struct vec3 point_of(struct cell cell)
     return (struct vec3){cell.x, cell.y, cell.z};
 }
 
-static bool is_new_obstacle(const struct flood *flood, struct cell cell)
+static bool is_new_obstacle(const struct region_flood *flood, struct cell cell)
 {
     return cell_inside(cell, flood->grid->size) && !is_marked(&flood->seen, cell) &&
            grid_blocked(flood->grid, cell);
 }
 
-static void seed_row(struct flood *flood, struct cell first, int last_x)
+static void seed_row(struct region_flood *flood, struct cell first, int last_x)
 {
     bool in_run = false;
     for (struct cell cell = first; cell.x <= last_x; cell.x++) {
@@ -94,7 +94,7 @@ static void seed_row(struct flood *flood, struct cell first, int last_x)
     }
 }
 
-static void flood_run(struct flood *flood, struct cell first)
+static void flood_run(struct region_flood *flood, struct cell first)
 {
     struct cell last = first;
     while (is_new_obstacle(flood, (struct cell){first.x - 1, first.y, first.z}))
@@ -109,7 +109,7 @@ static void flood_run(struct flood *flood, struct cell first)
         seed_row(flood, (struct cell){first.x, first.y + beside[i][0], first.z + beside[i][1]}, last.x);
 }
 
-static void keep_main_obstacles(struct flood *flood, const struct watch *watch)
+static void keep_main_obstacles(struct region_flood *flood, const struct watch *watch)
 {
     for (unsigned done = 1; flood->seeds.count && (done % 4096 || !watch_stopped(watch)); done++) {
         struct cell seed = flood->seeds.items[--flood->seeds.count];
@@ -125,8 +125,8 @@ struct region *region_new(const struct grid_query *query, int reach)
         return NULL;
     struct region *region = NEW(struct region, 1);
     *region = (struct region){query->grid->size, marks_new(query->grid->size)};
-    struct flood flood = {query->grid,           region, marks_new(region->size), point_of(query->start),
-                          point_of(query->goal), reach};
+    struct region_flood flood = {
+        query->grid, region, marks_new(region->size), point_of(query->start), point_of(query->goal), reach};
     int steps = (int)ceil(vec3_distance(flood.from, flood.to));
     for (int step = 0; step <= steps; step++) {
         struct vec3 point = vec3_lerp(flood.from, flood.to, (double)step / steps);

@@ -9,7 +9,7 @@
 
 enum { DIGIT_BITS = 6, DIGITS = 11 };
 
-struct node {
+struct search_node {
     uint64_t estimate, cost;
     uint32_t parent; /* in the trail */
     uint32_t next;
@@ -18,7 +18,7 @@ struct node {
 };
 
 struct frontier {
-    struct node *nodes; /* 0 ends a list */
+    struct search_node *nodes; /* 0 ends a list */
     uint32_t used, capacity, spare;
     uint64_t least; /* no estimate is lower */
     uint32_t ready; /* the list of the nodes at `least` */
@@ -31,7 +31,7 @@ struct frontier {
 
 static inline void frontier_file(struct frontier *frontier, uint32_t index)
 {
-    struct node *node = &frontier->nodes[index];
+    struct search_node *node = &frontier->nodes[index];
     if (node->estimate == frontier->least) {
         node->next = frontier->ready;
         frontier->ready = index;
@@ -46,14 +46,14 @@ static inline void frontier_file(struct frontier *frontier, uint32_t index)
 }
 
 /* Returns the new node, for the caller to fill. */
-static inline struct node *frontier_add(struct frontier *frontier, uint64_t estimate)
+static inline struct search_node *frontier_add(struct frontier *frontier, uint64_t estimate)
 {
     uint32_t index = frontier->spare;
     if (index) {
         frontier->spare = frontier->nodes[index].next;
     } else if ((index = ++frontier->used) >= frontier->capacity) {
         frontier->capacity = frontier->capacity ? 2 * frontier->capacity : 1024;
-        frontier->nodes = memory_resize(frontier->nodes, frontier->capacity, sizeof(struct node));
+        frontier->nodes = memory_resize(frontier->nodes, frontier->capacity, sizeof(struct search_node));
     }
     frontier->nodes[index].estimate = estimate;
     frontier_file(frontier, index);
@@ -68,7 +68,7 @@ static inline bool frontier_settle(struct frontier *frontier)
     int digit = __builtin_ctz(frontier->filled_digits), value = __builtin_ctzll(frontier->filled[digit]);
     frontier->filled[digit] &= frontier->filled[digit] - 1;
     frontier->filled_digits ^= (uint32_t)!frontier->filled[digit] << digit;
-    struct node *nodes = frontier->nodes;
+    struct search_node *nodes = frontier->nodes;
     uint32_t oldest = 0;
     frontier->least = UINT64_MAX;
     for (uint32_t index = frontier->lists[digit][value], next; index; oldest = index, index = next) {
@@ -86,10 +86,10 @@ static inline bool frontier_settle(struct frontier *frontier)
 }
 
 /* Of a settled frontier. The node is valid until the next is added. */
-static inline const struct node *frontier_take(struct frontier *frontier)
+static inline const struct search_node *frontier_take(struct frontier *frontier)
 {
     uint32_t index = frontier->ready;
-    struct node *node = &frontier->nodes[index];
+    struct search_node *node = &frontier->nodes[index];
     frontier->ready = node->next;
     node->next = frontier->spare;
     frontier->spare = index;

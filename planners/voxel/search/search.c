@@ -139,7 +139,7 @@ __attribute__((always_inline)) static inline void open_cell(const struct search 
                                                             struct cell cell, uint64_t cost, uint32_t parent,
                                                             int arrival)
 {
-    struct node *node = frontier_add(&side->frontier, cost + estimate_from(search, side, cell));
+    struct search_node *node = frontier_add(&side->frontier, cost + estimate_from(search, side, cell));
     node->cost = cost;
     node->parent = parent;
     node->x = (int16_t)cell.x;
@@ -191,7 +191,7 @@ static void open_successors(const struct search *search, struct side *side, stru
 /* Takes one node. Returns whether it was the target. */
 static bool advance(const struct search *search, struct side *side)
 {
-    const struct node *node = frontier_take(&side->frontier);
+    const struct search_node *node = frontier_take(&side->frontier);
     struct cell cell = {node->x, node->y, node->z};
     if (!visited_add(&side->visited, cell))
         return false;
@@ -239,7 +239,7 @@ size_t search_most_bytes(struct cell size)
 /* The unused end of an array takes no memory. The table takes three times its size while it doubles. */
 static size_t state_bytes(const struct side *side)
 {
-    return side->frontier.used * sizeof(struct node) + side->trail.count * sizeof(struct visit) +
+    return side->frontier.used * sizeof(struct search_node) + side->trail.count * sizeof(struct visit) +
            3 * side->visited.capacity * sizeof(struct visited_slot);
 }
 
@@ -255,7 +255,7 @@ static void estimate_anew(const struct search *search, struct side *side)
     struct frontier old = side->frontier;
     side->frontier = (struct frontier){.least = old.least};
     while (frontier_settle(&old)) {
-        const struct node *node = frontier_take(&old);
+        const struct search_node *node = frontier_take(&old);
         open_cell(search, side, (struct cell){node->x, node->y, node->z}, node->cost, node->parent,
                   node->arrival);
     }
