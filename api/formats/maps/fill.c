@@ -77,6 +77,10 @@ bool has_no_undeclared_fill(const struct raster_grid *grid, const float *heights
         for (int column = 0; column < columns; column++, cell++) {
             if (!(*cell <= highest_fill_m))
                 continue;
+            bool is_inside = column > 0 && row > 0 && column + 1 < columns && row + 1 < rows;
+            if (is_inside && cell[-1] <= *cell && cell[1] <= *cell && cell[-columns] <= *cell &&
+                cell[columns] <= *cell)
+                continue; /* as nearly all of a sea is */
             add_edge(&search, cell, 1, columns - 1 - column, column);
             add_edge(&search, cell, -1, column, columns - 1 - column);
             add_edge(&search, cell, columns, rows - 1 - row, row);
