@@ -88,7 +88,12 @@ static bool read_limits(const struct mission_reading *reader)
         return fault_at(reader->fault, FAULT_INVALID_REQUEST, "/limits/max_agl",
                         "min_agl, %g m, is above max_agl, %g m. Raise max_agl, or lift it with null.",
                         limits->min_agl_m, limits->max_agl_m);
-    return true;
+    struct mission *mission = reader->mission;
+    mission->vehicle.autopilot = autopilot_named(
+        json_get_text(json_object_get(reader->request, "vehicle"), "autopilot"), AUTOPILOT_OTHER);
+    mission->vehicle.tolerance_m = mission_default_tolerance_m(mission, reader->world->kind);
+    return read_bounds(reader, "vehicle",
+                       (const struct bound[]){{"tolerance", VEHICLE(tolerance_m), 0}, {0}});
 }
 
 static bool read_stop(const struct mission_reading *reader, const json_t *position, const char *pointer,

@@ -2,8 +2,8 @@
  * into this form and written from it. A plain line, as in KML, is a list of waypoint items. */
 #pragma once
 
-#include "models/autopilot/autopilot.h"
 #include "models/base/notes.h"
+#include "models/vehicle/autopilot.h"
 #include "models/world/places.h"
 
 enum { ITINERARY_ITEMS_MAX = 65535 };

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define TERRAIN_TOLERANCE_M 3.0
+
 struct mission mission_defaults(enum world_kind kind)
 {
     bool on_terrain = kind == WORLD_TERRAIN;
@@ -15,7 +17,8 @@ struct mission mission_defaults(enum world_kind kind)
                     .descent_rate_mps = 1.5,
                     .max_turn_deg = 180,
                     .max_climb_deg = 90,
-                    .max_descent_deg = 90},
+                    .max_descent_deg = 90,
+                    .tolerance_m = on_terrain ? TERRAIN_TOLERANCE_M : 0},
         .limits = {.min_agl_m = on_terrain ? 30 : 0,
                    .max_agl_m = on_terrain ? 120 : INFINITY,
                    .max_amsl_m = INFINITY,
@@ -24,6 +27,13 @@ struct mission mission_defaults(enum world_kind kind)
                    .max_duration_s = INFINITY,
                    .max_waypoints = 400},
     };
+}
+
+double mission_default_tolerance_m(const struct mission *mission, enum world_kind kind)
+{
+    if (kind == WORLD_VOXELS)
+        return autopilot_traits(mission->vehicle.autopilot)->indoor_tolerance_m;
+    return lesser(TERRAIN_TOLERANCE_M, (mission->limits.max_agl_m - mission->limits.min_agl_m) / 4);
 }
 
 void mission_clear(struct mission *mission)

@@ -28,6 +28,8 @@ struct mission {
 
 /* The default vehicle and limits, and nothing else. */
 struct mission mission_defaults(enum world_kind kind);
+/* It follows from the band of heights, or on voxels from the autopilot. */
+double mission_default_tolerance_m(const struct mission *mission, enum world_kind kind);
 void mission_clear(struct mission *mission);
 
 double mission_direct_m(const struct mission *mission); /* over the ground, straight from stop to stop */

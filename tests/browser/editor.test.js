@@ -198,7 +198,8 @@ test("a new mission has the defaults of the OpenAPI document, which are the daem
     [map, overSlope],
   ]) {
     const { body: job } = await daemon.call("POST", "/v1/jobs", { map: id, ...ends });
-    assert.deepEqual(given(job.request.vehicle), Vehicle["x-defaults"][kind]);
+    const tolerance = kind === "terrain" ? 3 : 0; // It follows from other members, so it is not among them.
+    assert.deepEqual(given(job.request.vehicle), { ...Vehicle["x-defaults"][kind], tolerance });
     assert.deepEqual(given(job.request.limits), Limits["x-defaults"][kind]);
   }
   Limits["x-defaults"].terrain.max_agl = 150;

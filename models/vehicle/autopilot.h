@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum autopilot { AUTOPILOT_OTHER, AUTOPILOT_PX4, AUTOPILOT_ARDUPILOT };
+enum autopilot { AUTOPILOT_OTHER, AUTOPILOT_PX4, AUTOPILOT_ARDUPILOT, AUTOPILOT_DJI };
 
 /* With the autopilot's default parameters, on a multicopter. */
 struct autopilot_traits {
@@ -12,6 +12,7 @@ struct autopilot_traits {
     int code; /* MAV_AUTOPILOT */
     size_t max_items, max_fence_items;
     double acceptance_radius_m, return_height_m;
+    double indoor_tolerance_m; /* the room that it needs on a voxel map */
 };
 
 const struct autopilot_traits *autopilot_traits(enum autopilot autopilot);

@@ -1,4 +1,4 @@
-#include "models/autopilot/autopilot.h"
+#include "models/vehicle/autopilot.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -7,8 +7,9 @@
 
 static const struct autopilot_traits autopilots[] = {
     [AUTOPILOT_OTHER] = {"other", "The autopilot", 0, SIZE_MAX, SIZE_MAX, 0, 0},
-    [AUTOPILOT_PX4] = {"px4", "PX4", 12, 500, 64, 2, 30},
-    [AUTOPILOT_ARDUPILOT] = {"ardupilot", "ArduPilot", 3, 650, 84, 2, 15},
+    [AUTOPILOT_PX4] = {"px4", "PX4", 12, 500, 64, 2, 30, 0.4},
+    [AUTOPILOT_ARDUPILOT] = {"ardupilot", "ArduPilot", 3, 650, 84, 2, 15, 0.2},
+    [AUTOPILOT_DJI] = {"dji", "DJI", -2, 65535, 0, 0, 20, 0.4},
 };
 
 const struct autopilot_traits *autopilot_traits(enum autopilot autopilot)
