@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { startDaemon } from "./support/daemon.js";
 import { assertProblem, longMission, metric, rawRequest, read, smallMission } from "./support/jobs.js";
