@@ -37,8 +37,10 @@ export async function showPlan(visit) {
 }
 
 /** Buttons that do what an error suggests. @param {Draft} draft @param {Problem} problem */
-function remedies(draft, { pointer, nearest_free: free, passing_radius: radius }) {
-  const moveThere = () => free && pointer && draft.replace(pointer, { x: free.x, y: free.y, z: free.z });
+function remedies(draft, { pointer, nearest_free: free, nearest_free_unreachable: cutOff, passing_radius: radius }) {
+  /** @param {Point | undefined} place @param {string} label */
+  const moveTo = (place, label) =>
+    place && pointer && button(null, label, () => draft.replace(pointer, { x: place.x, y: place.y, z: place.z }));
   const shrink = () => {
     draft.problem = null;
     draft.replace("/vehicle/radius", radius);
@@ -46,7 +48,8 @@ function remedies(draft, { pointer, nearest_free: free, passing_radius: radius }
   return h(
     "div",
     { class: "actions slot" },
-    free && pointer && button(null, "Move to the nearest free place", moveThere),
+    moveTo(free, cutOff ? "Move to the place that a route reaches" : "Move to the nearest free place"),
+    moveTo(cutOff, "Move to the place that is cut off"),
     radius != null && button(null, `Use a radius of ${round(radius, 3)} m`, shrink),
   );
 }

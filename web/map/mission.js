@@ -80,14 +80,22 @@ export function drawMission(viewer, request, { problem, handle } = {}) {
   const isShown = markers.some((marker) => isWithin(problem?.pointer ?? "", marker.key));
   if (problem?.position && !isShown)
     markers.push({ key: "problem", at: problem.position, class: "fault", title: problem.detail ?? "", text: "!" });
-  if (problem?.nearest_free)
-    markers.push({ key: "free", at: problem.nearest_free, class: "free", title: "The nearest free place" });
-  if (problem?.nearest_free_unreachable)
+  const { nearest_free: free, nearest_free_unreachable: cutOff } = problem ?? {};
+  if (free)
+    markers.push({
+      key: "free",
+      at: free,
+      class: "free",
+      title: "The nearest free place",
+      caption: cutOff && "Reached",
+    });
+  if (cutOff)
     markers.push({
       key: "unreachable",
-      at: problem.nearest_free_unreachable,
+      at: cutOff,
       class: "free unreachable",
-      title: "A nearer free place, which no route reaches",
+      title: "A free place that no route reaches",
+      caption: "Cut off",
     });
   viewer.overlay.draw("mission", shapes);
   viewer.markers.show("mission", markers);
