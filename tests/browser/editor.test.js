@@ -295,3 +295,18 @@ test("a cloud with a coordinate system is drawn where the daemon places it", asy
   const [start] = (await shownJob(parts)).result.routes[0].waypoints;
   assert.ok(Math.hypot(start.x - x, start.y - y) < 0.05, `${start.x - x}, ${start.y - y}`);
 });
+
+test("a tolerance is sent only if typed, and downloads are for the autopilot that was named", async (parts) => {
+  const { page } = parts;
+  await openEditor(parts);
+  assert.ok(!("tolerance" in (await plan(page)).vehicle));
+  await openEditor(parts);
+  await page.getByRole("combobox", { name: "Autopilot" }).selectOption("ardupilot");
+  await box(page, "Tolerance (m)").fill("1,5");
+  const { vehicle } = await plan(page);
+  assert.deepEqual([vehicle.autopilot, vehicle.tolerance], ["ardupilot", 1.5]);
+  await press(page, "Download");
+  assert.equal(await page.getByLabel("Format").inputValue(), "waypoints");
+  await page.getByLabel("Format").selectOption("plan");
+  assert.equal(await page.getByRole("combobox", { name: "Autopilot" }).inputValue(), "ardupilot");
+});

@@ -103,6 +103,12 @@ test("the API's reference loads, under a policy that allows only the daemon's ow
   assert.doesNotMatch(policy.match(/script-src[^;]*/)?.[0] ?? "", /unsafe|http|\*/);
 });
 
+test("the page links to the licences of its libraries", async ({ page }) => {
+  await page.goto("/");
+  await listed(page, "Licences").click();
+  await page.getByText("uPlot").waitFor();
+});
+
 test("a token is asked for once it is needed, and never goes into an address", async ({ page, daemon }) => {
   token = (await sortie(["token", "add", "operator", ...storeOptions(daemon.data)])).stdout.trim();
   while ((await daemon.call("GET", "/v1/access")).status !== 401) await page.waitForTimeout(100);

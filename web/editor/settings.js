@@ -4,6 +4,7 @@ import { row, valueAt } from "../lib/fields.js";
 import { plannerName } from "../lib/format.js";
 import { membersOf, schemaFields } from "../lib/schema.js";
 import { disclosure, section, segments } from "../lib/widgets.js";
+import { AUTOPILOTS } from "../views/download.js";
 import { modelField } from "../views/models.js";
 import { presetSwitch } from "./presets.js";
 
@@ -23,6 +24,14 @@ export function limitsSection(draft) {
     draft.onTerrain
       ? row(speed, limit("/limits/min_agl", "Lowest AGL", "m"), limit("/limits/max_agl", "Highest AGL", "m"))
       : row(speed, limit("/vehicle/radius", "Radius", "m", "Kept clear of everything that is blocked.")),
+    row(
+      draft.choice("/vehicle/autopilot", "Autopilot", { "": "PX4 or ArduPilot", ...AUTOPILOTS, dji: "DJI" }),
+      draft.number("/vehicle/tolerance", "Tolerance", {
+        unit: "m",
+        placeholder: "Automatic",
+        help: "Room for the aircraft to stray. Planning keeps this much further inside each limit.",
+      }),
+    ),
     disclosure(
       "More limits",
       row(

@@ -23,16 +23,21 @@ export const AUTOPILOT_FRAMES = { ...FRAMES, terrain: "The ground (ArduPilot)" }
 /** @param {string[]} notes */
 export const beforeFlying = (notes) => noteList("warn", notes, "Before you fly");
 
-/** @param {Route} route @param {StoredMap} map @param {string} title names the file */
-export async function downloadRoute(route, map, title) {
+/** @param {Route} route @param {StoredMap} map @param {string} title names the file
+ * @param {string} [autopilot] that the route was planned for */
+export async function downloadRoute(route, map, title, autopilot = "") {
   const drones = (await whileHere(parametersOf("get", "/v1/routes/{id}/export"))).drone;
   const [options, outcome] = [h("div", { class: "slot" }), h("div", { class: "stack slot" })];
-  const form = new Form({ format: map.crs ? "plan" : "csv" }, (pointer) => pointer === "/format" && offerOptions());
+  const form = new Form(
+    { format: map.crs ? ({ ardupilot: "waypoints", dji: "wpml" }[autopilot] ?? "plan") : "csv" },
+    (pointer) => pointer === "/format" && offerOptions(),
+  );
 
   function offerOptions() {
     const { format } = form.values;
     const isForAutopilot = format === "plan" || format === "waypoints";
-    form.values = { format, autopilot: isForAutopilot ? (format === "plan" ? "px4" : "ardupilot") : undefined };
+    const usual = autopilot in AUTOPILOTS ? autopilot : format === "plan" ? "px4" : "ardupilot";
+    form.values = { format, autopilot: isForAutopilot ? usual : undefined };
     const aircraft = drones.enum.map((/** @type {string} */ name) => [name, name.toUpperCase()]);
     fill(outcome);
     fill(

@@ -148,7 +148,13 @@ export async function showMission(visit, job) {
       button(
         "download",
         "Download",
-        () => downloadRoute(routes[chosen], map, `${nameOf(job)}${isSet ? `, route ${chosen + 1}` : ""}`),
+        () =>
+          downloadRoute(
+            routes[chosen],
+            map,
+            `${nameOf(job)}${isSet ? `, route ${chosen + 1}` : ""}`,
+            request.vehicle.autopilot,
+          ),
         { class: "button primary grow", disabled },
       ),
       button("send", "Upload to a vehicle", () => uploadRoute(job, routes[chosen]), { class: "button grow", disabled }),

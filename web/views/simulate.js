@@ -20,7 +20,7 @@ export async function simulateFlight(mission, route, map) {
   const caveat = h(
     "p",
     { class: "help" },
-    `It flies from the start to the goal${request.return ? " and back" : ""}. Via points, zones, and limits on angles and legs do not apply.`,
+    `It flies from the start to the goal${request.return ? " and back" : ""}. Via points, zones, tolerance, and limits on angles and legs do not apply.`,
   );
   const knowledge = {
     "": "The map, and flies this route",
