@@ -133,5 +133,7 @@ json_t *job_problem(const struct fault *fault, const struct world *world)
         add_nearest_free(problem, world, fault->nearest_free);
     if (fault->has_passing_radius)
         json_object_set_new(problem, "passing_radius", json_of_number(fault->passing_radius_m));
+    if (fault->has_passing_tolerance)
+        json_object_set_new(problem, "passing_tolerance", json_of_number(fault->passing_tolerance_m));
     return problem;
 }

@@ -5,6 +5,10 @@
 #include "models/world/terrain/pyramid.h"
 
 #define HEADROOM_M 500.0
+/* From a tight stop, a route regains its room at this slope, or at less if the vehicle needs that. */
+#define REGAIN_SLOPE 0.1
+#define LEAST_REGAIN_SLOPE 0.01
+#define LEAST_TIGHT_RADIUS_M 10.0
 /* Exposure is estimated as fading in over this height about a shadow's edge, and a little early. */
 #define SHADOW_BLUR_M 4.0
 #define SHADOW_BIAS 0.7
@@ -28,7 +32,7 @@ static double highest_useful_z(const struct world *world, const struct mission *
         if (level.reference != HEIGHT_NONE)
             highest = greater(highest, level.height_m + (level.reference == HEIGHT_AGL ? ground_z : 0));
     }
-    return highest + HEADROOM_M;
+    return highest + HEADROOM_M + 2 * mission->vehicle.tolerance_m;
 }
 
 static void keep_within(struct airspace *airspace, const struct zone *zone)
@@ -42,6 +46,22 @@ static void keep_within(struct airspace *airspace, const struct zone *zone)
             zone->ceiling.reference == HEIGHT_AGL ? &airspace->ceiling_agl_m : &airspace->ceiling_z;
         *ceiling_m = lesser(*ceiling_m, zone->ceiling.height_m);
     }
+}
+
+static void tighten(struct airspace *airspace, double band_m)
+{
+    const struct vehicle *vehicle = &airspace->mission->vehicle;
+    double by_m = airspace->tolerance_m = vehicle->tolerance_m;
+    airspace->floor_agl_m += by_m;
+    airspace->floor_z += by_m;
+    airspace->ceiling_agl_m -= by_m;
+    airspace->ceiling_z -= by_m;
+    airspace->band_room_m = clamp((band_m - 2 * by_m) / 4, 0, ROOM_M);
+    /* The leg that regains the room keeps its slope for min_leg, and must not cross the band by then. */
+    double slope =
+        lesser(lesser(airspace->climb, airspace->descent), (band_m - by_m) / greater(vehicle->min_leg_m, 1));
+    airspace->tight_radius_m =
+        greater(by_m / clamp(slope / 2, LEAST_REGAIN_SLOPE, REGAIN_SLOPE), LEAST_TIGHT_RADIUS_M);
 }
 
 struct airspace airspace_of(const struct world *world, const struct mission *mission)
@@ -71,15 +91,16 @@ struct airspace airspace_of(const struct world *world, const struct mission *mis
             keep_within(&airspace, &mission->zones[i]);
     double lowest_z = greater(world->low.z + airspace.floor_agl_m, airspace.floor_z);
     double band_m = lesser(airspace.ceiling_agl_m - airspace.floor_agl_m, airspace.ceiling_z - lowest_z);
-    airspace.band_room_m = clamp(band_m / 4, 0, ROOM_M);
-    airspace.sides_are_safe = terrain_steepest(terrain) * (limits->margin_m + ROOM_M) < airspace.floor_agl_m;
+    double reach_m = limits->margin_m + mission->vehicle.tolerance_m + ROOM_M;
+    airspace.sides_are_safe = terrain_steepest(terrain) * reach_m < airspace.floor_agl_m;
+    tighten(&airspace, band_m);
     return airspace;
 }
 
 void airspace_clear(struct airspace *airspace)
 {
     free(airspace->anchors.items);
-    airspace->anchors = (struct nodes){0};
+    free(airspace->tight_stops.items);
 }
 
 bool airspace_allows_turn(const struct airspace *airspace, struct vec2 before, struct vec2 after,

@@ -6,8 +6,8 @@
 #include "models/world/airspace/viewshed.h"
 #include "planners/planner.h"
 
-/* Kept from every limit, so that a route is still right after a mission file has rounded it to 1e-7 degrees
- * and 1 cm. It narrows toward a given point that has less. */
+/* Kept from every limit on top of the tolerance, so that a route is still right after a mission file has
+ * rounded it to 1e-7 degrees and 1 cm. It narrows toward a given point that has less. */
 #define ROOM_M 0.06
 #define SHIFT_M 0.02 /* how far rounding may move a waypoint */
 #define STEEPEST 1e5 /* stands for a slope, or a change of height, that has no limit */
@@ -26,7 +26,7 @@ enum node_kind {
 
 struct node {
     struct vec3 at;
-    float room_m; /* in height */
+    float room_m; /* for rounding, in height */
     unsigned char kind;
     bool has_no_side_room;
     struct costs leg; /* to the next node */
@@ -37,30 +37,51 @@ struct nodes {
     size_t count, capacity;
 };
 
+/* How much of the vehicle's tolerance is kept from what is below, above and beside it. */
+struct room {
+    double below_m, above_m, beside_m;
+};
+
+/* A given point that has less room than the tolerance. Near it, a route needs no more than it has. */
+struct tight_stop {
+    struct vec2 place;
+    struct room room;
+};
+
 struct airspace {
     const struct world *world;
     const struct mission *mission;
     struct verifier verifier;                /* of legs alone: without the stops and the totals */
     const struct viewshed *const *viewsheds; /* one for each radar; NULL to leave exposure out */
     struct nodes anchors; /* the nodes that are not free; a stage leads from one to the next */
-    double floor_agl_m, ceiling_agl_m, floor_z, ceiling_z; /* with keep-in zones; ceiling_z is finite */
+    struct {
+        struct tight_stop *items;
+        size_t count, capacity;
+    } tight_stops;
+    double tolerance_m, tight_radius_m; /* further than that from a tight stop, the whole tolerance is kept */
+    /* With keep-in zones, and tightened by the tolerance. ceiling_z is finite. */
+    double floor_agl_m, ceiling_agl_m, floor_z, ceiling_z;
     double band_room_m, edge_room_m;
     double climb, descent; /* metres per metre; large when lifted */
     double max_turn_rad, turn_cosine, turn_sine;
     double cell_m, direct_m; /* the shorter side of a cell, and the straight lines between the anchors */
     double waypoint_worth_m;
     bool is_straight; /* the ground track is given, by `straight` or by a vehicle that may not turn */
-    bool allows_for_steep_ground; /* it also leaves room where the ground is so steep that ROOM_M is too
-                                     little */
+    bool allows_for_steep_ground; /* where straying sideways costs more height than the room allows for */
     bool sides_are_safe;          /* no ground on the map is steep enough for the margin to matter */
 };
 
-/* Without anchors. The mission must outlive it. */
+/* Without anchors or tight stops. The mission must outlive it. */
 struct airspace airspace_of(const struct world *world, const struct mission *mission);
 void airspace_clear(struct airspace *airspace);
 
 /* Sets the anchors, or says which stop is blocked and where the nearest free point is. */
 bool airspace_place_stops(struct airspace *airspace, const struct watch *watch, struct fault *fault);
+
+static inline struct room even_room(double room_m)
+{
+    return (struct room){room_m, room_m, room_m};
+}
 
 static inline struct node free_node(const struct airspace *airspace, struct vec2 place, double z)
 {

@@ -44,7 +44,8 @@ struct opening {
     const struct airspace *airspace;
     const struct node *a, *b;
     struct vec2 from, to;
-    double room_m, finest_m;
+    struct room room;
+    double rounding_m, finest_m; /* the room for rounding, sideways */
     bool is_exempt, is_blocked;
     size_t *work;
 };
@@ -52,6 +53,12 @@ struct opening {
 static double room_at(const struct opening *leg, double x)
 {
     return leg->a->room_m + x * (leg->b->room_m - leg->a->room_m);
+}
+
+/* What the floor or the ceiling gives back of the tolerance. */
+static double eased_m(const struct opening *leg, double room_m)
+{
+    return leg->airspace->tolerance_m - room_m;
 }
 
 static void lift(const struct opening *leg, struct hull *hull, double by_m)
@@ -87,9 +94,9 @@ static bool follow_ground(const struct opening *leg)
     }
     *leg->work += spans + (has_ceiling ? spans / 2 : 0) + 4 * (size_t)walk.pieces;
     corridor->mean_ground_m = mean_m;
-    lift(leg, floor, airspace->floor_agl_m);
+    lift(leg, floor, airspace->floor_agl_m - eased_m(leg, leg->room.below_m));
     if (has_ceiling)
-        lift(leg, ceiling, -airspace->ceiling_agl_m);
+        lift(leg, ceiling, -airspace->ceiling_agl_m - eased_m(leg, leg->room.above_m));
     return true;
 }
 
@@ -129,13 +136,13 @@ static void keep_between_levels(const struct opening *leg)
 {
     const struct airspace *airspace = leg->airspace;
     struct corridor *corridor = leg->corridor;
+    double ceiling_z = airspace->ceiling_z + eased_m(leg, leg->room.above_m);
     if (isfinite(airspace->ceiling_agl_m))
-        raise_between(leg, &corridor->ceiling, 0, 1, -airspace->ceiling_z);
+        raise_between(leg, &corridor->ceiling, 0, 1, -ceiling_z);
     else
-        hull_set_level(&corridor->ceiling, leg->a->room_m - airspace->ceiling_z,
-                       leg->b->room_m - airspace->ceiling_z);
+        hull_set_level(&corridor->ceiling, leg->a->room_m - ceiling_z, leg->b->room_m - ceiling_z);
     if (isfinite(airspace->floor_z))
-        raise_between(leg, &corridor->floor, 0, 1, airspace->floor_z);
+        raise_between(leg, &corridor->floor, 0, 1, airspace->floor_z - eased_m(leg, leg->room.below_m));
     if (leg->is_exempt)
         hull_set_level(&corridor->floor, NO_FLOOR_Z, NO_FLOOR_Z);
 }
@@ -148,14 +155,14 @@ static bool clear_block(void *context, const struct ground_block *block)
      * seconds.
      */
     double from_end_m = lesser(block->from, 1 - block->to) * leg->corridor->run_m;
-    double loose_m = leg->room_m > 0 ? INFINITY : NO_ROOM_EASING * from_end_m;
+    double loose_m = leg->rounding_m > 0 ? INFINITY : NO_ROOM_EASING * from_end_m;
     bool is_finest = block->radius_m <= lesser(leg->finest_m, greater(loose_m, 0.02));
     *leg->work += 6;
     if (leg->is_blocked || block->has_void) {
         leg->is_blocked |= is_finest;
         return !leg->is_blocked;
     }
-    double top_m = block->top_m + 1e-3;
+    double top_m = block->top_m + leg->room.below_m + 1e-3;
     double excess_m =
         top_m + leg->airspace->band_room_m - lesser(hull_at(floor, block->from), hull_at(floor, block->to));
     if (excess_m > lesser(loose_m, SIDE_TOLERANCE_M) && !is_finest)
@@ -169,9 +176,10 @@ static bool clear_sides(struct opening *leg)
 {
     const struct airspace *airspace = leg->airspace;
     const struct terrain *terrain = airspace->world->terrain;
-    double reach_m = airspace->mission->limits.margin_m + leg->room_m;
+    double reach_m = airspace->mission->limits.margin_m + leg->room.beside_m + leg->rounding_m;
     if (leg->is_exempt || airspace->sides_are_safe ||
-        terrain_steepest_near(terrain, leg->from, leg->to, reach_m) * reach_m < airspace->floor_agl_m)
+        terrain_steepest_near(terrain, leg->from, leg->to, reach_m) * reach_m <
+            airspace->floor_agl_m - airspace->tolerance_m)
         return true;
     leg->finest_m = greater(reach_m / 16, 0.1);
     terrain_visit_beside(terrain, leg->from, leg->to, reach_m, clear_block, leg);
@@ -200,8 +208,9 @@ static double zone_level(const struct zone_height *level, double ground_m, doubl
 static void raise_over_level(const struct opening *leg, struct hull *hull, struct zone_breach part,
                              const struct zone_height *level, double sign)
 {
+    double level_m = sign * level->height_m + (sign > 0 ? leg->room.below_m : leg->room.above_m);
     if (level->reference == HEIGHT_Z) {
-        raise_between(leg, hull, part.from, part.to, sign * level->height_m + 1e-3);
+        raise_between(leg, hull, part.from, part.to, level_m + 1e-3);
         return;
     }
     struct hull ground = {0};
@@ -215,14 +224,15 @@ static void raise_over_level(const struct opening *leg, struct hull *hull, struc
     }
     hull_tighten(&ground);
     for (struct vec2 *point = ground.items; point < ground.items + ground.count; point++)
-        hull_raise(hull, point->x, point->y + sign * level->height_m + 1e-3 + room_at(leg, point->x));
+        hull_raise(hull, point->x, point->y + level_m + 1e-3 + room_at(leg, point->x));
     free(ground.items);
 }
 
 static bool clear_zone(const struct opening *leg, const struct zone *zone)
 {
     const struct world *world = leg->airspace->world;
-    double margin_m = leg->is_exempt ? 0 : leg->airspace->mission->limits.margin_m + leg->room_m;
+    double margin_m =
+        leg->is_exempt ? 0 : leg->airspace->mission->limits.margin_m + leg->room.beside_m + leg->rounding_m;
     struct zone column = *zone;
     column.floor.reference = column.ceiling.reference = HEIGHT_NONE;
     struct zone_breach part;
@@ -232,8 +242,9 @@ static bool clear_zone(const struct opening *leg, const struct zone *zone)
         return false;
     double middle = (part.from + part.to) / 2;
     double ground_m = terrain_ground(world->terrain, vec2_lerp(leg->from, leg->to, middle));
-    struct hull *hull = choose_side(leg, middle, zone_level(&zone->floor, ground_m, -INFINITY),
-                                    zone_level(&zone->ceiling, ground_m, INFINITY));
+    struct hull *hull =
+        choose_side(leg, middle, zone_level(&zone->floor, ground_m, -INFINITY) - leg->room.above_m,
+                    zone_level(&zone->ceiling, ground_m, INFINITY) + leg->room.below_m);
     bool over = hull == &leg->corridor->floor;
     if (hull)
         raise_over_level(leg, hull, part, over ? &zone->ceiling : &zone->floor, over ? 1 : -1);
@@ -244,7 +255,8 @@ static bool clear_zone(const struct opening *leg, const struct zone *zone)
 static bool clear_antenna(const struct opening *leg, const struct radar *radar)
 {
     struct vec2 offset = vec2_sub(vec3_xy(radar->antenna), leg->from), along = vec2_sub(leg->to, leg->from);
-    double run_m = greater(leg->corridor->run_m, 1e-9), radius_m = radar->inner_radius_m + leg->room_m;
+    double run_m = greater(leg->corridor->run_m, 1e-9);
+    double radius_m = radar->inner_radius_m + leg->room.beside_m + leg->rounding_m;
     if (vec2_dot(offset, offset) >= (radius_m + run_m) * (radius_m + run_m))
         return true;
     double centre_m = vec2_dot(offset, along) / run_m;
@@ -282,17 +294,26 @@ static bool keeps_from_edge(const struct airspace *airspace, const struct node *
            place.y < terrain->layout.rows - 1 - room;
 }
 
-static double most_change_m(const struct opening *leg, double slope)
+static double most_change_m(const struct node *a, const struct node *b, double run_m, double slope)
 {
-    if (leg->is_exempt || slope >= STEEPEST)
+    if (a->kind == NODE_LOW_STOP || b->kind == NODE_LOW_STOP || slope >= STEEPEST)
         return STEEPEST;
-    bool is_given = leg->a->kind != NODE_FREE && leg->b->kind != NODE_FREE;
-    double most_m = slope * leg->corridor->run_m;
+    bool is_given = a->kind != NODE_FREE && b->kind != NODE_FREE;
+    double most_m = slope * run_m;
     return is_given ? most_m : greater(most_m - SHIFT_M * (slope + 1), most_m / 2);
 }
 
-bool corridor_open(struct corridor *corridor, const struct airspace *airspace, const struct node *a,
-                   const struct node *b, size_t *work)
+void corridor_begin(struct corridor *corridor, const struct airspace *airspace, const struct node *a,
+                    const struct node *b)
+{
+    corridor->run_m = vec2_distance(vec3_xy(a->at), vec3_xy(b->at));
+    corridor->most_rise_m = most_change_m(a, b, corridor->run_m, airspace->climb);
+    corridor->most_drop_m = most_change_m(a, b, corridor->run_m, airspace->descent);
+    corridor->had_choice = false;
+}
+
+bool corridor_open_with(struct corridor *corridor, const struct airspace *airspace, struct room room,
+                        const struct node *a, const struct node *b, size_t *work)
 {
     const struct mission *mission = airspace->mission;
     struct opening leg = {corridor,
@@ -301,13 +322,11 @@ bool corridor_open(struct corridor *corridor, const struct airspace *airspace, c
                           b,
                           vec3_xy(a->at),
                           vec3_xy(b->at),
-                          .room_m = a->has_no_side_room || b->has_no_side_room ? 0 : ROOM_M,
+                          room,
+                          .rounding_m = a->has_no_side_room || b->has_no_side_room ? 0 : ROOM_M,
                           .is_exempt = a->kind == NODE_LOW_STOP || b->kind == NODE_LOW_STOP,
                           .work = work};
-    corridor->run_m = vec2_distance(leg.from, leg.to);
-    corridor->most_rise_m = most_change_m(&leg, airspace->climb);
-    corridor->most_drop_m = most_change_m(&leg, airspace->descent);
-    corridor->had_choice = false;
+    corridor_begin(corridor, airspace, a, b);
     *work += 8 + mission->zone_count;
     if (!keeps_from_edge(airspace, b) || !follow_ground(&leg))
         return false;

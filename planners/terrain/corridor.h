@@ -40,6 +40,12 @@ static inline struct range node_range(const struct node *node)
  * effort. */
 bool corridor_open(struct corridor *corridor, const struct airspace *airspace, const struct node *a,
                    const struct node *b, size_t *work);
+/* The same with one room all along, whatever stops are near. */
+bool corridor_open_with(struct corridor *corridor, const struct airspace *airspace, struct room room,
+                        const struct node *a, const struct node *b, size_t *work);
+/* The first step of opening, which needs no map: the leg's run, and how far it may rise and drop. */
+void corridor_begin(struct corridor *corridor, const struct airspace *airspace, const struct node *a,
+                    const struct node *b);
 void corridor_clear(struct corridor *corridor);
 
 enum direction { FORWARD, BACKWARD };
@@ -48,6 +54,12 @@ enum direction { FORWARD, BACKWARD };
 struct range corridor_across(const struct corridor *corridor, enum direction direction, double z);
 /* The same for any of a range of heights. */
 struct range corridor_reach(const struct corridor *corridor, enum direction direction, struct range from);
+
+/* Whether the leg would keep its room if each end moved up or down by at most give_m. */
+bool leg_has_room(const struct airspace *airspace, const struct node *a, const struct node *b, double give_m);
+/* The heights at which a corner keeps the true limits wherever an autopilot may stray in turning it. They are
+ * unbounded where the tolerance sees to that. */
+struct range corner_heights(const struct airspace *airspace, const struct node *corner);
 
 /* Without exposure. */
 struct costs corridor_costs(const struct corridor *corridor, const struct airspace *airspace, struct vec3 a,

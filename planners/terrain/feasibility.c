@@ -17,6 +17,7 @@ enum {
 };
 enum { DIAGNOSIS_GUIDE_POINTS = 2000 };
 #define SEARCH_SHARE 0.7 /* of the time; the rest is for finding the reason */
+#define TRIAL_SHARE 0.5  /* of the time that is left, for each try with another tolerance */
 
 static void reverse(struct nodes *nodes)
 {
@@ -31,6 +32,9 @@ static void copy_anchors(struct airspace *to, const struct airspace *from)
 {
     to->anchors = from->anchors;
     to->anchors.items = memory_copy(from->anchors.items, from->anchors.count, sizeof *from->anchors.items);
+    to->tight_stops = from->tight_stops;
+    to->tight_stops.items =
+        memory_copy(from->tight_stops.items, from->tight_stops.count, sizeof(struct tight_stop));
     to->direct_m = from->direct_m;
     to->edge_room_m = from->edge_room_m;
 }
@@ -51,12 +55,12 @@ static struct trace trace_backward(const struct airspace *airspace, struct trace
 
 /* TRACE_EXHAUSTED if some grid was searched to its end, from one side or the other. */
 static struct trace search_hard(const struct airspace *airspace, const struct guide_choice *guidance,
-                                const struct watch *watch)
+                                size_t most_legs, const struct watch *watch)
 {
     struct trace verdict = {TRACE_GAVE_UP, .furthest = airspace->anchors.items[0].at};
     struct trace_effort effort = {FIRST_DEPTH, FIRST_LEGS};
     while (effort.depth <= LAST_DEPTH &&
-           effort.legs <= (verdict.outcome == TRACE_EXHAUSTED ? LEGS_AFTER_PROOF : TRACE_MOST_LEGS)) {
+           effort.legs <= (verdict.outcome == TRACE_EXHAUSTED ? LEGS_AFTER_PROOF : most_legs)) {
         struct trace trace = trace_route(airspace, guidance, effort, watch);
         if (trace.outcome != TRACE_STOPPED &&
             (verdict.outcome != TRACE_EXHAUSTED || trace.outcome == TRACE_EXHAUSTED)) {
@@ -89,6 +93,7 @@ enum limit {
     MAX_AGL,
     MAX_AMSL,
     MARGIN,
+    TOLERANCE,
     STRAIGHT,
     ZONES,
     RADARS,
@@ -96,7 +101,7 @@ enum limit {
 };
 static const char *const limit_names[LIMITS] = {"max_climb", "max_descent", "max_turn", "min_leg",
                                                 "min_agl",   "max_agl",     "max_amsl", "margin",
-                                                "straight",  "zone",        "radar"};
+                                                "tolerance", "straight",    "zone",     "radar"};
 
 /* Returns whether the limit was in force. */
 static bool lift_limit(struct mission *mission, enum limit limit)
@@ -106,7 +111,8 @@ static bool lift_limit(struct mission *mission, enum limit limit)
     } numbers[] = {{&mission->vehicle.max_climb_deg, 90},   {&mission->vehicle.max_descent_deg, 90},
                    {&mission->vehicle.max_turn_deg, 180},   {&mission->vehicle.min_leg_m, 0},
                    {&mission->limits.min_agl_m, 0},         {&mission->limits.max_agl_m, INFINITY},
-                   {&mission->limits.max_amsl_m, INFINITY}, {&mission->limits.margin_m, 0}};
+                   {&mission->limits.max_amsl_m, INFINITY}, {&mission->limits.margin_m, 0},
+                   {&mission->vehicle.tolerance_m, 0}};
     struct mission before = *mission;
     if (limit < STRAIGHT) {
         double value = *numbers[limit].value, lifted = numbers[limit].lifted;
@@ -191,8 +197,8 @@ static void list_limits(unsigned limits, const char *separator, const char *last
                          limit_names[limit]);
 }
 
-static bool explain_no_route(const struct airspace *airspace, const struct trace *verdict,
-                             const struct watch *watch, struct fault *fault)
+bool explain_no_route(const struct airspace *airspace, const struct trace *verdict, const struct watch *watch,
+                      struct fault *fault)
 {
     struct conflict conflict = find_conflict(airspace, watch);
     unsigned named = conflict.alone | conflict.together;
@@ -233,15 +239,58 @@ static bool explain_no_route(const struct airspace *airspace, const struct trace
     return false;
 }
 
-bool find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
-                      const struct watch *watch, struct nodes *out, struct fault *fault)
+/* Ends after a share of the time that is left. */
+static struct watch shortened(const struct watch *watch, double share)
 {
     struct watch shorter = *watch;
     if (watch->deadline_s > 0)
-        shorter.deadline_s -= (1 - SEARCH_SHARE) * greater(watch->deadline_s - clock_seconds(), 0);
-    struct trace trace = search_hard(airspace, guidance, &shorter);
-    *out = trace.nodes;
-    return trace.outcome == TRACE_FOUND || explain_no_route(airspace, &trace, watch, fault);
+        shorter.deadline_s -= (1 - share) * greater(watch->deadline_s - clock_seconds(), 0);
+    return shorter;
+}
+
+struct trace find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
+                              bool is_trial, const struct watch *watch)
+{
+    struct watch shorter = shortened(watch, is_trial ? 1 : SEARCH_SHARE);
+    return search_hard(airspace, guidance, is_trial ? LEGS_AFTER_PROOF : TRACE_MOST_LEGS, &shorter);
+}
+
+static bool passes_with(const struct plan_request *request, mission_trial *passes, double tolerance_m)
+{
+    struct mission mission = *request->mission;
+    struct watch watch = shortened(request->watch, TRIAL_SHARE);
+    struct plan_request trial = *request;
+    mission.vehicle.tolerance_m = tolerance_m;
+    watch.on_progress = NULL;
+    trial.mission = &mission;
+    trial.watch = &watch;
+    return !watch_stopped(&watch) && passes(&trial);
+}
+
+bool blame_tolerance(const struct plan_request *request, mission_trial *passes, struct fault *fault)
+{
+    double tolerance_m = request->mission->vehicle.tolerance_m;
+    if (tolerance_m == 0 || !passes_with(request, passes, 0))
+        return false;
+    /* To two significant digits. */
+    double per_metre = pow(10, 1 - floor(log10(greater(tolerance_m, 0.01))));
+    int passing = 0;
+    for (int failing = (int)ceil(tolerance_m * per_metre - 1e-9); failing - passing > 1;) {
+        int between = (passing + failing) / 2;
+        *(passes_with(request, passes, between / per_metre) ? &passing : &failing) = between;
+    }
+    struct fault before = *fault;
+    fault_fill(
+        fault, before.code, "/vehicle/tolerance",
+        "No route was found that leaves the aircraft its tolerance of %g m to stray. One exists with a "
+        "tolerance of %g m. Lower tolerance, ease the limits, or move the points.",
+        tolerance_m, passing / per_metre);
+    fault_set_cause(fault, "tolerance");
+    if (before.has_position)
+        fault_set_position(fault, before.position);
+    fault->has_passing_tolerance = true;
+    fault->passing_tolerance_m = passing / per_metre;
+    return true;
 }
 
 static bool total_fails(enum rule rule, double most, double least, struct fault *fault)
@@ -286,8 +335,8 @@ bool explain_best_route(const struct airspace *airspace, const struct track *bes
                    "No route that was found keeps %s. The nearest is %.0f m long, takes %.0f s and has %zu "
                    "waypoints. "
                    "Ease the limits, or allow more generations and time.",
-                   found.count ? rules.text : "its limits with room for rounding", route.length_m,
-                   route.duration_s, route_waypoint_count(&route));
+                   found.count ? rules.text : "its limits with room for its tolerance and for rounding",
+                   route.length_m, route.duration_s, route_waypoint_count(&route));
         fault_set_cause(fault, rules.text);
         if (found.count)
             violation_blame(found.items, fault);

@@ -3,10 +3,17 @@
 
 #include "planners/terrain/trace.h"
 
-/* The route keeps every rule but the limits on the whole. guidance may be NULL. A failure names the limits in
- * conflict, and the place. */
-bool find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
-                      const struct watch *watch, struct nodes *out, struct fault *fault);
+/* The route keeps every rule but the limits on the whole. guidance may be NULL. A trial gives up sooner, and
+ * until then searches alike. */
+struct trace find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
+                              bool is_trial, const struct watch *watch);
+/* Always fails, naming the limits in conflict, and the place. */
+bool explain_no_route(const struct airspace *airspace, const struct trace *verdict, const struct watch *watch,
+                      struct fault *fault);
+
+typedef bool mission_trial(const struct plan_request *request);
+/* If the mission passes with a lower tolerance, rewrites its fault to give that value, and returns true. */
+bool blame_tolerance(const struct plan_request *request, mission_trial *passes, struct fault *fault);
 
 /* Fails if even straight lines between the stops pass max_length, max_duration or max_waypoints. */
 bool totals_can_hold(const struct airspace *airspace, struct fault *fault);

@@ -7,6 +7,7 @@
 #include "planners/nsga2/hypervolume.h"
 
 enum { THIN_AT = 500, THIN_TO = 200 };
+#define MOST_GIVE_M 0.1 /* by which the neighbours of a dropped waypoint may have to move */
 
 /* Puts the members that add most volume first, and returns their number. */
 static size_t order_by_volume(struct population *members, size_t wanted)
@@ -114,10 +115,10 @@ static bool is_free_to_lose(const struct delivery *delivery, const struct editor
     const struct node *before = editor_node(editor, index - 1), *node = editor_node(editor, index);
     struct vec3 corner[3] = {before->at, node->at, editor_node(editor, index + 1)->at},
                 cut[2] = {corner[0], corner[2]};
+    const struct airspace *airspace = delivery->airspace;
     struct leg_heights heights;
-    if (node->kind != NODE_FREE ||
-        !terrain_leg_heights(delivery->airspace->world->terrain, cut[0], cut[1], &heights) ||
-        heights.least_m < delivery->airspace->floor_agl_m - VERIFY_SLACK)
+    if (node->kind != NODE_FREE || !terrain_leg_heights(airspace->world->terrain, cut[0], cut[1], &heights) ||
+        heights.least_m < airspace->floor_agl_m - airspace->tolerance_m - VERIFY_SLACK)
         return false;
     struct costs total = editor->total;
     double length_m = vec3_distance(cut[0], cut[1]);
@@ -125,6 +126,8 @@ static bool is_free_to_lose(const struct delivery *delivery, const struct editor
     costs_add(&total, &node->leg, -1);
     return (total.area_m2 + length_m * heights.mean_m) / (total.length_m + length_m) <=
                editor->total.area_m2 / editor->total.length_m + 1e-6 &&
+           (airspace->tolerance_m == 0 ||
+            leg_has_room(airspace, before, editor_node(editor, index + 1), MOST_GIVE_M)) &&
            is_valid_without(editor, index) &&
            true_exposure(delivery, cut, 2) <= true_exposure(delivery, corner, 3) + 1e-6;
 }
@@ -139,12 +142,15 @@ static bool force(struct editor *editor, struct edit edit)
     return false;
 }
 
-/* Allowing for steep ground, this moves a node only where rounding could break a rule. */
+/* Allowing for steep ground, this moves a node only where rounding or a turn could break a rule. */
 static void refit_heights(struct editor *editor)
 {
+    bool rounding_matters = terrain_steepest(editor->airspace->world->terrain) * SHIFT_M >= ROOM_M;
     for (size_t i = 1; i + 1 < editor->route.count; i++) {
         struct node node = *editor_node(editor, i);
-        force(editor, (struct edit){i, i + 1, &node, 1});
+        if (rounding_matters || range_is_empty(range_within(corner_heights(editor->airspace, &node),
+                                                            (struct range){node.at.z, node.at.z})))
+            force(editor, (struct edit){i, i + 1, &node, 1});
     }
 }
 
@@ -157,8 +163,7 @@ static void deliver_one(void *context, size_t number, int thread_index)
         return;
     }
     editor_load(editor, delivery->airspace, delivery->chosen->items[number].genes, (struct prices){0});
-    if (terrain_steepest(delivery->airspace->world->terrain) * SHIFT_M >= ROOM_M)
-        refit_heights(editor);
+    refit_heights(editor);
     for (size_t changes = SIZE_MAX; changes != editor->changes;) {
         changes = editor->changes;
         for (size_t i = 1; i + 1 < editor->route.count && !watch_cancelled(delivery->watch); i++)

@@ -47,6 +47,9 @@ static struct member judge(const struct recipe_context *context, struct track *t
     struct member member = track_member(airspace, track);
     for (size_t i = 0; i < found.count; i++)
         member.violation += 1 + found.items[i].amount;
+    for (size_t i = 1; !found.count && airspace->tolerance_m > 0 && i < track->count; i++)
+        member.violation +=
+            !leg_has_room(airspace, &track->nodes[i - 1], &track->nodes[i], 0) / (double)track->count;
     free(found.items);
     route_clear(&route);
     return member;

@@ -4,23 +4,24 @@
 #include <pthread.h>
 
 #include "planners/terrain/editor.h"
-#include "planners/terrain/guide.h"
 #include "planners/terrain/rnsga2.h"
+#include "planners/terrain/trace.h"
 
 /* The context of a recipe's create and breed. Each thread has an editor of its own. */
 struct recipe_context {
     struct airspace airspace;
     const struct rnsga2_settings *settings;
     struct watch watch;
+    bool is_trial; /* it only asks whether there is a route */
     struct editor editors[PARALLEL_MOST_THREADS];
     /* For the tuned recipe. */
     struct guide *rough_guide, *fine_guide; /* the fine one is made by the first seed that needs it */
     pthread_mutex_t fine_guide_lock;
-    struct nodes first_route;
+    struct trace first_route;
 };
 
 struct recipe {
-    /* Optional. Fails if it finds that the mission has no route. */
+    /* Optional. Fails if it is stopped, or if its search for first_route does. */
     bool (*prepare)(struct recipe_context *context, struct fault *fault);
     struct member (*create)(void *context, size_t number, struct rng *rng, int thread_index);
     struct member (*breed)(void *context, const struct member *mother, const struct member *father,

@@ -92,7 +92,7 @@ static bool review(void *context, int generation, const struct population *born)
     for (size_t i = 0; i < born->count; i++)
         front_offer(&planning->front, &born->items[i]);
     planning->was_cut = watch_stopped(&planning->context.watch);
-    if (planning->was_cut)
+    if (planning->was_cut || (planning->context.is_trial && planning->front.members.count))
         return false;
     double now_s = clock_seconds(),
            done = (generation + 1.0) / (planning->context.settings->evolution.generations + 2);
@@ -125,6 +125,8 @@ static bool deliver(struct planning *planning, const struct evolution *evolution
 {
     const struct airspace *airspace = &planning->context.airspace;
     const struct watch *watch = planning->request->watch;
+    if (planning->context.is_trial)
+        return planning->front.members.count;
     if (planning->front.members.count) {
         struct population chosen = front_choose(&planning->front, airspace, MOST_ROUTES);
         front_deliver(&chosen, airspace, planning->context.editors, watch, &result->in_the_air);
@@ -176,25 +178,46 @@ static void planning_clear(struct planning *planning)
     guide_free(context->rough_guide);
     guide_free(context->fine_guide);
     airspace_clear(&context->airspace);
-    free(context->first_route.items);
-
+    free(context->first_route.nodes.items);
     free(planning->viewsheds);
 }
 
-static bool plan(const struct plan_request *request, struct plan_result *result, struct fault *fault)
+static bool passes_trial(const struct plan_request *request);
+
+static bool attempt(const struct plan_request *request, bool is_trial, struct plan_result *result,
+                    struct fault *fault)
 {
     struct rnsga2_settings defaults = rnsga2_defaults(RNSGA2_TUNED);
     struct planning planning = {.context = {.airspace = airspace_of(request->world, request->mission),
                                             .settings = request->options ? request->options : &defaults,
                                             .watch = *request->watch,
+                                            .is_trial = is_trial,
                                             .fine_guide_lock = PTHREAD_MUTEX_INITIALIZER},
                                 .request = request,
                                 .began_s = clock_seconds()};
     bool planned = airspace_place_stops(&planning.context.airspace, request->watch, fault) &&
                    (mission_goes_nowhere(request->mission) ? stay_in_place(result)
                                                            : evolve_routes(&planning, result, fault));
+    const struct trace *first = &planning.context.first_route;
+    if (!planned && !is_trial && (fault->code == FAULT_NO_ROUTE || fault->code == FAULT_NOT_FOUND_IN_TIME) &&
+        !blame_tolerance(request, passes_trial, fault) && first->outcome != TRACE_FOUND)
+        explain_no_route(&planning.context.airspace, first, request->watch, fault);
     planning_clear(&planning);
     return planned;
+}
+
+static bool passes_trial(const struct plan_request *request)
+{
+    struct plan_result result = {0};
+    struct fault ignored;
+    bool passes = attempt(request, true, &result, &ignored);
+    plan_result_clear(&result);
+    return passes;
+}
+
+static bool plan(const struct plan_request *request, struct plan_result *result, struct fault *fault)
+{
+    return attempt(request, false, result, fault);
 }
 
 static size_t working_bytes(const struct plan_request *request)

@@ -5,10 +5,13 @@
 enum { BEARINGS = 32, RINGS = 100 };
 #define RING_GROWTH 1.12
 #define SAME_POINT_M 1e-6
+enum { ROOM_BISECTIONS = 24 };
+#define ROOM_DOUBT_M 0.1
 
 struct inspection {
     const struct airspace *airspace;
     struct corridor corridor;
+    struct room room;
     bool may_be_low; /* as the first or the last stop */
 };
 
@@ -31,7 +34,7 @@ static bool is_blocked(const struct inspection *inspection, struct vec3 foot, st
 static struct range heights_at(struct inspection *inspection, const struct node *node)
 {
     size_t work = 0;
-    if (!corridor_open(&inspection->corridor, inspection->airspace, node, node, &work))
+    if (!corridor_open_with(&inspection->corridor, inspection->airspace, inspection->room, node, node, &work))
         return (struct range){INFINITY, -INFINITY};
     const struct vec2 *floor = inspection->corridor.floor.items,
                       *ceiling = inspection->corridor.ceiling.items;
@@ -39,12 +42,14 @@ static struct range heights_at(struct inspection *inspection, const struct node 
                           -greater(ceiling[0].y, ceiling[inspection->corridor.ceiling.count - 1].y)};
 }
 
-/* Gives a node as much room as it has, and an overhead one its lowest height. False if it fits nowhere. */
+/* Gives a node as much room for rounding as it has, and an overhead one its lowest height. False if it fits
+ * nowhere. */
 static bool fit_node(struct inspection *inspection, struct node *node)
 {
+    bool is_tight_beside = inspection->room.beside_m < inspection->airspace->tolerance_m;
     for (int tightness = 0; tightness < 4; tightness++) {
         node->room_m = tightness & 1 ? 0 : (float)inspection->airspace->band_room_m;
-        node->has_no_side_room = tightness & 2;
+        node->has_no_side_room = tightness & 2 || (is_tight_beside && inspection->room.beside_m > 0);
         struct range range = range_within(heights_at(inspection, node), node_range(node));
         if (!range_is_empty(range)) {
             node->at.z = node_is_fixed(node) ? node->at.z : range.low;
@@ -66,11 +71,57 @@ static bool take_off_is_blocked(struct inspection *inspection, struct vec3 foot,
     *overhead = (struct node){foot, .kind = NODE_OVERHEAD};
     if (!fit_node(inspection, overhead)) {
         const struct airspace *airspace = inspection->airspace;
-        double ground_m = foot.z - agl_of(airspace, foot);
-        overhead->at.z = greater(lesser(ground_m + airspace->ceiling_agl_m, airspace->ceiling_z),
-                                 ground_m + airspace->floor_agl_m);
+        double ground_m = foot.z - agl_of(airspace, foot), tolerance_m = airspace->tolerance_m;
+        overhead->at.z =
+            greater(lesser(ground_m + airspace->ceiling_agl_m, airspace->ceiling_z) + tolerance_m,
+                    ground_m + airspace->floor_agl_m - tolerance_m);
     }
     return is_blocked(inspection, foot, overhead->at, first);
+}
+
+/* Fits the stop, or the top of its vertical leg, with the inspection's room. */
+static bool fit_stop(struct inspection *inspection, struct vec3 stop, struct node *node)
+{
+    struct violation broken;
+    bool low = is_low(inspection, stop);
+    *node = (struct node){stop, .kind = low ? NODE_OVERHEAD : NODE_STOP};
+    return fit_node(inspection, node) && !(low && is_blocked(inspection, stop, node->at, &broken));
+}
+
+/* Widens the inspection's room toward a wider one, as far as the stop fits. Returns whether it got there. */
+static bool widen_room(struct inspection *inspection, struct vec3 stop, struct room wider)
+{
+    struct room fitting = inspection->room;
+    struct node node;
+    inspection->room = wider;
+    if (fit_stop(inspection, stop, &node))
+        return true;
+    for (int i = 0; i < ROOM_BISECTIONS; i++) {
+        inspection->room =
+            (struct room){(fitting.below_m + wider.below_m) / 2, (fitting.above_m + wider.above_m) / 2,
+                          (fitting.beside_m + wider.beside_m) / 2};
+        *(fit_stop(inspection, stop, &node) ? &fitting : &wider) = inspection->room;
+    }
+    inspection->room = fitting;
+    return false;
+}
+
+/* Leaves in the inspection the room that the stop has: first all round, then to each side alone. */
+static void measure_room(struct airspace *airspace, struct inspection *inspection, struct vec3 stop)
+{
+    double whole_m = airspace->tolerance_m;
+    struct room *room = &inspection->room;
+    if (whole_m == 0 || widen_room(inspection, stop, even_room(whole_m)))
+        return;
+    widen_room(inspection, stop, (struct room){whole_m, room->above_m, room->beside_m});
+    widen_room(inspection, stop, (struct room){room->below_m, whole_m, room->beside_m});
+    if (!widen_room(inspection, stop, (struct room){room->below_m, room->above_m, whole_m}))
+        room->beside_m = greater(room->beside_m - ROOM_DOUBT_M, 0); /* legs judge the sides less finely */
+    /* Pinched from both sides, the legs from the stop still need their room for rounding. */
+    if (room->below_m < whole_m && room->above_m < whole_m)
+        *room = (struct room){greater(room->below_m - ROOM_DOUBT_M, 0),
+                              greater(room->above_m - ROOM_DOUBT_M, 0), room->beside_m};
+    PUSH(&airspace->tight_stops, (struct tight_stop){vec3_xy(stop), *room});
 }
 
 /* The free point over a place that is most like the blocked one: a take-off stays a take-off. */
@@ -201,10 +252,13 @@ static bool place_stop(struct airspace *airspace, struct inspection *inspection,
         find_nearest_free(inspection, node.at, watch, fault);
         return false;
     }
-    if (low)
+    measure_room(airspace, inspection, node.at);
+    if (low) {
+        take_off_is_blocked(inspection, node.at, &overhead, &broken);
         node = (struct node){node.at, .kind = NODE_LOW_STOP, .has_no_side_room = true};
-    else
+    } else {
         fit_node(inspection, &node);
+    }
     if (low && stop > 0)
         add_anchor(&airspace->anchors, overhead);
     add_anchor(&airspace->anchors, node);
@@ -229,6 +283,7 @@ bool airspace_place_stops(struct airspace *airspace, const struct watch *watch, 
     bool placed = true;
     for (size_t stop = 0; placed && stop < mission->stop_count; stop++) {
         inspection.may_be_low = stop == 0 || stop + 1 == mission->stop_count;
+        inspection.room = even_room(0);
         placed = place_stop(airspace, &inspection, stop, watch, fault);
         if (is_at_edge(airspace->world->terrain, mission->stops[stop]))
             airspace->edge_room_m = 0;

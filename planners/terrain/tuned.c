@@ -79,10 +79,15 @@ static bool prepare(struct recipe_context *context, struct fault *fault)
         return watch_check(&context->watch, fault);
     struct guide_choice *guidance =
         context->rough_guide ? guide_solve(context->rough_guide, seed_prices(airspace, 0, NULL), NULL) : NULL;
-    bool found = find_first_route(airspace, guidance, &context->watch, &context->first_route, fault);
+    struct trace *first = &context->first_route;
+    *first = find_first_route(airspace, guidance, context->is_trial, &context->watch);
     guidance_free(guidance);
-
-    return found;
+    if (first->outcome == TRACE_FOUND)
+        return true;
+    fault_fill(fault, first->outcome == TRACE_EXHAUSTED ? FAULT_NO_ROUTE : FAULT_NOT_FOUND_IN_TIME, "",
+               "No route was found.");
+    fault_set_position(fault, first->furthest);
+    return false;
 }
 
 static const struct guide *fine_guide(struct recipe_context *context)
@@ -120,7 +125,7 @@ static struct member create(void *argument, size_t number, struct rng *rng, int 
         return (struct member){0};
     struct prices prices = seed_prices(airspace, number, rng);
     struct nodes own = trace_seed(context, number, prices, rng);
-    bool adopted = editor_adopt(editor, airspace, own.count ? &own : &context->first_route, prices);
+    bool adopted = editor_adopt(editor, airspace, own.count ? &own : &context->first_route.nodes, prices);
     free(own.items);
     if (!adopted)
         return (struct member){0};

@@ -1,4 +1,4 @@
-/* The edges of a polygon's rings, seen from above, under a tree of boxes. For zone.c and rings.c. */
+/* The edges of a polygon's rings, seen from above, under a tree of boxes. */
 #pragma once
 
 #include "models/world/airspace/zone.h"
