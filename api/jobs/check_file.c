@@ -5,12 +5,20 @@
 #include "api/formats/json.h"
 #include "models/autopilot/fence.h"
 
+#define SPECK_OF_TERRAIN_M 1.0
+#define SPECK_OF_VOXELS_M 0.01
+
 /* KML and its like may have no heights, or not say what they count from. */
 static bool settle_heights(const json_t *json, struct checked_file *file, struct fault *fault)
 {
     enum height_frame frame = height_frame_named(json_get_text(json, "heights"));
     double agl_m = json_get_number(json, "agl", NAN);
-    if (file->format->content != CONTENT_LINE)
+    if (file->format->read == litchi_read && frame && isnan(agl_m)) {
+        notes_add(&file->itinerary.notes,
+                  "A Litchi file says what each height counts from, so `heights` was not used.");
+        return true;
+    }
+    if (file->format->content != CONTENT_LINE && file->format->read != litchi_read)
         return (!frame && isnan(agl_m)) ||
                fault_at(fault, FAULT_INVALID_REQUEST, frame ? "/heights" : "/agl",
                         "A %s file states its own heights. Leave out `heights` and `agl`.",
@@ -19,6 +27,8 @@ static bool settle_heights(const json_t *json, struct checked_file *file, struct
         return fault_at(fault, FAULT_INVALID_REQUEST, "/agl", "Give `heights` or `agl`, not both.");
     for (size_t i = 0; i < file->itinerary.items.count; i++) {
         struct item *item = &file->itinerary.items.items[i];
+        if (item->command != COMMAND_WAYPOINT)
+            continue;
         item->frame = frame ? frame : item->frame;
         if (!isnan(agl_m)) {
             item->frame = FRAME_TERRAIN;
@@ -70,6 +80,12 @@ static void take_stock(struct itinerary *itinerary, double own_speed_mps)
             itinerary_add_other(itinerary, "hold time");
         if (item->command == COMMAND_WAYPOINT && fabs(item->params[3]) > 0)
             itinerary_add_other(itinerary, "yaw");
+        if (item->awaits_pilot && itinerary->autopilot == AUTOPILOT_PX4) {
+            itinerary_add_other(itinerary, "a pause");
+            notes_add(
+                &itinerary->notes,
+                "PX4 waits for the pilot after an item with no autocontinue, and that time is not counted.");
+        }
         if (i > 0 && (item[-1].command == COMMAND_LAND || item[-1].command == COMMAND_RETURN))
             itinerary_add_other(itinerary, "items after a landing");
     }
@@ -89,6 +105,68 @@ static bool is_placed(const struct world *world, const struct checked_file *file
         world->terrain ? "a crs" : "an anchor");
 }
 
+/* GIS programs head longitude and latitude with X and Y. As metres, those would be a speck of the map. */
+static bool xy_are_metres(const struct world *world, const struct items *items, struct fault *fault)
+{
+    bool is_on_map = world->frame != NULL;
+    double extent = 0;
+    for (const struct item *item = items->items; item < items->items + items->count; item++) {
+        struct vec2 xy = vec3_xy(item->on_map);
+        if ((world->frame && !isnan(item->place.lat_deg)) || !(fabs(xy.x) <= 180 && fabs(xy.y) <= 180))
+            return true;
+        extent = greater(extent, vec2_distance(xy, vec3_xy(items->items[0].on_map)));
+        is_on_map = is_on_map && (world_covers(world, world_project(world, (struct geodetic){xy.y, xy.x})) ||
+                                  world_covers(world, world_project(world, (struct geodetic){xy.x, xy.y})));
+    }
+    return extent == 0 ||
+           (!is_on_map && extent >= (world->terrain ? SPECK_OF_TERRAIN_M : SPECK_OF_VOXELS_M)) ||
+           fault_set(
+               fault, FAULT_INVALID_REQUEST,
+               "The columns x and y are metres on the map, yet their values look like degrees: as metres, "
+               "all "
+               "points lie within %.3f m of the first. If they are degrees, name the columns lon and lat.",
+               extent);
+}
+
+/* The request's word, then the file's, then the vehicle's, and then what is usual for the format. */
+static void settle_autopilot(const json_t *json, const struct vehicle *vehicle, struct checked_file *file)
+{
+    struct itinerary *itinerary = &file->itinerary;
+    enum autopilot own = vehicle->autopilot,
+                   named = autopilot_named(json_get_text(json, "autopilot"), AUTOPILOT_OTHER);
+    if (file->format->content == CONTENT_WAYLINE)
+        itinerary->autopilot = AUTOPILOT_DJI;
+    else if (named || file->format->content == CONTENT_LINE)
+        itinerary->autopilot = named;
+    else if (!itinerary->autopilot)
+        itinerary->autopilot = own && own != AUTOPILOT_DJI ? own : file->format->autopilot;
+    if (itinerary->autopilot &&
+        ((own && own != itinerary->autopilot) || (named && named != itinerary->autopilot)))
+        notes_add(&itinerary->notes,
+                  "The request names another autopilot, but the file was checked as %s flies it.",
+                  autopilot_traits(itinerary->autopilot)->title);
+}
+
+static void note_unused_options(const json_t *json, struct checked_file *file)
+{
+    struct bytes *notes = &file->itinerary.notes;
+    if (json_object_get(json, "path") && !file->format->holds_several_lines)
+        notes_add(notes, "A %s file holds one mission, so `path` was not used.", file->format->name);
+    if (json_object_get(json, "return_height") && !file->flown.returns_to_launch)
+        notes_add(notes, "The file has no return to launch, so `return_height` was not used.");
+}
+
+static void note_lost_link(struct itinerary *itinerary)
+{
+    if (itinerary->wayline.on_lost_link == LOST_LINK_CARRY_ON)
+        notes_add(&itinerary->notes, "On a lost link the aircraft carries on with the mission.");
+    else if (itinerary->wayline.on_lost_link == LOST_LINK_RETURN)
+        notes_add(&itinerary->notes,
+                  "On a lost link the aircraft returns in a straight line, which was not checked.");
+    else if (itinerary->wayline.on_lost_link == LOST_LINK_LAND)
+        notes_add(&itinerary->notes, "On a lost link the aircraft lands where it is, which was not checked.");
+}
+
 static bool trace(const struct world *world, const struct mission *mission, const json_t *json,
                   struct checked_file *file, struct fault *fault)
 {
@@ -102,9 +180,7 @@ static bool trace(const struct world *world, const struct mission *mission, cons
         fault_nest(fault, "/home");
         return false;
     }
-    itinerary->autopilot =
-        autopilot_named(json_get_text(json, "autopilot"),
-                        itinerary->autopilot ? itinerary->autopilot : file->format->autopilot);
+    settle_autopilot(json, &mission->vehicle, file);
     if (itinerary->is_fixed_wing)
         notes_add(
             &itinerary->notes,
@@ -118,12 +194,16 @@ bool checked_file_read(const struct world *world, const json_t *json, struct mis
     struct itinerary *itinerary = &file->itinerary;
     size_t zones_before = mission->zone_count;
     file->format = mission_file_read(json, itinerary, fault);
-    if (!file->format || !is_placed(world, file, fault) || !settle_heights(json, file, fault) ||
-        !trace(world, mission, json, file, fault) ||
+    if (!file->format || !is_placed(world, file, fault) ||
+        (file->format->holds_map_frame && !xy_are_metres(world, &itinerary->items, fault)) ||
+        !settle_heights(json, file, fault) || !trace(world, mission, json, file, fault) ||
         !mission_add_fence(world, &itinerary->fence, mission, fault))
         return false;
     file->fence_zones = mission->zone_count - zones_before;
-    take_stock(itinerary, mission->vehicle.speed_mps);
+    if (file->format->content == CONTENT_COMMANDS)
+        take_stock(itinerary, mission->vehicle.speed_mps);
+    note_unused_options(json, file);
+    note_lost_link(itinerary);
     return true;
 }
 

@@ -13,8 +13,8 @@ enum { MOST_NAME_BYTES = 200 };
 static bool recall_file(struct export_source *source, const json_t *json, struct fault *fault)
 {
     const struct mission_format *format = mission_format_named(json_get_text(json, "format"));
-    if (format && format->content == CONTENT_LINE)
-        return true; /* A line has none of them. */
+    if (format && format->content == CONTENT_LINE && format->read != csv_read)
+        return true; /* A line has none of them, but a CSV file may be Litchi's. */
     struct checked_file file = {0};
     bool ok = checked_file_read(source->stored.world, json, &source->stored.mission, &file, fault);
     const struct itinerary *itinerary = &file.itinerary;
@@ -74,24 +74,36 @@ static bool prepare(struct export_source *source, const struct mission_format *f
     struct stored_route *stored = &source->stored;
     const char *name = json_get_text(stored->job, "name");
     out->name = name && *name ? name : "Sortie route";
-    out->drone = json_get_text(query, "drone");
+    out->drone = format->write == wpml_write ? json_get_text(query, "drone") : NULL;
+    out->wayline.take_off_m = format->wayline ? dji_drone_named(out->drone)->least_take_off_m : 0;
     if (format->holds_map_frame && !stored->world->frame) {
         copy_unrounded(stored, out);
         return true;
     }
+    enum autopilot own = stored->mission.vehicle.autopilot;
     bool has_commands = format->content == CONTENT_COMMANDS;
     struct export_options options = {
         .content = format->content,
-        .autopilot =
-            autopilot_named(has_commands ? json_get_text(query, "autopilot") : NULL, format->autopilot),
-        .frame = height_frame_named(json_get_text(query, "frame")),
+        .autopilot = has_commands ? autopilot_named(json_get_text(query, "autopilot"),
+                                                    own && own != AUTOPILOT_DJI ? own : format->autopilot)
+                                  : format->autopilot,
+        .frame = format->wayline && format->wayline->is_relative
+                     ? FRAME_RELATIVE
+                     : height_frame_named(json_get_text(query, "frame")),
         .max_items = (size_t)json_get_number(query, "max_items", 0),
         .wants_fence = format->holds_fence,
         .wants_geoid = format->needs_geoid,
         .leaves_speed = source->leaves_speed};
     if (format->content != CONTENT_LINE && !format->holds_fence && stored->mission.zone_count)
         notes_add(&out->notes, "This format holds no fence, so the mission's zones are not in the file.");
-    return export_itinerary(stored->world, &stored->mission, &stored->route, &options, watch, out, fault);
+    if (own && options.autopilot && own != options.autopilot)
+        notes_add(&out->notes, "The route was planned for %s, and this file is for %s.",
+                  autopilot_traits(own)->title, autopilot_traits(options.autopilot)->title);
+    struct wayline_limits limits = format->wayline ? *format->wayline : (struct wayline_limits){0};
+    limits.most_points = options.max_items ? options.max_items : limits.most_points;
+    return export_itinerary(stored->world, &stored->mission, &stored->route, &options, watch, out, fault) &&
+           (!format->wayline ||
+            wayline_settle(stored->world, &stored->mission, &stored->route, &limits, out, fault));
 }
 
 bool view_route_export(const struct job_context *context, const char *id, json_t *input, struct document *out,

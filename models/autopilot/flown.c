@@ -2,6 +2,7 @@
  * leg of a loop is in the route. */
 #include "models/autopilot/flown.h"
 
+#include "models/autopilot/commands.h"
 #include "models/autopilot/placing.h"
 #include "models/base/memory.h"
 
@@ -13,13 +14,12 @@
 #define SAME_PLACE_M 0.02
 
 enum { STEPS_MAX = 2000000 };
-enum { LAST_NAVIGATION_COMMAND = 95, COMMAND_REGION_OF_INTEREST = 80, COMMAND_DELAY = 93 };
-enum { COMMAND_SET_HOME = 179, COMMAND_JUMP_TO_TAG = 601 };
 
 struct paper_flight {
     struct placing placing;
     const struct flying_habits *habits;
     struct flown *flown;
+    const struct vehicle *vehicle;
     const struct item *item;
     bool has_begun, is_airborne;
     double speed_mps, early_wait_s; /* the wait before the flight has a place */
@@ -58,6 +58,8 @@ static double cut_m(const struct paper_flight *flight)
     enum autopilot autopilot = flight->placing.itinerary->autopilot;
     double own_m = flight->habits->acceptance_radius_m,
            stated_m = params[1] > 0 ? lesser(params[1], 10000) : 0;
+    if (autopilot == AUTOPILOT_DJI) /* A curve is flown whatever the waypoint's actions are. */
+        return stated_m > 0 || isnan(own_m) ? stated_m : own_m;
     if (flight->placing.itinerary->is_fixed_wing)
         return greater(stated_m, isnan(own_m) ? FIXED_WING_TURN_M : own_m);
     if (isnan(own_m))
@@ -102,9 +104,8 @@ static void begin_before(struct paper_flight *flight, struct vec3 first)
         notes_add(notes,
                   "The file's home is its first waypoint, so the vehicle is taken to be there already.");
     } else if (find_launch_point(flight, &start)) {
-        notes_add(
-            notes,
-            "The file has no take-off, so the route begins with the way from home to its first waypoint.");
+        notes_add(notes, "%s route begins with the way from home to its first waypoint.",
+                  flight->habits->content == CONTENT_WAYLINE ? "The" : "The file has no take-off, so the");
     } else {
         notes_add(notes,
                   "Home is not on the map, so the way from there to the first waypoint was not checked.");
@@ -123,12 +124,53 @@ static void circle_round(struct paper_flight *flight, struct vec3 centre, double
     move_to(flight, centre);
 }
 
+/* ArduPilot holds heights in whole centimetres, and takes 0 for none. */
+static bool keeps_height(const struct paper_flight *flight)
+{
+    const struct item *item = flight->item;
+    struct itinerary *itinerary = flight->placing.itinerary;
+    if (flight->habits->content != CONTENT_COMMANDS || itinerary->autopilot != AUTOPILOT_ARDUPILOT ||
+        !flight->is_airborne || !(fabs(item->height_m) < 0.01) || item->command == COMMAND_LOITER_TO_HEIGHT ||
+        (itinerary->is_fixed_wing && item->frame == FRAME_AMSL))
+        return false;
+    notes_add(&itinerary->notes, "At an item whose height is 0, ArduPilot keeps the height that it has.");
+    return true;
+}
+
+static bool find_height(const struct paper_flight *flight, struct vec3 *point)
+{
+    struct item item = *flight->item;
+    if (keeps_height(flight)) { /* in the item's own frame */
+        struct vec3 zero = last_point(flight);
+        if (!placing_z(&flight->placing, &item, &zero))
+            return false;
+        item.height_m += last_point(flight).z - zero.z;
+    }
+    return placing_z(&flight->placing, &item, point);
+}
+
+/* All but the last leg of the way from the ground to the first waypoint. */
+static void approach(struct paper_flight *flight, struct vec3 first)
+{
+    const struct wayline_settings *settings = &flight->placing.itinerary->wayline;
+    struct vec3 from = last_point(flight);
+    double top_z = first.z;
+    if (flight->habits->content == CONTENT_WAYLINE && vec3_distance(from, first) >= SAME_PLACE_M) {
+        top_z = flight->placing.home.z + greater(settings->take_off_m, DJI_LEAST_TAKE_OFF_M);
+        if (!settings->slopes_to_first || leg_is_vertical(from, first))
+            top_z = greater(top_z, first.z);
+    }
+    move_to(flight, at_height(from, top_z));
+    if (top_z > first.z)
+        move_to(flight, at_height(first, top_z));
+}
+
 static bool fly_to(struct paper_flight *flight)
 {
     const struct item *item = flight->item;
     struct route *route = &flight->flown->route;
     struct vec3 point;
-    if (!locate(flight, &point) || !placing_z(&flight->placing, item, &point))
+    if (!locate(flight, &point) || !find_height(flight, &point))
         return false;
     bool is_first = !flight->has_begun;
     if (is_first && flight->habits->content == CONTENT_LINE)
@@ -136,7 +178,7 @@ static bool fly_to(struct paper_flight *flight)
     else if (is_first)
         begin_before(flight, point);
     if (!flight->is_airborne)
-        move_to(flight, at_height(last_point(flight), point.z));
+        approach(flight, point);
     struct leg leg = leg_to(flight, point);
     leg.cut_m = cut_m(flight);
     leg.is_implied = is_first; /* The route's start counts in its place. */
@@ -191,24 +233,52 @@ static bool land_at(struct paper_flight *flight, struct vec3 point)
     return true;
 }
 
-/* Both autopilots prefer a rally point that is nearer than home. */
-static void note_rally_point(struct paper_flight *flight)
+/* The vehicle descends until it feels the ground, or by the item's limit, and climbs back. */
+static bool place_payload(struct paper_flight *flight)
+{
+    struct vec3 top;
+    if (!locate(flight, &top))
+        return false;
+    struct vec3 low = top = at_height(top, last_point(flight).z);
+    if (!placing_ground(&flight->placing, flight->item, &low))
+        return false;
+    if (flight->item->params[0] > 0)
+        low.z = greater(low.z, top.z - flight->item->params[0]);
+    move_to(flight, top);
+    route_add(&flight->flown->route, leg_to(flight, low));
+    move_to(flight, top);
+    return true;
+}
+
+/* Both autopilots prefer a rally point that is nearer than home. ArduPilot climbs to its height, and PX4 as
+ * far above that as it would above home. */
+static void note_rally_point(struct paper_flight *flight, double return_height_m)
 {
     const struct items *rally_points = &flight->placing.itinerary->rally_points;
     struct vec3 from = last_point(flight), nearest = flight->placing.home, point;
     const struct item *chosen = NULL;
-    for (size_t i = 0; i < rally_points->count; i++)
-        if (placing_xy(&flight->placing, &rally_points->items[i], &point) &&
-            vec2_distance(vec3_xy(from), vec3_xy(point)) < vec2_distance(vec3_xy(from), vec3_xy(nearest))) {
+    for (const struct item *item = rally_points->items; item < rally_points->items + rally_points->count;
+         item++)
+        if (!placing_xy(&flight->placing, item, &point) || !placing_z(&flight->placing, item, &point) ||
+            !placing_ground(&flight->placing, item, &(struct vec3){point.x, point.y, point.z})) {
+            notes_add(&flight->placing.itinerary->notes,
+                      "Rally point %d is off the map or has no height, so the way to it was not checked.",
+                      item->number);
+        } else if (vec2_distance(vec3_xy(from), vec3_xy(point)) <
+                   vec2_distance(vec3_xy(from), vec3_xy(nearest))) {
             nearest = point;
-            chosen = &rally_points->items[i];
+            chosen = item;
         }
-    nearest.z = from.z;
-    struct vec3 ground = nearest;
-    if (!chosen || !placing_ground(&flight->placing, chosen, &ground))
+    if (!chosen)
         return;
+    nearest.z = greater(
+        from.z, nearest.z + (flight->placing.itinerary->autopilot == AUTOPILOT_PX4 ? return_height_m : 0));
+    struct vec3 ground = nearest;
+    placing_ground(&flight->placing, chosen, &ground);
     flight->flown->return_leg = route_waypoint_count(&flight->flown->route) - 1;
     flight->flown->to_rally_point.start = from;
+    if (nearest.z > from.z)
+        route_add(&flight->flown->to_rally_point, leg_to(flight, at_height(from, nearest.z)));
     route_add(&flight->flown->to_rally_point, leg_to(flight, nearest));
     route_add(&flight->flown->to_rally_point, leg_to(flight, ground));
 }
@@ -220,16 +290,25 @@ static bool return_to_launch(struct paper_flight *flight)
         return false;
     double height_m = flight->habits->return_height_m;
     if (isnan(height_m))
-        height_m = flight->habits->content == CONTENT_WAYLINE
-                       ? clamp(flight->item->params[0], 0, 20000)
+        height_m = itinerary->wayline.return_height_m > 0
+                       ? itinerary->wayline.return_height_m
                        : autopilot_traits(itinerary->autopilot)->return_height_m;
     struct vec3 from = last_point(flight);
     move_to(flight, at_height(from, greater(from.z, flight->placing.home.z + height_m)));
-    note_rally_point(flight);
+    note_rally_point(flight, height_m);
     notes_add(&itinerary->notes, "Item %d returns to launch in a straight line, %.0f m above home.",
               flight->item->number, last_point(flight).z - flight->placing.home.z);
     flight->flown->returns_to_launch = true;
     return land_at(flight, flight->placing.home);
+}
+
+static void change_speed(struct paper_flight *flight)
+{
+    const double *params = flight->item->params;
+    bool resets = params[1] == SPEED_DEFAULT && flight->placing.itinerary->autopilot != AUTOPILOT_ARDUPILOT;
+    if (params[0] <= SPEED_OVER_GROUND && (params[1] > 0 || resets))
+        flight->speed_mps =
+            clamp(resets ? flight->vehicle->speed_mps : params[1], LEAST_SPEED_MPS, MOST_SPEED_MPS);
 }
 
 static bool perform(struct paper_flight *flight)
@@ -246,8 +325,11 @@ static bool perform(struct paper_flight *flight)
         notes_add(&flight->placing.itinerary->notes,
                   "Curved legs were checked as straight ones, which the vehicle will leave.");
         return fly_to(flight);
-    case COMMAND_WAYPOINT:
     case COMMAND_LOITER_FOREVER:
+        notes_add(&flight->placing.itinerary->notes,
+                  "Item %d waits until the pilot steps in, and that time is not counted.", item->number);
+        return fly_to(flight);
+    case COMMAND_WAYPOINT:
     case COMMAND_LOITER_TURNS:
     case COMMAND_LOITER_TIME:
     case COMMAND_LOITER_TO_HEIGHT:
@@ -261,31 +343,38 @@ static bool perform(struct paper_flight *flight)
     case COMMAND_RETURN:
         return !flight->is_airborne || return_to_launch(flight);
     case COMMAND_SPEED:
-        if (item->params[0] <= SPEED_OVER_GROUND && item->params[1] > 0)
-            flight->speed_mps = clamp(item->params[1], LEAST_SPEED_MPS, MOST_SPEED_MPS);
+        change_speed(flight);
         return true;
-    case COMMAND_REGION_OF_INTEREST:
+    case COMMAND_PLACE_PAYLOAD:
+        return !flight->is_airborne || place_payload(flight);
     case COMMAND_DELAY:
+        if (item->params[0] < 0)
+            notes_add(&flight->placing.itinerary->notes,
+                      "Item %d waits for a time of day, and that wait is not counted.", item->number);
         return true;
     default:
-        if (item->command > LAST_NAVIGATION_COMMAND && item->command != COMMAND_SET_HOME &&
-            item->command != COMMAND_JUMP_TO_TAG)
-            return true;
-        return fault_set(flight->placing.fault, FAULT_INVALID_REQUEST,
-                         "Item %d has command %d, which changes the flight in a way that cannot be checked.",
-                         item->number, item->command);
+        return command_may_be_passed(item, flight->placing.fault);
     }
+}
+
+static bool is_jump(const struct item *item)
+{
+    return item->command == COMMAND_JUMP || item->command == COMMAND_JUMP_TO_TAG;
 }
 
 static bool find_target(struct paper_flight *flight, size_t *index)
 {
     const struct items *items = &flight->placing.itinerary->items;
-    for (*index = 0; *index < items->count; ++*index, flight->steps++)
-        if (items->items[*index].number == flight->item->params[0])
+    bool is_to_tag = flight->item->command == COMMAND_JUMP_TO_TAG;
+    double target = flight->item->params[0];
+    for (*index = 0; *index < items->count; ++*index, flight->steps++) {
+        const struct item *item = &items->items[*index];
+        if (is_to_tag ? item->command == COMMAND_TAG && item->params[0] == target : item->number == target)
             return true;
+    }
     return fault_set(flight->placing.fault, FAULT_INVALID_REQUEST,
-                     "Item %d jumps to item %g, which the file does not have.", flight->item->number,
-                     flight->item->params[0]);
+                     "Item %d jumps to %s %g, which the file does not have.", flight->item->number,
+                     is_to_tag ? "tag" : "item", target);
 }
 
 static void count_waiting(struct paper_flight *flight)
@@ -301,7 +390,7 @@ static void count_waiting(struct paper_flight *flight)
         else
             flight->early_wait_s += lesser(params[0], WAIT_MAX_S);
     }
-    if ((command == COMMAND_JUMP && (params[1] < 0 || params[1] > 1)) ||
+    if ((is_jump(item) && (params[1] < 0 || params[1] > 1)) ||
         (command == COMMAND_LOITER_TURNS && params[0] > 1))
         flight->flown->repeating = item;
 }
@@ -311,7 +400,7 @@ static bool walk(struct paper_flight *flight, bool *was_reached)
     struct itinerary *itinerary = flight->placing.itinerary;
     for (size_t i = 0; i < itinerary->items.count && !flight->flown->returns_to_launch;) {
         flight->item = &itinerary->items.items[i];
-        bool jumps = flight->item->command == COMMAND_JUMP && flight->item->params[1] != 0 && !was_reached[i];
+        bool jumps = is_jump(flight->item) && flight->item->params[1] != 0 && !was_reached[i];
         was_reached[i++] = true;
         if (jumps)
             notes_add(&itinerary->notes,
@@ -333,7 +422,7 @@ static bool walk(struct paper_flight *flight, bool *was_reached)
 bool flown_trace(const struct world *world, const struct mission *mission, struct itinerary *itinerary,
                  const struct flying_habits *habits, struct flown *out, struct fault *fault)
 {
-    struct paper_flight flight = {{world, itinerary, fault}, habits, out};
+    struct paper_flight flight = {{world, itinerary, fault}, habits, out, &mission->vehicle};
     if (itinerary->speed_mps > 0)
         flight.speed_mps = clamp(itinerary->speed_mps, LEAST_SPEED_MPS, MOST_SPEED_MPS);
     size_t count = itinerary->items.count;

@@ -71,6 +71,16 @@ bool items_add(struct items *items, struct item item, struct fault *fault)
     return true;
 }
 
+bool items_change_speed(struct items *items, double speed_mps, double *present_mps, struct fault *fault)
+{
+    if (speed_mps == *present_mps)
+        return true;
+    *present_mps = speed_mps;
+    struct item change = {COMMAND_SPEED, items->count ? items->items[items->count - 1].number : 0,
+                          .params = {SPEED_OVER_GROUND, speed_mps > 0 ? speed_mps : SPEED_DEFAULT, -1}};
+    return items_add(items, change, fault);
+}
+
 bool items_add_waypoint(struct items *items, struct geodetic place, enum height_frame frame, double height_m,
                         struct fault *fault)
 {

@@ -8,6 +8,8 @@
 
 enum { ITINERARY_ITEMS_MAX = 65535 };
 
+#define DJI_LEAST_TAKE_OFF_M 1.2
+
 /* What a file or a transfer can carry. */
 enum format_content {
     CONTENT_LINE,     /* the route's waypoints as they are */
@@ -40,8 +42,12 @@ enum command {
     COMMAND_SPLINE = 82,
     COMMAND_VTOL_TAKE_OFF = 84,
     COMMAND_VTOL_LAND = 85,
+    COMMAND_DELAY = 93,
+    COMMAND_PLACE_PAYLOAD = 94,
     COMMAND_JUMP = 177,
     COMMAND_SPEED = 178,
+    COMMAND_TAG = 600,
+    COMMAND_JUMP_TO_TAG = 601,
     COMMAND_FENCE_RETURN = 5000,
     COMMAND_FENCE_VERTEX_IN = 5001,
     COMMAND_FENCE_VERTEX_OUT = 5002,
@@ -49,9 +55,11 @@ enum command {
     COMMAND_FENCE_CIRCLE_OUT = 5004,
 };
 
+/* The parameters of COMMAND_SPEED. */
 enum {
-    SPEED_OVER_GROUND = 1
-}; /* the first parameter of COMMAND_SPEED: the last kind of speed that is level */
+    SPEED_OVER_GROUND = 1, /* in the first: the last kind of speed that is level */
+    SPEED_DEFAULT = -2,    /* in the second: back to the vehicle's own */
+};
 
 bool command_is_fence(int command);
 bool command_keeps_in(int command);
@@ -63,6 +71,7 @@ struct item {
     double params[4];
     struct geodetic place; /* NAN in a file that has only x and y */
     double height_m;
+    bool awaits_pilot; /* before the next item: it has no autocontinue */
     /* For the formats that show them; NAN where unknown. */
     struct vec3 on_map;
     double agl_m, geoid_m;
@@ -73,6 +82,23 @@ struct items {
     size_t count, capacity;
 };
 
+enum lost_link_action {
+    LOST_LINK_UNSTATED,
+    LOST_LINK_CARRY_ON,
+    LOST_LINK_RETURN,
+    LOST_LINK_HOVER,
+    LOST_LINK_LAND
+};
+
+/* What a DJI aircraft is told beside its waypoints. Heights are above take-off, and 0 where none is stated.
+ */
+struct wayline_settings {
+    double take_off_m;    /* its first climb, however low the first waypoint is */
+    bool slopes_to_first; /* from there, in place of climbing to that waypoint's height first */
+    double return_height_m;
+    enum lost_link_action on_lost_link;
+};
+
 /* Start from {0}. */
 struct itinerary {
     struct items items, fence, rally_points;
@@ -80,6 +106,7 @@ struct itinerary {
     struct item home;
     enum autopilot autopilot;
     bool is_fixed_wing;
+    struct wayline_settings wayline;
     double speed_mps;            /* 0 if the file states none outside its items */
     struct bytes other_commands; /* lines: the names of what a route would leave out */
     struct bytes notes;          /* lines */
@@ -91,6 +118,8 @@ void itinerary_clear(struct itinerary *itinerary);
 void itinerary_add_other(struct itinerary *itinerary, const char *name);
 /* Refuses more than ITINERARY_ITEMS_MAX. */
 bool items_add(struct items *items, struct item item, struct fault *fault);
+/* Sets the speed from the last item on, unless that is *present_mps already. 0 is the vehicle's own. */
+bool items_change_speed(struct items *items, double speed_mps, double *present_mps, struct fault *fault);
 /* Adds a waypoint that is numbered from 1. */
 bool items_add_waypoint(struct items *items, struct geodetic place, enum height_frame frame, double height_m,
                         struct fault *fault);

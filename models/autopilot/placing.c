@@ -35,8 +35,31 @@ static const struct item *first_placed(const struct itinerary *itinerary, enum f
     return NULL;
 }
 
+/* NAN where it is not known. Many files have 0 for that. */
+static double stated_amsl_m(const struct world *world, const struct item *home)
+{
+    double geoid_m = 0;
+    if (home->frame == FRAME_ELLIPSOID &&
+        (home->height_m == 0 || !geoid_at(world, home->place, &geoid_m, &(struct fault){0})))
+        return NAN;
+    return home->height_m - geoid_m;
+}
+
+/* The z of the floor in a column of voxels that has but one. */
+static double only_floor_z(const struct world *world, struct vec3 point)
+{
+    double only_z = NAN, step_m = world->voxels->resolution.z;
+    for (int i = 0; (point.z = world->low.z + (i + 0.5) * step_m) < world->high.z; i++) {
+        double floor_z = ground_below(world, point);
+        if (floor_z > only_z)
+            return NAN;
+        only_z = isnan(floor_z) ? only_z : floor_z;
+    }
+    return only_z;
+}
+
 /* A vehicle counts heights from where it really stands, which is on the ground, whatever the file expects. */
-void placing_find_home(struct placing *placing, const struct flying_habits *habits)
+static void find_home(struct placing *placing, const struct flying_habits *habits)
 {
     const struct world *world = placing->world;
     struct itinerary *itinerary = placing->itinerary;
@@ -47,13 +70,14 @@ void placing_find_home(struct placing *placing, const struct flying_habits *habi
     if (habits->home || !at)
         return;
     struct vec3 home = project(world, at);
-    double stated_z = is_stated ? at->height_m - zero_amsl_m(world) : NAN;
+    double amsl_m = is_stated ? stated_amsl_m(world, at) : NAN, stated_z = amsl_m - zero_amsl_m(world);
     placing->stated_home = (struct vec3){home.x, home.y, stated_z};
     if (is_stated)
         home.z = stated_z + (world->voxels ? world->voxels->resolution.z / 2 : 0);
     else if (at->frame == FRAME_AMSL || at->frame == FRAME_ELLIPSOID)
         placing_z(placing, at, &home);
-    home.z = ground_below(world, home);
+    home.z = world->voxels && isnan(home.z) && world_covers(world, vec3_xy(home)) ? only_floor_z(world, home)
+                                                                                  : ground_below(world, home);
     if (fabs(home.z - stated_z) <= HOME_ROUNDING_M || (isnan(home.z) && is_stated && at->height_m != 0))
         home.z = stated_z;
     else if (fabs(home.z - stated_z) > (world->terrain ? HOME_USUAL_ERROR_M : 0) && at->height_m != 0)
@@ -61,11 +85,21 @@ void placing_find_home(struct placing *placing, const struct flying_habits *habi
             &itinerary->notes,
             "The file's home is at %.1f m and the ground there at %.1f m. Heights above home count from "
             "the ground; give `home` to change that.",
-            at->height_m, home.z + zero_amsl_m(world));
+            amsl_m, home.z + zero_amsl_m(world));
     if (!is_stated && habits->content != CONTENT_LINE)
         notes_add(&itinerary->notes,
                   "The file has no home, so take-off is taken to be below its first point.");
     placing->home = home;
+}
+
+/* Litchi works heights above ground into heights above take-off, as if that were below the first waypoint. */
+void placing_find_home(struct placing *placing, const struct flying_habits *habits)
+{
+    find_home(placing, habits);
+    const struct item *first = first_placed(placing->itinerary, habits->content);
+    if (habits->content == CONTENT_WAYLINE && habits->home && first && placing->world->terrain)
+        placing->terrain_shift_m =
+            placing->home.z - ground_below(placing->world, project(placing->world, first));
 }
 
 bool placing_needs_home(const struct placing *placing, const struct item *item)
@@ -152,6 +186,6 @@ bool placing_z(const struct placing *placing, const struct item *item, struct ve
                          item->number);
     if (!find_base(placing, item, point))
         return false;
-    point->z += item->height_m;
+    point->z += item->height_m + (item->frame == FRAME_TERRAIN ? placing->terrain_shift_m : 0);
     return true;
 }

@@ -8,6 +8,7 @@ struct placing {
     struct itinerary *itinerary;
     struct fault *fault;
     struct vec3 home, stated_home; /* as it is taken, and as the file has it; NAN in what is not known */
+    double terrain_shift_m;        /* added to heights above terrain */
 };
 
 /* Sets home, which fails only once something needs it. */

@@ -69,6 +69,8 @@ static void list_candidates(const struct rounding *rounding, size_t index, int p
     frame_to_geodetic(frame, &(struct vec2){point.x, point.y}, 1, &exact);
     struct vec3 steps = {exact.lon_deg * 1e7, exact.lat_deg * 1e7,
                          (point.z - zero_at(rounding, point)) * 100};
+    bool is_on_ground = (index + 1 < rounding->path.count && rounding->kinds[index] == LEG_TAKE_OFF) ||
+                        (index > 0 && rounding->kinds[index - 1] == LEG_LANDING);
     bool nearest_is_dead = level->count && level->candidates[0].is_dead_end;
     level->candidates = memory_resize(level->candidates, (size_t)per_axis * per_axis * per_axis,
                                       sizeof(struct rounded_point));
@@ -84,7 +86,8 @@ static void list_candidates(const struct rounding *rounding, size_t index, int p
             whole.z = nth_nearest(steps.z, k);
             item.height_m = whole.z / 100;
             item.on_map = (struct vec3){xy.x, xy.y, zero_z + item.height_m};
-            bool is_usable = isfinite(xy.x + xy.y + item.on_map.z) && fabs(whole.x) <= 180e7;
+            bool is_usable = isfinite(xy.x + xy.y + item.on_map.z) && fabs(whole.x) <= 180e7 &&
+                             (whole.z != 0 || is_on_ground); /* To ArduPilot, 0 means the present height. */
             bool is_nearest = level->count == 0;
             level->candidates[level->count++] =
                 (struct rounded_point){item, is_nearest ? -1 : vec3_distance(whole, steps),

@@ -15,6 +15,7 @@ import {
   stationsOf,
   succeeded,
   terrainAround,
+  unzipped,
   zurich,
 } from "./support/stations.js";
 
@@ -51,18 +52,6 @@ function saved(name, bytes) {
   writeFileSync(join(folder, name), bytes);
   return join(folder, name);
 }
-
-const unzipped = ({ bytes }, member) =>
-  execFileSync(
-    "python3",
-    [
-      "-c",
-      "import sys, zipfile; print(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]).decode())",
-      saved("route.kmz", bytes),
-      member,
-    ],
-    { encoding: "utf8" },
-  );
 
 function byGpsbabel(format, { bytes }) {
   const options = [format === "gpx" ? "-r" : "-t", "-i", format, "-f", "-", "-o", "gpx", "-F", "-"];
@@ -152,10 +141,8 @@ test("taut routes among boxes export by default, and pass their own check", asyn
     const format = formats[planned++ % formats.length];
     const inAmsl = await exported(result.routes[0], format);
     const takesOff = !/No take-off/.test(inAmsl.notes);
-    const { file, error } =
-      planned % 2 && takesOff && format !== "wpml" ? await exported(result.routes[0], format, { frame: "relative" }) : inAmsl;
+    const { file, error } = planned % 2 && takesOff ? await exported(result.routes[0], format, { frame: "relative" }) : inAmsl;
     assert.equal(error, undefined);
-    if (!takesOff && format === "wpml") continue;
     const { waypoints } = await routeOf({ map, zones, file });
     const inner = result.routes[0].waypoints.slice(1, -1);
     if (inner.length) assertSamePoints(waypoints.slice(-1 - inner.length, -1), inner, 3);
@@ -261,6 +248,27 @@ test("KML heights are absolute, also of a mission above home", async () => {
   const kml = await exported(await routeOf({ map, waypoints, limits: { min_agl: 10 } }), "kml", { frame: "relative" });
   assert.match(kml.text, /<altitudeMode>absolute</);
   assert.deepEqual([byGpsbabel("kml", kml)[1].amsl, byOgr("kml", kml)[1].amsl], [550, 550]);
+});
+
+test("no point in the air is written with a height of 0", async () => {
+  const map = terrainAround(zurich, (east) => (east > 100 ? 450 : 500), { cells: 17 });
+  const level = { ...offset(zurich, 300, 0), amsl: 500 };
+  const route = await routeOf({ map, waypoints: [at(0, 0, 50), { ...offset(zurich, 200, 0), amsl: 550 }, level] });
+  const file = await exported(route, "waypoints", { frame: "relative" });
+  assert.equal(Math.abs(rowsOf(file).at(-1)[10]), 0.01);
+  assertNear((await routeOf({ map, file: file.file })).waypoints.at(-1).z, 500, 0.011);
+});
+
+test("the vehicle's autopilot is the default of exports", async () => {
+  const firmwareFor = async (autopilot, query) => {
+    const route = await routeOf({ map: flat, vehicle: { autopilot }, waypoints: [at(0, 0, 50), at(200, 0, 50)] });
+    const { text, notes } = await exported(route, "plan", query);
+    return [JSON.parse(text).mission.firmwareType, /was planned for/.test(notes)];
+  };
+  assert.deepEqual(await firmwareFor(), [12, false]);
+  assert.deepEqual(await firmwareFor("ardupilot"), [3, false]);
+  assert.deepEqual(await firmwareFor("ardupilot", { autopilot: "px4" }), [12, true]);
+  assert.deepEqual(await firmwareFor("dji"), [12, true]);
 });
 
 test("a landing is written only where the goal is one, and a return is waypoints", async () => {

@@ -1,6 +1,5 @@
 // Mission files and zone files from elsewhere, in the check job.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -15,6 +14,7 @@ import {
   succeeded,
   terrainAround,
   waypointsFile,
+  zipped,
   zurich,
 } from "./support/stations.js";
 
@@ -221,6 +221,69 @@ test("waiting counts in the duration, and repeats are never within a limit unsee
   assertFails(await check({ map, file, limits: { max_length: 2000 } }), "invalid_request", /Item 5 repeats/);
 });
 
+test("a payload is placed, and a jump finds its tag", async () => {
+  const heightsOf = ({ routes }) => routes[0].waypoints.map(({ agl }) => Math.round(agl));
+  const place = (limit) => [takeOff, [3, 94, at(200, 0), 5, limit], [3, 16, at(300, 0), 50]];
+  const down = await checkRows(place(0));
+  assert.deepEqual([down.valid, heightsOf(down)], [true, [0, 50, 50, 0, 50, 50]]);
+  assert.deepEqual(heightsOf(await checkRows(place(15))), [0, 50, 50, 35, 50, 50]);
+  const pen = [{ center: at(200, 0), radius: 5, ceiling: { agl: 10 } }];
+  assert.deepEqual(rulesOf(await checkRows(place(0), { zones: pen })), ["zone", "zone"]);
+
+  const to = (east, north) => [3, 16, at(east, north), 50];
+  const loop = (repeats) => [takeOff, [2, 600, null, 0, 7], to(200, 0), to(400, 0), to(400, 200), [2, 601, null, 0, 7, repeats]];
+  const zones = [{ center: at(300, 100), radius: 20 }];
+  assert.deepEqual(rulesOf(await checkRows(loop(1), { zones })), ["zone"]);
+  assert.deepEqual(rulesOf(await checkRows(loop(0), { zones })), []);
+});
+
+test("to ArduPilot a height of 0 is the present one, in the item's frame", async () => {
+  const slope = terrainAround(zurich, (east) => 450 + east / 20, { cells: 17 });
+  const endOf = async (frame, more, terms) =>
+    (await checkRows([takeOff, [frame, 16, at(200, 0), 0]], { map: slope, ...more }, terms)).routes[0].waypoints.at(-1).z;
+  assertNear(await endOf(3), 500, 0.01);
+  assertNear(await endOf(0), 500, 0.01);
+  assertNear(await endOf(10), 510, 0.05);
+  assertNear(await endOf(3, {}, { autopilot: "px4" }), 450, 0.01);
+  assertNear(await endOf(3, { vehicle: { autopilot: "px4" } }), 450, 0.01);
+});
+
+test("a return climbs to the rally point's own height", async () => {
+  const rally = at(300, 200);
+  const judge = async (height, autopilot) => {
+    const file = planFile([takeOff, [3, 16, at(300, 0), 50], [2, 20]], { rallyPoints: { points: [[rally.lat, rally.lon, height]] } });
+    return succeeded(await check({ map, file: { ...file, autopilot } })).valid;
+  };
+  assert.deepEqual([await judge(100, "ardupilot"), await judge(130, "ardupilot")], [true, false]);
+  assert.deepEqual([await judge(80, "px4"), await judge(100, "px4")], [true, false]);
+});
+
+test("what is not read, in a file or of its options, is named", async () => {
+  const notesOf = async (file, more) => succeeded(await check({ map, file, ...more })).file.notes.join();
+  const ends = [zurich, at(200, 0)];
+  const coordinates = ends.map(({ lat, lon }) => [lon, lat, 550]);
+  const point = (name, { lat, lon }) => `<${name} lat="${lat}" lon="${lon}"><ele>500</ele></${name}>`;
+  const segments = ends.map((end) => `<trkseg>${point("trkpt", end)}</trkseg>`).join("");
+  const geometries = [{ type: "LineString", coordinates }, { type: "Point", coordinates: coordinates[0] }, { type: "Polygon" }];
+  const kml = `<kml><Placemark><LineString><altitudeMode>absolute</altitudeMode><coordinates>${coordinates.join(" ")}</coordinates></LineString><Point/><Point/><Polygon/></Placemark><NetworkLink/></kml>`;
+  const rows = [takeOff, [3, 16, ends[1], 50]];
+  const paused = planFile(rows);
+  paused.text = paused.text.replace('"command":16', '"autoContinue":false,"command":16');
+  for (const [file, words, more] of [
+    [{ format: "kml", text: kml }, /points \(2\).*polygons \(1\).*links to other files \(1\)/],
+    [{ format: "gpx", text: `<gpx>${point("wpt", zurich)}<trk>${segments}</trk></gpx>` }, /segments were joined.*single waypoints \(1\)/],
+    [{ format: "geojson", text: JSON.stringify({ geometries }) }, /points \(1\).*polygons \(1\)/],
+    [{ format: "csv", text: `lon,lat,amsl,agl,wait\n${coordinates.map((row) => `${row},9,5`).join("\n")}` }, /not read: agl, wait\./],
+    [{ ...planFile(rows), path: 2, return_height: 40 }, /`path` was not used.*`return_height` was not used/],
+    [planFile(rows), /another autopilot.*as PX4/, { vehicle: { autopilot: "ardupilot" } }],
+    [paused, /waits for the pilot/],
+    [planFile([...rows, [2, 93, null, 0, -1, 14, 30]]), /Item 3 waits for a time of day/],
+    [planFile([...rows, [3, 17, ends[1], 50]]), /Item 3 waits until the pilot/],
+    [planFile([...rows, [2, 20]], { rallyPoints: { points: [[10, 10, 30]] } }), /Rally point 1 is off the map/],
+  ])
+    assert.match(await notesOf(file, more), words);
+});
+
 test("a mission with a camera's commands is checked, but not exported again", async () => {
   const { routes, file } = await checkRows([takeOff, [2, 206, null, 0, 25], [3, 16, at(90, 0), 50]]);
   assert.deepEqual(file.other_commands, ["command 206"]);
@@ -276,7 +339,13 @@ test("a line reads the same however it was saved", async () => {
       format: "waypoints",
       text: "\ufeffQGC WPL 120\r\n\r\n# hello\r\n1 0 0 16 0 0 0 nan 47.3977507 8.5456075 500.5 1\r\n2  1 5 16 0 0 0 0 47.399 8.547 510 1 \r\n\r\n",
     },
+    { format: "csv", text: `lat,lon,amsl (ft)\n47.3977507,8.5456075,${500.5 / 0.3048}\n47.399,8.547,${510 / 0.3048}` },
     { format: "kml", text: kml(line("a", absolute)) },
+    { format: "kml", text: kml(line("2", "") + line("b", absolute)), path: 2 },
+    {
+      format: "kml",
+      text: kml(line("a", `${absolute}<gx:altitudeOffset>100</gx:altitudeOffset>`).replace("500.", "400.").replace("510", "410")),
+    },
     { format: "kml", text: kml(line("a", "").replace("510", "9") + line("b", "")), path: "b", heights: "amsl" },
     {
       format: "kml",
@@ -293,7 +362,7 @@ test("a line reads the same however it was saved", async () => {
       text: '{"type":"LineString","coordinates":[[8.5456075,47.3977507,500.5],[8.547,47.399,510]]}',
       heights: "amsl",
     },
-    { name: "earth.kmz", base64: zipped("doc.kml", `'''${kml(line("a", absolute))}'''`) },
+    { name: "earth.kmz", base64: zipped({ "doc.kml": kml(line("a", absolute)) }) },
   ];
   for (const file of files)
     assertSamePoints((await routeOf({ map, file })).waypoints.slice(file.format === "waypoints" ? 1 : 0), expected);
@@ -306,15 +375,6 @@ test("a GeoJSON height is above the ellipsoid, and the result says so", async ()
   assert.match(file.notes.join(), /above the ellipsoid.*`heights`/);
 });
 
-/** content is a Python expression. */
-function zipped(member, content) {
-  const script = `import base64, io, zipfile
-data = io.BytesIO()
-with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive: archive.writestr("${member}", ${content})
-print(base64.b64encode(data.getvalue()).decode())`;
-  return String(execFileSync("python3", ["-c", script]));
-}
-
 test("a file that cannot be read is refused with its cause", async () => {
   const rows = (...more) => waypointsFile(home, [takeOff, ...more]);
   const secret = join(temporaryFolder(), "secret");
@@ -324,8 +384,16 @@ test("a file that cannot be read is refused with its cause", async () => {
   for (const [file, words] of [
     [rows([3, 16, { lat: "14,09698", lon: 8 }, 50]), /Line 4 has "14,09698"/],
     [rows([1, 16, zurich, 50]), /Item 2 .*frame other than/],
-    [rows([3, 179, zurich, 50]), /command 179/],
-    [rows([3, 30, zurich, 50]), /command 30/],
+    [rows([3, 179, zurich, 50]), /command 179, MAV_CMD_DO_SET_HOME/],
+    [rows([3, 36, zurich, 50]), /command 36, MAV_CMD_NAV_ARC_WAYPOINT/],
+    [rows([3, 192, zurich, 50]), /MAV_CMD_DO_REPOSITION/],
+    [rows([2, 208, null, 0, 2]), /MAV_CMD_DO_PARACHUTE/],
+    [rows([2, 42702]), /MAV_CMD_NAV_SCRIPT_TIME/],
+    [rows([3, 60, zurich, 50]), /command 60, which is not known/],
+    [rows([2, 601, null, 0, 7, 1]), /jumps to tag 7/],
+    [{ format: "csv", text: "X,Y,Z\n8.545,47.397,500\n8.546,47.398,500" }, /look like degrees/],
+    [{ format: "csv", text: "X,Y,Z\n-71.25,41.12,500\n-71.26,41.13,500" }, /look like degrees/],
+    [{ format: "csv", text: "lat,lon,amsl (m),amsl (ft)\n47.39,8.54,500,1640" }, /two columns/],
     [rows([3, 82, zurich, 50]), /on a curve/],
     [{ format: "csv", text: "lat,lon,amsl\n#VALUE!,8.54,500" }, /Line 2 has "#VALUE!"/],
     [{ format: "geojson", text: '{"features":[{"type":"Point"},{"type":"point"}]}' }, /shape 2/],
@@ -337,13 +405,13 @@ test("a file that cannot be read is refused with its cause", async () => {
     [{ format: "csv", text: "lat,lon,amsl\n47,39,8,54,500" }, /Line 2 has 5 columns/],
     [{ format: "csv", text: "lat;lon;amsl\n47.39;8.54;1,500" }, /line 2 may mark decimals or thousands/],
     [{ format: "csv", text: "lat,lon,altitude\n47.39,8.54,50" }, /Set `heights`/],
-    [{ format: "csv", text: "lat,lon,amsl (ft)\n47.39,8.54,1600" }, /no height/],
+    [{ format: "csv", text: "lat,lon,amsl (km)\n47.39,8.54,0.5" }, /no height/],
     [{ format: "kml", text: `<kml>${bare}</kml>` }, /clamps it/],
     [{ format: "kml", text: `<kml>${bare}${bare}</kml>` }, /2 lines.*1 "a", 2 "a"/],
     [{ format: "kml", text: `<!DOCTYPE kml [<!ENTITY e SYSTEM "file://${secret}">]><kml>&e;</kml>` }, /DOCTYPE/],
     [{ format: "gpx", text: "<kml/>" }, /not <gpx>/],
     [{ format: "geojson", text: '{"crs":{"properties":{"name":"EPSG:2056"}}}' }, /EPSG:2056/],
-    [{ format: "wpml", base64: zipped("doc.kml", "'<kml/>'") }, /one \.wpml file/],
+    [{ format: "wpml", base64: zipped({ "doc.kml": "<kml/>" }) }, /one \.wpml file/],
     [{ format: "wpml", base64: "not base64!" }, /base64/],
     [{ name: "route.doc", text: "" }, /Give the file's `format`/],
   ]) {
@@ -352,7 +420,7 @@ test("a file that cannot be read is refused with its cause", async () => {
     assertFails(job, "invalid_request", words);
   }
   assertFails(
-    await check({ map, file: { format: "wpml", base64: zipped("waylines.wpml", "' ' * 17000000") } }),
+    await check({ map, file: { format: "wpml", base64: zipped({ "waylines.wpml": " ".repeat(17e6) }) } }),
     "too_large",
     /16 MB/,
   );

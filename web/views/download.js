@@ -11,6 +11,8 @@ export const FORMATS = {
   plan: "QGroundControl (.plan)",
   waypoints: "Mission Planner (.waypoints)",
   wpml: "DJI Pilot (.kmz)",
+  dji_fly: "DJI Fly (.kmz)",
+  litchi: "Litchi (.csv)",
   kml: "Google Earth (.kml)",
   gpx: "GPX (.gpx)",
   geojson: "GeoJSON (.geojson)",

@@ -1,205 +1,48 @@
-/* CSV with a header row, as Sortie writes it and as spreadsheets save it again: with any of three separators,
- * quotes, rows above the header, and decimal commas where they cannot be thousands separators. */
-#include <ctype.h>
-#include <string.h>
-
-#include "api/formats/missions/reading.h"
+/* A table of points. */
+#include "api/formats/missions/table.h"
 #include "models/base/memory.h"
 
-enum { FIELDS_MAX = 128, FIELD_SIZE = 48, ROWS_ABOVE_HEADER_MAX = 30 };
-
-struct row {
-    const char *rest; /* of the file */
-    char separator;
-    int line;
-    size_t count; /* up to the last field that is not empty */
-    char fields[FIELDS_MAX][FIELD_SIZE];
-};
-
-/* Heights in the order in which they are preferred. */
-enum column { LAT, LON, X, Y, AMSL, Z, AGL, ABOVE_HOME, HEIGHT, COLUMN_COUNT };
-
+/* In the order in which they are preferred. */
 static const struct {
     const char *names;
     enum height_frame frame;
-} columns[COLUMN_COUNT] = {
-    [LAT] = {" lat latitude "},
-    [LON] = {" lon lng long longitude "},
-    [X] = {" x "},
-    [Y] = {" y "},
-    [AMSL] = {" amsl msl altamsl altitudeamsl altitudemsl ", FRAME_AMSL},
-    [Z] = {" z ", FRAME_MAP},
-    [AGL] = {" agl altagl altitudeagl heightagl ", FRAME_TERRAIN},
-    [ABOVE_HOME] = {" abovehome relative relativealt ", FRAME_RELATIVE},
-    [HEIGHT] = {" alt altitude height ele elevation ", FRAME_NONE},
+} heights[] = {
+    {" amsl msl altamsl altitudeamsl altitudemsl ", FRAME_AMSL},
+    {" z ", FRAME_MAP},
+    {" agl altagl altitudeagl heightagl ", FRAME_TERRAIN},
+    {" abovehome relative relativealt ", FRAME_RELATIVE},
+    {" alt altitude height ele elevation ", FRAME_NONE},
 };
-
-struct table {
-    int fields[COLUMN_COUNT]; /* -1 where absent */
-    size_t width;
-    enum column height;
-    int point_line, comma_line; /* the first with a number that has that mark */
-    bool has_sure_comma;        /* one that cannot separate thousands */
-};
-
-static bool is_blank(char letter)
-{
-    return letter == ' ' || letter == '\t';
-}
-
-/* A field that is too long ends in '~', so that it is no number. */
-static const char *read_field(const char *at, char separator, char *field)
-{
-    size_t size = 0;
-    while (is_blank(*at) && *at != separator)
-        at++;
-    bool is_quoted = *at == '"';
-    for (at += is_quoted; *at && (is_quoted || (*at != separator && *at != '\r' && *at != '\n')); at++) {
-        if (is_quoted && *at == '"' && *++at != '"') {
-            is_quoted = false;
-            at--;
-        } else if (size < FIELD_SIZE - 1) {
-            field[size++] = *at;
-        } else {
-            field[size - 1] = '~';
-        }
-    }
-    while (size > 0 && is_blank(field[size - 1]))
-        size--;
-    field[size] = '\0';
-    return at;
-}
-
-static bool next_row(struct row *row)
-{
-    for (row->count = 0; row->count == 0 && *row->rest; row->line++) {
-        const char *at = row->rest;
-
-        for (size_t i = 0; *at && *at != '\r' && *at != '\n'; i++) {
-            char spare[FIELD_SIZE], *field = i < FIELDS_MAX ? row->fields[i] : spare;
-            at = read_field(at, row->separator, field);
-            row->count = *field ? i + 1 : row->count;
-            at += *at == row->separator;
-        }
-        row->rest = at + (at[0] == '\r' && at[1] == '\n') + (*at != '\0');
-    }
-    return row->count > 0;
-}
-
-/* By its letters and digits alone, with or without a unit that is ours. */
-static int column_named(const char *title)
-{
-    static const char *const units[] = {"", "m", "metres", "meters", "deg", "degrees"};
-    char word[FIELD_SIZE + 2] = " ";
-    size_t size = 1;
-    for (; *title; title++)
-        if (isalnum((unsigned char)*title))
-            word[size++] = (char)tolower((unsigned char)*title);
-    for (size_t unit = 0; unit < COUNT(units); unit++) {
-        size_t unit_size = strlen(units[unit]);
-        if (size <= unit_size + 1 || strcmp(word + size - unit_size, units[unit]) != 0)
-            continue;
-        char stem[sizeof word] = {0};
-        memcpy(stem, word, size - unit_size);
-        stem[size - unit_size] = ' ';
-        for (int column = 0; column < COLUMN_COUNT; column++)
-            if (strstr(columns[column].names, stem))
-                return column;
-    }
-    return -1;
-}
-
-/* *repeated becomes the title of a column that stands twice. */
-static bool read_header(const struct row *row, struct table *table, const char **repeated)
-{
-    *table = (struct table){.width = row->count, .height = AMSL};
-    *repeated = NULL;
-    memset(table->fields, -1, sizeof table->fields);
-    for (size_t i = 0; i < row->count && i < FIELDS_MAX; i++) {
-        int column = column_named(row->fields[i]);
-        if (column >= 0 && table->fields[column] >= 0)
-            *repeated = row->fields[i];
-        if (column >= 0)
-            table->fields[column] = (int)i;
-    }
-    while (table->height < HEIGHT && table->fields[table->height] < 0)
-        table->height++;
-    const int *fields = table->fields;
-    return (fields[LAT] >= 0 && fields[LON] >= 0) || (fields[X] >= 0 && fields[Y] >= 0);
-}
-
-static bool find_header(const char *text, struct row *row, struct table *table, struct fault *fault)
-{
-    for (const char *separator = ",;\t"; *separator; separator++) {
-        row->rest = text;
-        row->separator = *separator;
-        row->line = 0;
-        const char *repeated;
-        while (row->line <= ROWS_ABOVE_HEADER_MAX && next_row(row))
-            if (read_header(row, table, &repeated))
-                return !repeated ||
-                       unreadable(fault, "Line %d has two columns for \"%s\".", row->line, repeated);
-    }
-    return unreadable(fault, "The file has no header row that names lat and lon, or x and y, with commas, "
-                             "semicolons or tabs between the columns.");
-}
-
-static bool read_number(struct row *row, struct table *table, enum column column, double *number,
-                        struct fault *fault)
-{
-    *number = NAN;
-    if (table->fields[column] < 0)
-        return true;
-    char *field = (size_t)table->fields[column] < row->count ? row->fields[table->fields[column]] : "";
-    char *comma = strchr(field, ',');
-    if (strchr(field, '.') && !table->point_line)
-        table->point_line = row->line;
-    if (comma) {
-        table->comma_line = table->comma_line ? table->comma_line : row->line;
-        table->has_sure_comma |= strlen(comma + 1) != 3 || column <= LON;
-        *comma = '.';
-    }
-    if (number_from_text(field, number))
-        return true;
-    if (comma)
-        *comma = ',';
-    return unreadable(fault, "Line %d has \"%s\" in column %d, where a plain number belongs.", row->line,
-                      field, table->fields[column] + 1);
-}
-
-static bool read_row(struct row *row, struct table *table, struct items *items, struct fault *fault)
-{
-    if (row->count > table->width)
-        return unreadable(fault,
-                          "Line %d has %zu columns and the header %zu. With commas between the columns, "
-                          "numbers need decimal points.",
-                          row->line, row->count, table->width);
-    struct item item = {COMMAND_WAYPOINT, (int)items->count + 1, columns[table->height].frame};
-    return read_number(row, table, LAT, &item.place.lat_deg, fault) &&
-           read_number(row, table, LON, &item.place.lon_deg, fault) &&
-           read_number(row, table, X, &item.on_map.x, fault) &&
-           read_number(row, table, Y, &item.on_map.y, fault) &&
-           read_number(row, table, table->height, &item.height_m, fault) && items_add(items, item, fault);
-}
 
 bool csv_read(const struct mission_file *file, struct itinerary *out, struct fault *fault)
 {
-    const char *text = file_text(file, fault);
-    struct row row;
-    struct table table;
-    if (!text || !find_header(text, &row, &table, fault))
+    struct csv_table table;
+    if (!table_open(file, &table, fault))
         return false;
-    if (table.fields[table.height] >= 0)
-        notes_add(&out->notes, "Heights were read from column %d.", table.fields[table.height] + 1);
-    while (next_row(&row))
-        if (!read_row(&row, &table, &out->items, fault))
+    struct csv_column lat = table_latitude(&table), lon = table_longitude(&table),
+                      x = table_column(&table, " x ", CSV_METRES),
+                      y = table_column(&table, " y ", CSV_METRES), height = {-1};
+    enum height_frame frame = FRAME_NONE;
+    for (size_t i = 0; i < COUNT(heights) && height.index < 0; i++) {
+        height = table_column(&table, heights[i].names, CSV_METRES);
+        frame = heights[i].frame;
+    }
+    if (height.index >= 0)
+        notes_add(&out->notes, "Heights were read from column %d, in %s.", height.index + 1,
+                  height.scale == 1 ? "metres" : "feet");
+    if (lat.index >= 0 && x.index >= 0)
+        notes_add(&out->notes, "On a map that is on the Earth, places come from lat and lon, not x and y.");
+    while (table_next_row(&table)) {
+        struct item item = {COMMAND_WAYPOINT,    (int)out->items.count + 1, frame,
+                            .place = {NAN, NAN}, .height_m = NAN,           .on_map = {NAN, NAN}};
+        if (!table_number(&table, lat, &item.place.lat_deg, fault) ||
+            !table_number(&table, lon, &item.place.lon_deg, fault) ||
+            !table_number(&table, x, &item.on_map.x, fault) ||
+            !table_number(&table, y, &item.on_map.y, fault) ||
+            !table_number(&table, height, &item.height_m, fault) || !items_add(&out->items, item, fault))
             return false;
-    if (table.comma_line && (table.point_line || !table.has_sure_comma))
-        return unreadable(fault,
-                          "A comma in a number on line %d may mark decimals or thousands. Write all numbers "
-                          "with a decimal point and no thousands separator.",
-                          table.comma_line);
-    return true;
+    }
+    return table_finish(&table, &out->notes, fault);
 }
 
 bool csv_write(const struct itinerary *itinerary, struct bytes *out, struct fault *fault)

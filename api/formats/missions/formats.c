@@ -14,12 +14,18 @@ static const struct mission_format formats[] = {
     {"waypoints", "waypoints", "txt", "text/plain", wpl_read, wpl_write, CONTENT_COMMANDS,
      AUTOPILOT_ARDUPILOT},
     {"fence", "fen", "fence"},
-    {"kml", "kml", NULL, "application/vnd.google-earth.kml+xml", kml_read, kml_write},
-    {"gpx", "gpx", NULL, "application/gpx+xml", gpx_read, gpx_write},
-    {"geojson", "geojson", "json", "application/geo+json", geojson_read, geojson_write, .needs_geoid = true},
+    {"kml", "kml", NULL, "application/vnd.google-earth.kml+xml", kml_read, kml_write,
+     .holds_several_lines = true},
+    {"gpx", "gpx", NULL, "application/gpx+xml", gpx_read, gpx_write, .holds_several_lines = true},
+    {"geojson", "geojson", "json", "application/geo+json", geojson_read, geojson_write, .needs_geoid = true,
+     .holds_several_lines = true},
     {"csv", "csv", "tsv", "text/csv", csv_read, csv_write, .holds_map_frame = true},
     {"wpml", "kmz", "wpml", "application/vnd.google-earth.kmz", wpml_read, wpml_write, CONTENT_WAYLINE,
-     .needs_geoid = true},
+     AUTOPILOT_DJI, .needs_geoid = true, .holds_several_lines = true, .wayline = &dji_pilot_limits},
+    {"dji_fly", "kmz", NULL, "application/vnd.google-earth.kmz", wpml_read, dji_fly_write, CONTENT_WAYLINE,
+     AUTOPILOT_DJI, .needs_geoid = true, .holds_several_lines = true, .wayline = &dji_fly_limits},
+    {"litchi", "csv", NULL, "text/csv", litchi_read, litchi_write, CONTENT_WAYLINE, AUTOPILOT_DJI,
+     .wayline = &litchi_limits},
 };
 
 const struct mission_format *mission_format_named(const char *name)
@@ -82,7 +88,9 @@ const struct mission_format *mission_file_read(const json_t *file, struct itiner
 {
     struct bytes content = {0};
     const struct mission_format *format = open_file(file, &content, fault);
-    struct mission_file source = {content.data, content.size, json_get_text(file, "path")};
+    struct mission_file source = {content.data, content.size, json_object_get(file, "path")};
+    if (format && format->read == csv_read && litchi_recognises(&source))
+        format = mission_format_named("litchi");
     bool ok = format && (format->read ? format->read(&source, out, fault) : refuse_fence_as_mission(fault));
     bytes_clear(&content);
     return ok ? format : NULL;

@@ -3,14 +3,14 @@
 
 #include <jansson.h>
 
-#include "models/autopilot/itinerary.h"
+#include "models/autopilot/wayline.h"
 
 enum { MISSION_FILE_SIZE_MAX = 16 << 20 }; /* also of what is unpacked from a ZIP file */
 
 struct mission_file {
     const char *data; /* followed by a zero byte */
     size_t size;
-    const char *path; /* the name or number of the line to read, or NULL */
+    const json_t *path; /* the name or number of the line to read, or NULL */
 };
 
 typedef bool mission_reader(const struct mission_file *file, struct itinerary *out, struct fault *fault);
@@ -24,7 +24,8 @@ struct mission_format {
     mission_writer *write;
     enum format_content content;
     enum autopilot autopilot; /* the default */
-    bool holds_fence, holds_map_frame, needs_geoid;
+    bool holds_fence, holds_map_frame, needs_geoid, holds_several_lines;
+    const struct wayline_limits *wayline; /* of the app that flies CONTENT_WAYLINE */
 };
 
 const struct mission_format *mission_format_named(const char *name);
@@ -39,6 +40,10 @@ bool file_decode(const json_t *file, struct bytes *content, struct fault *fault)
 /* Appends the polygons and circles of MAVLink fence items as objects of the schema Zone. */
 bool fence_to_zones(const struct items *fence, json_t *zones, struct fault *fault);
 
-mission_reader plan_read, wpl_read, kml_read, gpx_read, geojson_read, csv_read, wpml_read;
-mission_writer plan_write, wpl_write, kml_write, gpx_write, geojson_write, csv_write, wpml_write;
+mission_reader plan_read, wpl_read, kml_read, gpx_read, geojson_read, csv_read, wpml_read, litchi_read;
+mission_writer plan_write, wpl_write, kml_write, gpx_write, geojson_write, csv_write, wpml_write,
+    dji_fly_write, litchi_write;
+/* Whether a CSV file has the columns of a Litchi mission. */
+bool litchi_recognises(const struct mission_file *file);
 zone_reader plan_read_zones, wpl_read_zones;
+extern const struct wayline_limits dji_pilot_limits, dji_fly_limits, litchi_limits;

@@ -117,15 +117,23 @@ static bool read_line(const struct shape *shape, struct line_choice *choice, str
     return ok;
 }
 
-static bool read_shapes(const struct shapes *shapes, struct line_choice *choice, struct items *items,
+static bool read_shapes(const struct shapes *shapes, struct line_choice *choice, struct itinerary *out,
                         struct fault *fault)
 {
+    struct items *items = &out->items;
     const struct shape *end = shapes->items + shapes->count;
+    size_t points = 0, polygons = 0;
+    for (const struct shape *shape = shapes->items; shape < end; shape++) {
+        points += is_a(shape, "Point") || is_a(shape, "MultiPoint");
+        polygons += is_a(shape, "Polygon") || is_a(shape, "MultiPolygon");
+    }
     for (const struct shape *shape = shapes->items; shape < end; shape++)
         if ((is_a(shape, "LineString") || is_a(shape, "MultiLineString")) &&
             !read_line(shape, choice, items, fault))
             return false;
-    if (choice->offered)
+    note_unread(out, choice->offered ? points : 0, "points");
+    note_unread(out, polygons, "polygons");
+    if (choice->offered || !points || !line_is_chosen(choice, "points"))
         return line_choice_finish(choice, fault);
     for (const struct shape *shape = shapes->items; shape < end; shape++) {
         if (is_a(shape, "Point") && !read_position(coordinates_of(shape), items, fault))
@@ -134,14 +142,14 @@ static bool read_shapes(const struct shapes *shapes, struct line_choice *choice,
             if (!read_position(json_array_get(coordinates_of(shape), i), items, fault))
                 return false;
     }
-    return items->count || line_choice_finish(choice, fault);
+    return true;
 }
 
 bool geojson_read(const struct mission_file *file, struct itinerary *out, struct fault *fault)
 {
     struct shapes shapes = {NEW(struct shape, 1), 0, 1};
     json_t *json = open_shapes(file, &shapes, fault);
-    bool ok = json && read_shapes(&shapes, &(struct line_choice){file->path}, &out->items, fault);
+    bool ok = json && read_shapes(&shapes, &(struct line_choice){file->path}, out, fault);
     free(shapes.items);
     json_decref(json);
     return ok;

@@ -20,15 +20,22 @@ static bool read_points(xmlNode *parent, const char *name, struct items *items, 
     return true;
 }
 
-static bool read_lines(xmlNode *root, struct line_choice *choice, struct items *items, struct fault *fault)
+static bool read_line(xmlNode *line, struct itinerary *out, struct fault *fault)
+{
+    if (xml_count(line, "trkseg") > 1)
+        notes_add(&out->notes, "The track's segments were joined by straight legs.");
+    return read_points(line, xml_is(line, "rte") ? "rtept" : "trkpt", &out->items, fault);
+}
+
+static bool read_lines(xmlNode *root, struct line_choice *choice, struct itinerary *out, struct fault *fault)
 {
     for (xmlNode *line = root->children; line; line = line->next)
         if ((xml_is(line, "rte") || xml_is(line, "trk")) &&
-            line_is_chosen(choice, xml_text(xml_child(line, "name"))) &&
-            !read_points(line, xml_is(line, "rte") ? "rtept" : "trkpt", items, fault))
+            line_is_chosen(choice, xml_text(xml_child(line, "name"))) && !read_line(line, out, fault))
             return false;
+    note_unread(out, choice->offered ? xml_count(root, "wpt") : 0, "single waypoints");
     if (choice->offered == 0 && xml_child(root, "wpt") && line_is_chosen(choice, "points") &&
-        !read_points(root, "wpt", items, fault))
+        !read_points(root, "wpt", &out->items, fault))
         return false;
     return line_choice_finish(choice, fault);
 }
@@ -36,7 +43,7 @@ static bool read_lines(xmlNode *root, struct line_choice *choice, struct items *
 bool gpx_read(const struct mission_file *file, struct itinerary *out, struct fault *fault)
 {
     xmlNode *root = xml_open(file, "gpx", NULL, fault);
-    bool ok = root && read_lines(root, &(struct line_choice){file->path}, &out->items, fault);
+    bool ok = root && read_lines(root, &(struct line_choice){file->path}, out, fault);
     xml_close(root);
     return ok;
 }

@@ -8,8 +8,7 @@
 
 #define BLANKS " \t\r\n"
 
-/* Reads numbers that commas join, with or without blanks beside the commas. Returns how many, or 0. */
-static size_t read_tuple(const char **at, double numbers[3])
+size_t kml_read_tuple(const char **at, double numbers[3])
 {
     for (size_t count = 0; count < 3;) {
         char field[48];
@@ -35,7 +34,7 @@ bool kml_read_coordinates(xmlNode *geometry, enum height_frame frame, struct ite
     while (*at) {
         const char *start = at;
         double numbers[3] = {NAN, NAN, NAN};
-        if (read_tuple(&at, numbers) < 2 || !place_is_valid((struct geodetic){numbers[1], numbers[0]}))
+        if (kml_read_tuple(&at, numbers) < 2 || !place_is_valid((struct geodetic){numbers[1], numbers[0]}))
             return unreadable(
                 fault,
                 "The <%s> at line %ld has \"%.*s\" where longitude,latitude,height belongs, with "
@@ -63,7 +62,7 @@ bool kml_read_track(xmlNode *track, struct items *items, struct fault *fault)
         const char *at = xml_text(coord);
         double numbers[3][3];
         for (size_t i = 0; i < 3; i++)
-            if (read_tuple(&at, numbers[i]) != 1)
+            if (kml_read_tuple(&at, numbers[i]) != 1)
                 return unreadable(fault, "The <coord> at line %ld is not three numbers.",
                                   xmlGetLineNo(coord));
         if (!items_add_waypoint(items, (struct geodetic){numbers[1][0], numbers[0][0]}, frame, numbers[2][0],
@@ -73,20 +72,39 @@ bool kml_read_track(xmlNode *track, struct items *items, struct fault *fault)
     return true;
 }
 
-static bool read_lines(xmlNode *root, struct line_choice *choice, struct items *items, struct fault *fault)
+/* Google Earth can lift a whole shape by a gx:altitudeOffset. */
+static bool read_geometry(xmlNode *geometry, struct items *items, struct fault *fault)
 {
+    size_t first = items->count;
+    double offset_m = 0;
+    if (!xml_number(xml_child(geometry, "altitudeOffset"), &offset_m, fault) ||
+        !(xml_is(geometry, "Track") ? kml_read_track(geometry, items, fault)
+                                    : kml_read_coordinates(geometry, frame_of(geometry), items, fault)))
+        return false;
+    for (size_t i = first; i < items->count; i++)
+        items->items[i].height_m += offset_m;
+    return true;
+}
+
+static bool read_lines(xmlNode *root, struct line_choice *choice, struct itinerary *out, struct fault *fault)
+{
+    struct items *items = &out->items;
     for (xmlNode *placemark = NULL; xml_next(root, "Placemark", &placemark);) {
         const char *name = xml_text(xml_child(placemark, "name"));
         for (xmlNode *line = NULL; xml_next(placemark, "LineString", &line);)
-            if (line_is_chosen(choice, name) && !kml_read_coordinates(line, frame_of(line), items, fault))
+            if (line_is_chosen(choice, name) && !read_geometry(line, items, fault))
                 return false;
         for (xmlNode *track = NULL; xml_next(placemark, "Track", &track);)
-            if (line_is_chosen(choice, name) && !kml_read_track(track, items, fault))
+            if (line_is_chosen(choice, name) && !read_geometry(track, items, fault))
                 return false;
     }
+    note_unread(out, choice->offered ? xml_count(root, "Point") : 0, "points");
+    note_unread(out, xml_count(root, "Polygon"), "polygons");
+    note_unread(out, xml_count(root, "Model"), "models");
+    note_unread(out, xml_count(root, "NetworkLink"), "links to other files");
     if (choice->offered == 0 && xml_find(root, "Point") && line_is_chosen(choice, "points"))
         for (xmlNode *point = NULL; xml_next(root, "Point", &point);)
-            if (!kml_read_coordinates(point, frame_of(point), items, fault))
+            if (!read_geometry(point, items, fault))
                 return false;
     return line_choice_finish(choice, fault);
 }
@@ -94,7 +112,7 @@ static bool read_lines(xmlNode *root, struct line_choice *choice, struct items *
 bool kml_read(const struct mission_file *file, struct itinerary *out, struct fault *fault)
 {
     xmlNode *root = xml_open(file, "kml", ".kml", fault);
-    bool ok = root && read_lines(root, &(struct line_choice){file->path}, &out->items, fault);
+    bool ok = root && read_lines(root, &(struct line_choice){file->path}, out, fault);
     xml_close(root);
     return ok;
 }

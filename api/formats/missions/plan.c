@@ -46,6 +46,7 @@ static bool read_simple_item(const json_t *json, struct items *items, struct fau
     memcpy(item.params, values, sizeof item.params);
     item.place = (struct geodetic){values[4], values[5]};
     item.height_m = values[6];
+    item.awaits_pilot = json_is_false(json_object_get(json, "autoContinue"));
     return items_add(items, item, fault);
 }
 
@@ -161,6 +162,8 @@ bool plan_read(const struct mission_file *file, struct itinerary *out, struct fa
     out->is_fixed_wing = vehicle_type_has_wings(code_of(mission, "vehicleType"));
     out->home = (struct item){.place = place_of(home_of(plan)), .height_m = element(home_of(plan), 2)};
     out->has_home = true;
+    if (json_array_size(json_object_get(json_object_get(plan, "geoFence"), "breachReturn")))
+        notes_add(&out->notes, "The way to the fence's breach return point was not checked.");
     json_decref(plan);
     return ok;
 }
@@ -238,6 +241,13 @@ bool plan_write(const struct itinerary *itinerary, struct bytes *out, struct fau
     write_shapes(&itinerary->fence, false, out);
     bytes_add_text(out, "],\n    \"circles\": [");
     write_shapes(&itinerary->fence, true, out);
-    bytes_add_text(out, "]\n  },\n  \"rallyPoints\": {\"version\": 2, \"points\": []}\n}\n");
+    bytes_add_text(out, "]\n  },\n  \"rallyPoints\": {\"version\": 2, \"points\": [");
+    for (size_t i = 0; i < itinerary->rally_points.count; i++) {
+        const struct item *point = &itinerary->rally_points.items[i];
+        double above_home_m = point->height_m - (point->frame == FRAME_AMSL ? home->height_m : 0);
+        bytes_printf(out, "%s\n    [%.7f, %.7f, %.2f]", i ? "," : "", point->place.lat_deg,
+                     point->place.lon_deg, above_home_m);
+    }
+    bytes_add_text(out, "]}\n}\n");
     return true;
 }

@@ -54,8 +54,10 @@ bool line_is_chosen(struct line_choice *choice, const char *name)
     if (used + 80 < sizeof choice->names)
         snprintf(choice->names + used, sizeof choice->names - used, "%s%s \"%.48s\"", used ? ", " : "",
                  number, name ? name : "");
-    const char *path = choice->path;
-    return (!path || strcmp(path, number) == 0 || (name && strcmp(path, name) == 0)) && choice->taken++ == 0;
+    const char *text = json_string_value(choice->path);
+    bool matches = text ? strcmp(text, number) == 0 || (name && strcmp(text, name) == 0)
+                        : !choice->path || json_number_value(choice->path) == (double)choice->offered;
+    return matches && choice->taken++ == 0;
 }
 
 bool line_choice_finish(const struct line_choice *choice, struct fault *fault)
@@ -67,6 +69,13 @@ bool line_choice_finish(const struct line_choice *choice, struct fault *fault)
                         "The file has %zu lines. Set `path` to the number or the name of one: %s.",
                         choice->offered, choice->names);
     return true;
+}
+
+void note_unread(struct itinerary *itinerary, size_t count, const char *kind)
+{
+    if (count)
+        notes_add(&itinerary->notes, "The file's %s (%zu) are no part of the route, and were not checked.",
+                  kind, count);
 }
 
 json_t *zone_polygon(json_t *rings)

@@ -17,7 +17,7 @@ double number_from_json(const json_t *value); /* NAN for anything but a number *
 
 /* Picks one of a file's lines by mission_file.path. Start with path set and the rest zero. */
 struct line_choice {
-    const char *path;
+    const json_t *path;
     size_t offered, taken;
     char names[300];
 };
@@ -26,6 +26,9 @@ struct line_choice {
 bool line_is_chosen(struct line_choice *choice, const char *name);
 /* Fails unless exactly one was chosen. */
 bool line_choice_finish(const struct line_choice *choice, struct fault *fault);
+
+/* Notes the shapes beside the line that was read, if there are any. kind is in the plural. */
+void note_unread(struct itinerary *itinerary, size_t count, const char *kind);
 
 /* Objects of the schema Zone. A polygon takes over rings, an array as GeoJSON has it. */
 json_t *zone_polygon(json_t *rings);

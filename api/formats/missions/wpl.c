@@ -47,7 +47,7 @@ static bool read_numbers(const struct wpl_row *row, size_t count, double *number
 
 static bool read_items(struct wpl_row *row, struct items *items, struct fault *fault)
 {
-    enum { SEQ, CURRENT, FRAME, COMMAND, PARAMS, LAT = 8, LON, HEIGHT };
+    enum { SEQ, CURRENT, FRAME, COMMAND, PARAMS, LAT = 8, LON, HEIGHT, CONTINUES };
     while (next_row(row)) {
         double numbers[COLUMNS];
         if (!read_numbers(row, COLUMNS, numbers, fault))
@@ -62,7 +62,8 @@ static bool read_items(struct wpl_row *row, struct items *items, struct fault *f
                             .number = (int)numbers[SEQ],
                             .frame = height_frame_of_code((int)numbers[FRAME]),
                             .place = {numbers[LAT], numbers[LON]},
-                            .height_m = numbers[HEIGHT]};
+                            .height_m = numbers[HEIGHT],
+                            .awaits_pilot = numbers[CONTINUES] == 0};
         memcpy(item.params, numbers + PARAMS, sizeof item.params);
         if (!items_add(items, item, fault))
             return false;

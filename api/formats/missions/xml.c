@@ -110,6 +110,14 @@ xmlNode *xml_find(xmlNode *root, const char *name)
     return found;
 }
 
+size_t xml_count(xmlNode *root, const char *name)
+{
+    size_t count = 0;
+    for (xmlNode *found = NULL; xml_next(root, name, &found);)
+        count++;
+    return count;
+}
+
 xmlNode *xml_child(const xmlNode *parent, const char *name)
 {
     xmlNode *node = parent ? parent->children : NULL;
@@ -135,6 +143,13 @@ const char *xml_text(xmlNode *element)
     }
     const xmlChar *text = ((xmlNode *)element->_private)->content;
     return text ? (const char *)text : "";
+}
+
+bool xml_number(xmlNode *element, double *number, struct fault *fault)
+{
+    return !element || number_from_text(xml_text(element), number) ||
+           unreadable(fault, "The <%s> at line %ld needs a number, with a decimal point.", element->name,
+                      xmlGetLineNo(element));
 }
 
 const char *xml_attribute(const xmlNode *element, const char *name)

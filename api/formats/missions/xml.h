@@ -14,12 +14,15 @@ void xml_close(xmlNode *root); /* takes NULL */
 
 bool xml_is(const xmlNode *node, const char *name);
 /* Moves *found, which starts as NULL, to the next such element at any depth within root, but not within the
- * one before. This and the next three take NULL for an element. */
+ * one before. This and the next four take NULL for an element. */
 bool xml_next(xmlNode *root, const char *name, xmlNode **found);
 xmlNode *xml_find(xmlNode *root, const char *name);
+size_t xml_count(xmlNode *root, const char *name);
 xmlNode *xml_child(const xmlNode *parent, const char *name);
 /* Without the blanks around it; NULL when there is no such element. It lasts as long as the document. */
 const char *xml_text(xmlNode *element);
+/* Leaves *number alone when there is no such element. */
+bool xml_number(xmlNode *element, double *number, struct fault *fault);
 const char *xml_attribute(const xmlNode *element, const char *name);
 
 /* Adds a user's text as character data. */

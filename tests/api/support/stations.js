@@ -1,5 +1,6 @@
 // Maps, routes and mission files for the tests and the benchmark of ground stations.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 
 export const formats = ["plan", "waypoints", "kml", "gpx", "geojson", "csv", "wpml"];
 export const zurich = { lat: 47.3977507, lon: 8.5456075 };
@@ -50,6 +51,22 @@ export function waypointsFile(home, rows) {
     ].join("\t");
   return { format: "waypoints", text: `QGC WPL 110\n${[[0, 16, home, home.amsl], ...rows].map(line).join("\n")}\n` };
 }
+
+const python = (script, input, ...more) =>
+  String(execFileSync("python3", ["-c", `import base64, io, json, sys, zipfile\n${script}`, ...more], { input }));
+
+/** A ZIP file in base64, of texts by their names. */
+export const zipped = (members) =>
+  python(
+    `data = io.BytesIO()
+with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+    for name, text in json.load(sys.stdin).items(): archive.writestr(name, text)
+print(base64.b64encode(data.getvalue()).decode())`,
+    JSON.stringify(members),
+  );
+
+export const unzipped = ({ bytes }, member) =>
+  python("print(zipfile.ZipFile(io.BytesIO(sys.stdin.buffer.read())).read(sys.argv[1]).decode())", bytes, member);
 
 export function succeeded(job) {
   assert.equal(job.status, "successful", JSON.stringify(job.error));

@@ -1,0 +1,189 @@
+#include "api/formats/missions/table.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "models/base/memory.h"
+
+enum { ROWS_ABOVE_HEADER_MAX = 30, UNREAD_TITLES_SIZE_MAX = 300 };
+
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t';
+}
+
+/* A field that is too long ends in '~', so that it is no number. */
+static const char *read_field(const char *at, char separator, char *field)
+{
+    size_t size = 0;
+    while (is_blank(*at) && *at != separator)
+        at++;
+    bool is_quoted = *at == '"';
+    for (at += is_quoted; *at && (is_quoted || (*at != separator && *at != '\r' && *at != '\n')); at++) {
+        if (is_quoted && *at == '"' && *++at != '"') {
+            is_quoted = false;
+            at--;
+        } else if (size < TABLE_FIELD_SIZE - 1) {
+            field[size++] = *at;
+        } else {
+            field[size - 1] = '~';
+        }
+    }
+    while (size > 0 && is_blank(field[size - 1]))
+        size--;
+    field[size] = '\0';
+    return at;
+}
+
+bool table_next_row(struct csv_table *table)
+{
+    for (table->count = 0; table->count == 0 && *table->rest; table->line++) {
+        const char *at = table->rest;
+        for (size_t i = 0; *at && *at != '\r' && *at != '\n'; i++) {
+            char spare[TABLE_FIELD_SIZE], *field = i < TABLE_COLUMNS_MAX ? table->fields[i] : spare;
+            at = read_field(at, table->separator, field);
+            table->count = *field ? i + 1 : table->count;
+            at += *at == table->separator;
+        }
+        table->rest = at + (at[0] == '\r' && at[1] == '\n') + (*at != '\0');
+    }
+    return table->count > 0;
+}
+
+/* The scale of the title's unit, or 0 if the title is none of the names. */
+static double title_scale(const char *title, const char *names, enum csv_quantity quantity)
+{
+    static const struct {
+        enum csv_quantity quantity;
+        const char *name;
+        double scale;
+    } units[] = {{CSV_PLAIN, "", 1},
+                 {CSV_DEGREES, "deg", 1},
+                 {CSV_DEGREES, "degrees", 1},
+                 {CSV_METRES, "m", 1},
+                 {CSV_METRES, "metres", 1},
+                 {CSV_METRES, "meters", 1},
+                 {CSV_METRES, "ft", 0.3048},
+                 {CSV_METRES, "feet", 0.3048},
+                 {CSV_METRES_A_SECOND, "ms", 1},
+                 {CSV_METRES_A_SECOND, "kmh", 1 / 3.6},
+                 {CSV_METRES_A_SECOND, "mph", 0.44704}};
+    char word[TABLE_FIELD_SIZE + 2] = " ";
+    size_t size = 1;
+    for (; *title; title++)
+        if (isalnum((unsigned char)*title))
+            word[size++] = (char)tolower((unsigned char)*title);
+    for (size_t i = 0; i < COUNT(units); i++) {
+        size_t unit_size = strlen(units[i].name);
+        if ((unit_size && units[i].quantity != quantity) || size <= unit_size + 1 ||
+            strcmp(word + size - unit_size, units[i].name) != 0)
+            continue;
+        char stem[sizeof word];
+        snprintf(stem, sizeof stem, "%.*s ", (int)(size - unit_size), word);
+        if (strstr(names, stem))
+            return units[i].scale;
+    }
+    return 0;
+}
+
+struct csv_column table_column(struct csv_table *table, const char *names, enum csv_quantity quantity)
+{
+    struct csv_column column = {-1, quantity};
+    for (size_t i = 0; i < table->width && i < TABLE_COLUMNS_MAX; i++) {
+        double scale = title_scale(table->titles[i], names, quantity);
+        if (scale && column.index >= 0)
+            table->repeated = table->titles[i];
+        else if (scale)
+            column = (struct csv_column){(int)i, quantity, scale};
+    }
+    return column;
+}
+
+struct csv_column table_latitude(struct csv_table *table)
+{
+    return table_column(table, " lat latitude ", CSV_DEGREES);
+}
+
+struct csv_column table_longitude(struct csv_table *table)
+{
+    return table_column(table, " lon lng long longitude ", CSV_DEGREES);
+}
+
+static bool read_header(struct csv_table *table)
+{
+    memcpy(table->titles, table->fields, sizeof table->titles);
+    table->width = table->count;
+    table->repeated = NULL;
+    return (table_latitude(table).index >= 0 && table_longitude(table).index >= 0) ||
+           (table_column(table, " x ", CSV_METRES).index >= 0 &&
+            table_column(table, " y ", CSV_METRES).index >= 0);
+}
+
+bool table_open(const struct mission_file *file, struct csv_table *table, struct fault *fault)
+{
+    const char *text = file_text(file, fault);
+    if (!text)
+        return false;
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        *table = (struct csv_table){text, *separator};
+        while (table->line <= ROWS_ABOVE_HEADER_MAX && table_next_row(table))
+            if (read_header(table))
+                return true;
+    }
+    return unreadable(fault, "The file has no header row that names lat and lon, or x and y, with commas, "
+                             "semicolons or tabs between the columns.");
+}
+
+bool table_number(struct csv_table *table, struct csv_column column, double *number, struct fault *fault)
+{
+    if (table->count > table->width)
+        return unreadable(fault,
+                          "Line %d has %zu columns and the header %zu. With commas between the columns, "
+                          "numbers need decimal points.",
+                          table->line, table->count, table->width);
+    if (column.index < 0)
+        return true;
+    table->is_read[column.index] = true;
+    char *field = (size_t)column.index < table->count ? table->fields[column.index] : "";
+    char *comma = strchr(field, ',');
+    if (strchr(field, '.') && !table->point_line)
+        table->point_line = table->line;
+    if (comma) {
+        table->comma_line = table->comma_line ? table->comma_line : table->line;
+        table->has_sure_comma |= strlen(comma + 1) != 3 || column.quantity == CSV_DEGREES;
+        *comma = '.';
+    }
+    if (number_from_text(field, number)) {
+        *number *= column.scale;
+        return true;
+    }
+    if (comma)
+        *comma = ',';
+    return unreadable(fault, "Line %d has \"%s\" in column %d, where a plain number belongs.", table->line,
+                      field, column.index + 1);
+}
+
+bool table_finish(const struct csv_table *table, struct bytes *notes, struct fault *fault)
+{
+    if (table->repeated)
+        return unreadable(fault, "The header has two columns for \"%s\".", table->repeated);
+    if (table->comma_line && (table->point_line || !table->has_sure_comma))
+        return unreadable(fault,
+                          "A comma in a number on line %d may mark decimals or thousands. Write all numbers "
+                          "with a decimal point and no thousands separator.",
+                          table->comma_line);
+    struct bytes unread = {0};
+    for (size_t i = 0; i < table->width; i++) {
+        if (i == TABLE_COLUMNS_MAX || unread.size > UNREAD_TITLES_SIZE_MAX) {
+            bytes_add_text(&unread, ", and more");
+            break;
+        }
+        if (!table->is_read[i] && *table->titles[i])
+            bytes_printf(&unread, ", %s", table->titles[i]);
+    }
+    if (unread.size)
+        notes_add(notes, "These columns were not read: %s.", unread.data + 2);
+    bytes_clear(&unread);
+    return true;
+}
