@@ -55,29 +55,32 @@ static bool settle_heights(const json_t *json, struct checked_file *file, struct
     return true;
 }
 
-/* Finds the file's least speed, and lists what an export of its route would not carry.
- * Until the file sets a speed, the vehicle flies at its own. */
-static void take_stock(struct itinerary *itinerary, double own_speed_mps)
+/* A route's legs carry level speeds. Its rates of climb and descent are the vehicle's. */
+static bool is_exported(const struct item *item, const struct vehicle *vehicle)
+{
+    if (item->command == COMMAND_SPEED)
+        return item->params[0] <= SPEED_OVER_GROUND ||
+               item->params[1] ==
+                   (item->params[0] == SPEED_OF_CLIMB ? vehicle->climb_rate_mps : vehicle->descent_rate_mps);
+    return item->command == COMMAND_WAYPOINT || item->command == COMMAND_TAKE_OFF ||
+           item->command == COMMAND_LAND || item->command == COMMAND_RETURN;
+}
+
+/* Finds the speed that the mission begins with, and lists what an export of its route would not carry. */
+static void take_stock(struct itinerary *itinerary, const struct vehicle *vehicle)
 {
     size_t waypoints = 0;
     for (size_t i = 0; i < itinerary->items.count; i++) {
         const struct item *item = &itinerary->items.items[i];
-        bool is_plain = item->command == COMMAND_WAYPOINT || item->command == COMMAND_TAKE_OFF ||
-                        item->command == COMMAND_LAND || item->command == COMMAND_RETURN;
-        if (item->command == COMMAND_SPEED && item->params[0] <= SPEED_OVER_GROUND && item->params[1] > 0) {
-            /* QGroundControl writes a mission's speed after its first waypoint. */
-            bool is_late = itinerary->speed_mps == 0 && waypoints > 1;
-            double before_mps = is_late ? own_speed_mps : itinerary->speed_mps;
-            is_plain = !is_late && (before_mps == 0 || before_mps == item->params[1]);
-            itinerary->speed_mps = is_plain ? item->params[1] : lesser(before_mps, item->params[1]);
-        }
+        /* QGroundControl writes a mission's speed after its first waypoint. */
+        if (item->command == COMMAND_SPEED && item->params[0] <= SPEED_OVER_GROUND && item->params[1] > 0 &&
+            itinerary->speed_mps == 0 && waypoints <= 1)
+            itinerary->speed_mps = item->params[1];
         waypoints += item->command == COMMAND_WAYPOINT;
         char name[32];
         snprintf(name, sizeof name, "command %d", item->command);
-        if (!is_plain)
+        if (!is_exported(item, vehicle))
             itinerary_add_other(itinerary, name);
-        if (item->command == COMMAND_WAYPOINT && item->params[0] > 1)
-            itinerary_add_other(itinerary, "hold time");
         if (item->command == COMMAND_WAYPOINT && fabs(item->params[3]) > 0)
             itinerary_add_other(itinerary, "yaw");
         if (item->awaits_pilot && itinerary->autopilot == AUTOPILOT_PX4) {
@@ -201,7 +204,7 @@ bool checked_file_read(const struct world *world, const json_t *json, struct mis
         return false;
     file->fence_zones = mission->zone_count - zones_before;
     if (file->format->content == CONTENT_COMMANDS)
-        take_stock(itinerary, mission->vehicle.speed_mps);
+        take_stock(itinerary, &mission->vehicle);
     note_unused_options(json, file);
     note_lost_link(itinerary);
     return true;

@@ -68,6 +68,29 @@ static void copy_unrounded(const struct stored_route *stored, struct itinerary *
     free(path.items);
 }
 
+/* What the file cannot hold, and the parameters that it has no use for. */
+static void note_left_out(const struct stored_route *stored, const struct mission_format *format,
+                          const json_t *query, struct bytes *notes)
+{
+    bool is_line = format->content == CONTENT_LINE;
+    if (!is_line && !format->holds_fence && stored->mission.zone_count)
+        notes_add(notes, "This format holds no fence, so the mission's zones are not in the file.");
+    const struct legs *legs = &stored->route.legs;
+    for (const struct leg *leg = legs->items; is_line && leg < legs->items + legs->count; leg++)
+        if (leg->kind == LEG_HOLD || leg->speed_mps != legs->items[0].speed_mps)
+            notes_add(notes, "This format holds only points and one speed, so holds and changes of speed are "
+                             "not in the file.");
+    const char *frame = json_get_text(query, "frame"), *drone = json_get_text(query, "drone");
+    const char *unused[] = {
+        format->content != CONTENT_COMMANDS && json_object_get(query, "autopilot") ? "autopilot" : NULL,
+        is_line && frame && height_frame_named(frame) != FRAME_AMSL ? "frame" : NULL,
+        is_line && json_object_get(query, "max_items") ? "max_items" : NULL,
+        format->write != wpml_write && dji_drone_named(drone) != dji_drone_named(NULL) ? "drone" : NULL};
+    for (size_t i = 0; i < COUNT(unused); i++)
+        if (unused[i])
+            notes_add(notes, "The parameter %s does not apply to the format %s.", unused[i], format->name);
+}
+
 static bool prepare(struct export_source *source, const struct mission_format *format, const json_t *query,
                     const struct watch *watch, struct itinerary *out, struct fault *fault)
 {
@@ -76,6 +99,7 @@ static bool prepare(struct export_source *source, const struct mission_format *f
     out->name = name && *name ? name : "Sortie route";
     out->drone = format->write == wpml_write ? json_get_text(query, "drone") : NULL;
     out->wayline.take_off_m = format->wayline ? dji_drone_named(out->drone)->least_take_off_m : 0;
+    note_left_out(stored, format, query, &out->notes);
     if (format->holds_map_frame && !stored->world->frame) {
         copy_unrounded(stored, out);
         return true;
@@ -94,8 +118,6 @@ static bool prepare(struct export_source *source, const struct mission_format *f
         .wants_fence = format->holds_fence,
         .wants_geoid = format->needs_geoid,
         .leaves_speed = source->leaves_speed};
-    if (format->content != CONTENT_LINE && !format->holds_fence && stored->mission.zone_count)
-        notes_add(&out->notes, "This format holds no fence, so the mission's zones are not in the file.");
     if (own && options.autopilot && own != options.autopilot)
         notes_add(&out->notes, "The route was planned for %s, and this file is for %s.",
                   autopilot_traits(own)->title, autopilot_traits(options.autopilot)->title);

@@ -76,7 +76,6 @@ static bool can_be_written(const struct exporter *exporter, struct fault *fault)
     const struct legs *legs = &exporter->route.legs;
     const struct leg *first = moving_leg(legs, 0, 1),
                      *last = moving_leg(legs, (ptrdiff_t)legs->count - 1, -1);
-    bool has_commands = exporter->options.content == CONTENT_COMMANDS;
     if (exporter->route.length_m == 0)
         return fault_set(fault, FAULT_INVALID_REQUEST,
                          "The route's start is its goal, so there is nothing to fly.");
@@ -87,10 +86,8 @@ static bool can_be_written(const struct exporter *exporter, struct fault *fault)
         else if (leg->kind == LEG_LANDING && leg != last)
             lost = "a landing on the way";
         else if (leg->kind == LEG_HOLD && leg->hold_s > STOP_HOLD_S &&
-                 (!has_commands || leg < first || leg > last))
+                 (leg < first || (leg > last && last->kind == LEG_LANDING)))
             lost = "a hold";
-        else if (!has_commands && leg->speed_mps && leg->speed_mps != exporter->out->speed_mps)
-            lost = "a change of speed";
         if (lost)
             return fault_set(
                 fault, FAULT_CONFLICT,
@@ -141,8 +138,10 @@ static bool add_take_off(struct exporter *exporter)
     route_add(&longer, (struct leg){LEG_TAKE_OFF, .to = top, .is_implied = true});
     for (const struct leg *leg = first + has_one; leg < legs->items + legs->count; leg++)
         route_add(&longer, *leg);
+    struct leg climb = longer.legs.items[0];
+    climb.to.z = greater(top.z, climb.from.z + exporter->out->wayline.take_off_m);
     return extend(
-        exporter, longer, longer.legs.items,
+        exporter, longer, &climb,
         "No take-off is written: the climb from the ground to the start breaks %s. Fly to the start "
         "before beginning the mission.");
 }
@@ -216,10 +215,10 @@ static bool round_points(struct exporter *exporter, struct fault *fault)
     double home_m = round((ground_z + zero_amsl_m) * 100) / 100;
     enum height_frame frame = exporter->options.frame;
     if (frame == FRAME_RELATIVE && isnan(ground_z))
-        return fault_at(
-            fault, FAULT_INVALID_REQUEST, "/frame",
-            "The floor below the start was not seen, so heights cannot count from it. Use the frame "
-            "amsl, or start above a floor that the scan shows.");
+        return fault_at(fault, FAULT_INVALID_REQUEST, "/frame",
+                        "The floor below the start was not seen, so heights cannot count from it. Use a "
+                        "format with the frame "
+                        "amsl, or start above a floor that the scan shows.");
     struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_LEGS);
     if (!route_round(&verifier, &exporter->route, frame, (frame == FRAME_RELATIVE ? home_m : 0) - zero_amsl_m,
                      exporter->watch, &exporter->points, fault))
@@ -289,7 +288,7 @@ static void add_item(struct exporter *exporter, int command, struct item item, d
 
 static void set_speed(struct exporter *exporter, double speed_mps, double *present_mps)
 {
-    if (exporter->options.content == CONTENT_COMMANDS && speed_mps != *present_mps)
+    if (exporter->options.content != CONTENT_LINE && speed_mps != *present_mps)
         add_item(exporter, COMMAND_SPEED, (struct item){.params = {SPEED_OVER_GROUND, speed_mps, -1}}, 0);
     *present_mps = speed_mps;
 }
@@ -312,6 +311,8 @@ static void make_items(struct exporter *exporter)
         if (leg->kind == LEG_HOLD) {
             if (has_commands)
                 items->items[items->count - 1].params[0] = greater(leg->hold_s, STOP_HOLD_S);
+            else
+                items->items[items->count - 1].params[0] += leg->hold_s;
         } else if (!leg->is_implied) {
             set_speed(exporter, leg->speed_mps ? leg->speed_mps : own_mps, &speed_mps);
             add_item(exporter, leg + 1 == end && exporter->lands ? COMMAND_LAND : COMMAND_WAYPOINT,
@@ -351,7 +352,7 @@ static bool fly_on_paper(struct exporter *exporter, struct fault *fault)
                        broken.item, violation_in_words(exporter->mission, &broken).text,
                        frame == FRAME_TERRAIN ? "Following the ground changes the legs: use the frame amsl."
                        : frame == FRAME_RELATIVE && !exporter->takes_off
-                           ? "Heights above take-off need that climb: use the frame amsl."
+                           ? "Heights above take-off need that climb: use a format with the frame amsl."
                            : "Plan again with a little more room.");
         violation_blame(&broken, fault);
     }

@@ -12,6 +12,7 @@
 #define MOST_SPEED_MPS 1000
 #define WAIT_MAX_S 1e9
 #define SAME_PLACE_M 0.02
+#define ARDUCOPTER_RALLY_LIMIT_M 300 /* RALLY_LIMIT_KM */
 
 enum { STEPS_MAX = 2000000 };
 
@@ -269,7 +270,9 @@ static void note_rally_point(struct paper_flight *flight, double return_height_m
             nearest = point;
             chosen = item;
         }
-    if (!chosen)
+    const struct itinerary *itinerary = flight->placing.itinerary;
+    if (!chosen || (itinerary->autopilot == AUTOPILOT_ARDUPILOT && !itinerary->is_fixed_wing &&
+                    vec2_distance(vec3_xy(from), vec3_xy(nearest)) > ARDUCOPTER_RALLY_LIMIT_M))
         return;
     nearest.z = greater(
         from.z, nearest.z + (flight->placing.itinerary->autopilot == AUTOPILOT_PX4 ? return_height_m : 0));

@@ -58,7 +58,9 @@ enum command {
 /* The parameters of COMMAND_SPEED. */
 enum {
     SPEED_OVER_GROUND = 1, /* in the first: the last kind of speed that is level */
-    SPEED_DEFAULT = -2,    /* in the second: back to the vehicle's own */
+    SPEED_OF_CLIMB,
+    SPEED_OF_DESCENT,
+    SPEED_DEFAULT = -2, /* in the second: back to the vehicle's own */
 };
 
 bool command_is_fence(int command);

@@ -152,6 +152,37 @@ test("a route comes back from each app's file", async () => {
   assert.deepEqual(rows.map((row) => row.split(",").length), [46, 46, 46, 46]);
 });
 
+test("speeds and holds are written", async () => {
+  const timing = ({ waypoints }) => waypoints.slice(1).map(({ speed, hold }) => [speed, hold]);
+  const waypoints = [{ ...at(0, 0, 50), speed: 7 }, { ...at(200, 0, 50), speed: 3, hold: 75.5 }, { ...at(300, 0, 50), hold: 4 }];
+  const route = await routeOf({ map: flat, waypoints });
+  for (const format of apps) {
+    const again = await routeOf({ map: flat, file: (await exported(route, format)).file });
+    assert.deepEqual(timing(again).slice(1), [[3, 75.5], [undefined, 4]]);
+    assert.equal(again.waypoints.slice(0, 2).findLast(({ speed }) => speed).speed, 7);
+    const third = await routeOf({ map: flat, file: (await exported(again, format)).file });
+    assert.deepEqual(timing(third), timing(again));
+  }
+  const long = await routeOf({ map: flat, waypoints: [at(0, 0, 50), { ...at(90, 0, 50), hold: 500 }] });
+  assertFails(await exported(long, "litchi"), "invalid_request", /480 s at most/);
+});
+
+test("a take-off is written only where the aircraft's least climb is clear", async () => {
+  const under = async (roof, format, query) => {
+    const boxes = [[0, 0, 0, 7, 7, 0], [0, 0, roof * 2 + 1, 7, 7, roof * 2 + 1]];
+    const map = { kind: "voxels", size: [8, 8, 24], resolution: 0.5, boxes, anchor: { ...zurich, amsl: 450 } };
+    const context = { map, vehicle: { radius: 0.2 } };
+    const route = await routeOf({ ...context, waypoints: [{ x: 1, y: 1, z: 1 }, { x: 3, y: 3, z: 1 }] });
+    const { file, error } = await exported(route, format, query);
+    return error?.detail ?? heightsOf({ routes: [await routeOf({ ...context, file })] });
+  };
+  assert.deepEqual(await under(3, "wpml"), [0.5, 1.7, 1, 1]);
+  assert.deepEqual(await under(1, "wpml"), [1, 1]);
+  assert.deepEqual(await under(3, "wpml", { drone: "m3d" }), [1, 1]);
+  assert.deepEqual(await under(10, "wpml", { drone: "m3d" }), [0.5, 8.5, 1, 1]);
+  assert.match(await under(1, "dji_fly"), /need that climb/);
+});
+
 test("under a roof, heights count from the floor that the route starts on", async () => {
   const boxes = [[0, 0, 0, 11, 5, 0], [0, 0, 5, 5, 5, 5]];
   const { id: map } = await daemon.addMap({ kind: "voxels", size: [12, 6, 12], boxes }, { anchor: "47.4,8.55,450" });

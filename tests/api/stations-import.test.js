@@ -316,7 +316,11 @@ test("a speed that is set on the way does not become the whole mission's", async
   const to = (east) => [3, 16, at(east, 0), 50];
   const { routes } = await checkRows([takeOff, to(300), to(600), [2, 178, null, 0, 1, 20], to(700)]);
   assertNear(routes[0].duration, 50 / 3 + 600 / 10 + 100 / 20, 0.01);
-  assertFails(await exported(routes[0], "plan"), "conflict", /drop: command 178/);
+  const again = await routeOf({ map, file: (await exported(routes[0], "plan")).file });
+  assert.deepEqual(again.waypoints.map(({ speed }) => speed), routes[0].waypoints.map(({ speed }) => speed));
+  assert.match((await exported(routes[0], "kml", { max_items: 9 })).notes, /changes of speed are not in.*max_items does not apply/);
+  const climbing = await checkRows([takeOff, [2, 178, null, 0, 2, 0.7], to(300)]);
+  assertFails(await exported(climbing.routes[0], "plan"), "conflict", /drop: command 178/);
 });
 
 test("a line reads the same however it was saved", async () => {
