@@ -153,7 +153,7 @@ bool stored_route_open(const struct job_context *context, const char *id, struct
         !read_waypoints(stored->world, &stored->mission, json_object_get(stored->json, "waypoints"), true,
                         route, fault))
         return false;
-    route_time(&stored->mission.vehicle, route);
+    route_measure(route);
     return true;
 }
 

@@ -3,14 +3,15 @@
 #include "models/autopilot/export.h"
 
 #include "models/autopilot/fence.h"
+#include "models/autopilot/flight_settings.h"
 #include "models/autopilot/flown.h"
+#include "models/autopilot/room.h"
 #include "models/autopilot/rounding.h"
 #include "models/base/memory.h"
+#include "models/route/corners.h"
 #include "models/route/timing.h"
 
-/* A vehicle that is to stop is held for a second, and near: on PX4 a radius of 0 would mean its default. */
-#define STOP_HOLD_S 1.0
-#define STOP_RADIUS_M 0.3
+#define STOP_HOLD_S 1.0 /* that a format with no holds loses nothing by */
 #define LEAST_TAKE_OFF_M 0.05
 
 struct exporter {
@@ -102,16 +103,17 @@ static struct vec3 on_ground(const struct exporter *exporter, struct vec3 point)
     return (struct vec3){point.x, point.y, ground_below(exporter->world, point)};
 }
 
-/* Takes over the longer route, unless its leg to or from the ground, or its totals, break a rule. */
-static bool extend(struct exporter *exporter, struct route longer, const struct leg *leg, const char *refusal)
+/* Takes over the longer route, unless its legs to or from the ground, or its totals, break a rule. */
+static bool extend(struct exporter *exporter, struct route longer, struct legs added, const char *refusal)
 {
-    struct verifier of_leg = verifier_of(exporter->world, exporter->mission, RULES_OF_POSITION),
+    struct verifier of_leg = verifier_of(exporter->world, exporter->mission, RULES_OF_LEGS),
                     of_totals = {exporter->world, exporter->mission,
                                  rule_bit(RULE_MAX_LENGTH) | rule_bit(RULE_MAX_DURATION)};
     struct violation broken;
-    route_time(&exporter->mission->vehicle, &longer);
-    bool breaks = legs_break(&of_leg, &(struct legs){(struct leg *)leg, 1}, &broken) ||
-                  legs_break(&of_totals, &longer.legs, &broken);
+    route_measure(&longer);
+    if (isfinite(exporter->mission->limits.max_duration_s))
+        route_time(exporter->world, exporter->mission, exporter->watch, &longer);
+    bool breaks = legs_break(&of_leg, &added, &broken) || legs_break(&of_totals, &longer.legs, &broken);
     if (breaks)
         notes_add(&exporter->out->notes, refusal, violation_in_words(exporter->mission, &broken).text);
     route_clear(breaks ? &longer : &exporter->route);
@@ -135,13 +137,18 @@ static bool add_take_off(struct exporter *exporter)
                                         : "the route sets off along the ground");
         return false;
     }
-    route_add(&longer, (struct leg){LEG_TAKE_OFF, .to = top, .is_implied = true});
+    /* An autopilot climbs so far whatever it is asked. */
+    double least_z = longer.start.z + autopilot_traits(exporter->options.autopilot)->least_take_off_m;
+    route_add(&longer, (struct leg){LEG_TAKE_OFF, .to = {top.x, top.y, greater(top.z, least_z)}});
+    if (top.z < least_z)
+        route_add(&longer, (struct leg){LEG_LINE, .to = top});
+    size_t added = longer.legs.count;
     for (const struct leg *leg = first + has_one; leg < legs->items + legs->count; leg++)
         route_add(&longer, *leg);
-    struct leg climb = longer.legs.items[0];
-    climb.to.z = greater(top.z, climb.from.z + exporter->out->wayline.take_off_m);
+    struct leg climb[] = {longer.legs.items[0], longer.legs.items[added - 1]};
+    climb->to.z = greater(climb->to.z, climb->from.z + exporter->out->wayline.take_off_m);
     return extend(
-        exporter, longer, &climb,
+        exporter, longer, (struct legs){climb, added},
         "No take-off is written: the climb from the ground to the start breaks %s. Fly to the start "
         "before beginning the mission.");
 }
@@ -162,7 +169,7 @@ static bool add_landing(struct exporter *exporter)
     longer.legs.count = (size_t)(last - exporter->route.legs.items) + 1;
     longer.legs.items[longer.legs.count - 1].to = ground;
     return extend(
-        exporter, longer, &longer.legs.items[longer.legs.count - 1],
+        exporter, longer, (struct legs){&longer.legs.items[longer.legs.count - 1], 1},
         "No landing is written: the descent from the goal to the ground breaks %s. The vehicle holds at "
         "the goal.");
 }
@@ -233,50 +240,37 @@ static bool round_points(struct exporter *exporter, struct fault *fault)
     return true;
 }
 
-/* The widest radius whose cut is clear, or 0. ArduPilot's multicopters have but one: their own. */
-static double widest_cut_m(const struct exporter *exporter, size_t leg)
+static void choose_corners(struct exporter *exporter)
 {
-    static const double radii_m[] = {10, 5, 2, 1, 0.5};
-    struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_POSITION);
-    const struct item *corner = &exporter->points.items[exporter->route.legs.items[leg].item];
-    double own_m = autopilot_traits(exporter->options.autopilot)->acceptance_radius_m;
-    double most_m = lesser(vec3_distance(corner[-1].on_map, corner->on_map),
-                           vec3_distance(corner->on_map, corner[1].on_map)) /
-                    2;
-    most_m = lesser(most_m, greater(2, exporter->out->speed_mps)); /* a second's flight */
-    for (size_t i = 0; i < COUNT(radii_m); i++)
-        if (radii_m[i] <= most_m && (exporter->options.autopilot == AUTOPILOT_PX4 || radii_m[i] == own_m) &&
-            corner_verify(&verifier, &exporter->route.legs, leg, radii_m[i], NULL))
-            return radii_m[i];
-    return 0;
-}
-
-static void open_corners(struct exporter *exporter)
-{
+    enum autopilot autopilot =
+        exporter->options.content == CONTENT_WAYLINE ? AUTOPILOT_DJI : exporter->options.autopilot;
+    const struct legs *legs = &exporter->route.legs;
+    struct bytes *notes = &exporter->out->notes;
+    route_choose_corners(exporter->world, exporter->mission, autopilot, exporter->watch, &exporter->route);
     size_t corners = 0, stops = 0;
-    for (size_t i = 0; i + 1 < exporter->route.legs.count; i++) {
-        struct leg *leg = &exporter->route.legs.items[i];
-        if (leg->is_implied || !(1 << leg[0].kind & LEGS_IN_THE_AIR) || !(1 << leg[1].kind & LEGS_IN_THE_AIR))
-            continue;
-        leg->cut_m = widest_cut_m(exporter, i);
-        corners++;
-        stops += leg->cut_m == 0;
+    for (const struct leg *leg = legs->items; leg + 1 < legs->items + legs->count; leg++) {
+        bool is_corner =
+            !leg->is_implied && 1 << leg[0].kind & LEGS_IN_THE_AIR && 1 << leg[1].kind & LEGS_IN_THE_AIR;
+        corners += is_corner;
+        stops += is_corner && leg->pause_s > 0;
     }
     if (stops)
-        notes_add(&exporter->out->notes,
-                  "The vehicle stops for a second at %zu of %zu corners, which it may not cut.", stops,
+        notes_add(notes, "The vehicle stops at %zu of %zu corners, where it has no room to turn.", stops,
                   corners);
-    if (exporter->options.autopilot == AUTOPILOT_ARDUPILOT && stops < corners)
-        notes_add(&exporter->out->notes, "Corners were verified for a WPNAV_RADIUS of 2 m or less.");
+    struct settings settings = flight_settings(autopilot, &exporter->mission->vehicle);
+    if (settings.count && !exporter->mission->vehicle.own_traits)
+        notes_add(notes, "For the vehicle's speed and rates, with which the flight was verified, set %s.",
+                  settings_in_words(&settings).text);
 }
 
-static void add_item(struct exporter *exporter, int command, struct item item, double cut_m)
+/* leg is the one that leads to a waypoint. */
+static void add_item(struct exporter *exporter, int command, struct item item, const struct leg *leg)
 {
     item.command = command;
     item.number = (int)exporter->out->items.count + 1;
     if (exporter->options.content == CONTENT_COMMANDS && command != COMMAND_SPEED) {
-        item.params[0] = command == COMMAND_WAYPOINT && cut_m == 0 ? STOP_HOLD_S : 0;
-        item.params[1] = command != COMMAND_WAYPOINT ? 0 : cut_m > 0 ? cut_m : STOP_RADIUS_M;
+        item.params[0] = command == COMMAND_WAYPOINT && leg ? leg->pause_s : 0;
+        item.params[1] = command == COMMAND_WAYPOINT && leg ? leg->cut_m : 0;
         item.params[3] = NAN; /* The heading is left to the vehicle. */
     }
     item.agl_m = exporter->world->terrain ? item.on_map.z - ground_below(exporter->world, item.on_map) : NAN;
@@ -286,37 +280,60 @@ static void add_item(struct exporter *exporter, int command, struct item item, d
     PUSH(&exporter->out->items, item);
 }
 
-static void set_speed(struct exporter *exporter, double speed_mps, double *present_mps)
+static void set_speed(struct exporter *exporter, int kind, double speed_mps, double *present_mps)
 {
-    if (exporter->options.content != CONTENT_LINE && speed_mps != *present_mps)
-        add_item(exporter, COMMAND_SPEED, (struct item){.params = {SPEED_OVER_GROUND, speed_mps, -1}}, 0);
-    *present_mps = speed_mps;
+    if (exporter->options.content != CONTENT_LINE && speed_mps != *present_mps && speed_mps > 0 &&
+        isfinite(speed_mps)) {
+        add_item(exporter, COMMAND_SPEED, (struct item){.params = {kind, speed_mps, -1}}, NULL);
+        *present_mps = speed_mps;
+    }
+}
+
+/* present_mps is indexed by the kind of speed. */
+static void set_speeds(struct exporter *exporter, const struct leg *leg, double *present_mps)
+{
+    const struct vehicle *vehicle = &exporter->mission->vehicle;
+    bool has_own = !exporter->options.leaves_speed || present_mps[SPEED_OVER_GROUND] > 0;
+    set_speed(exporter, SPEED_OVER_GROUND,
+              leg->speed_mps ? leg->speed_mps
+              : has_own      ? vehicle->speed_mps
+                             : 0,
+              &present_mps[SPEED_OVER_GROUND]);
+    if (!autopilot_traits(exporter->options.autopilot)->sets_rates_by_item)
+        return;
+    if (leg->kind != LEG_LANDING && leg->to.z > leg->from.z)
+        set_speed(exporter, SPEED_OF_CLIMB, vehicle->climb_rate_mps, &present_mps[SPEED_OF_CLIMB]);
+    if (leg->kind != LEG_LANDING && leg->to.z < leg->from.z)
+        set_speed(exporter, SPEED_OF_DESCENT, vehicle->descent_rate_mps, &present_mps[SPEED_OF_DESCENT]);
 }
 
 static void make_items(struct exporter *exporter)
 {
     const struct item *points = exporter->points.items;
     const struct leg *leg = exporter->route.legs.items, *end = leg + exporter->route.legs.count;
+    const struct leg *take_off = exporter->takes_off ? leg++ : NULL;
+    const struct vehicle *vehicle = &exporter->mission->vehicle;
+    const struct autopilot_traits *traits =
+        vehicle->own_traits ? vehicle->own_traits : autopilot_traits(exporter->options.autopilot);
     struct items *items = &exporter->out->items;
     bool has_commands = exporter->options.content == CONTENT_COMMANDS;
-    double own_mps = exporter->options.leaves_speed ? 0 : exporter->mission->vehicle.speed_mps, speed_mps = 0;
-    leg += exporter->takes_off;
-    if (has_commands && exporter->takes_off)
-        add_item(exporter, COMMAND_TAKE_OFF, points[1], 0);
-    set_speed(exporter, leg < end && leg->speed_mps ? leg->speed_mps : own_mps, &speed_mps);
-    if (!has_commands || !exporter->takes_off || exporter->options.visits_start ||
+    double present_mps[] = {[SPEED_OF_CLIMB] = traits->climb_mps, [SPEED_OF_DESCENT] = traits->descent_mps};
+    if (has_commands && take_off)
+        add_item(exporter, COMMAND_TAKE_OFF, points[1], NULL);
+    if (leg < end)
+        set_speeds(exporter, leg, present_mps);
+    if (!has_commands || !take_off || take_off->pause_s > 0 || exporter->options.visits_start ||
         (leg < end && leg->kind == LEG_HOLD))
-        add_item(exporter, COMMAND_WAYPOINT, points[exporter->takes_off], 0);
+        add_item(exporter, COMMAND_WAYPOINT, points[exporter->takes_off], take_off);
+    if (exporter->options.visits_start)
+        items->items[items->count - 1].params[0] = STOP_HOLD_S;
     for (; leg < end; leg++) {
         if (leg->kind == LEG_HOLD) {
-            if (has_commands)
-                items->items[items->count - 1].params[0] = greater(leg->hold_s, STOP_HOLD_S);
-            else
-                items->items[items->count - 1].params[0] += leg->hold_s;
+            items->items[items->count - 1].params[0] += leg->hold_s;
         } else if (!leg->is_implied) {
-            set_speed(exporter, leg->speed_mps ? leg->speed_mps : own_mps, &speed_mps);
+            set_speeds(exporter, leg, present_mps);
             add_item(exporter, leg + 1 == end && exporter->lands ? COMMAND_LAND : COMMAND_WAYPOINT,
-                     points[leg->item], leg->cut_m);
+                     points[leg->item], leg);
         }
     }
 }
@@ -337,25 +354,37 @@ static bool fits(const struct exporter *exporter, size_t waypoints, struct fault
         count, traits->title, most, greater((double)(most + waypoints) - (double)count, 2));
 }
 
+static const char *cure_of(const struct exporter *exporter, const struct violation *broken)
+{
+    if (broken->rule == RULE_MAX_DURATION)
+        return "Plan again with this autopilot as vehicle.autopilot, or raise the limit.";
+    if (exporter->options.frame == FRAME_TERRAIN)
+        return "Following the ground changes the legs: use the frame amsl.";
+    return exporter->options.frame == FRAME_RELATIVE && !exporter->takes_off
+               ? "Heights above take-off need that climb: use a format with the frame amsl."
+               : "Plan again with a little more room.";
+}
+
 static bool fly_on_paper(struct exporter *exporter, struct fault *fault)
 {
     struct flown flown = {0};
     struct itinerary copy = *exporter->out; /* with notes of its own */
     copy.notes = (struct bytes){0};
     struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_LEGS);
+    if (exporter->options.content != CONTENT_LINE)
+        verifier.rules |= rule_bit(RULE_MAX_DURATION);
     struct flying_habits habits = {exporter->options.content, NAN, NAN};
-    struct violation broken;
-    bool ok = flown_trace(exporter->world, exporter->mission, &copy, &habits, &flown, fault);
-    if (ok && legs_break(&verifier, &flown.route.legs, &broken)) {
-        enum height_frame frame = exporter->options.frame;
-        ok = fault_set(fault, FAULT_INVALID_ROUTE, "As it would be flown, the leg to item %d breaks %s. %s",
-                       broken.item, violation_in_words(exporter->mission, &broken).text,
-                       frame == FRAME_TERRAIN ? "Following the ground changes the legs: use the frame amsl."
-                       : frame == FRAME_RELATIVE && !exporter->takes_off
-                           ? "Heights above take-off need that climb: use a format with the frame amsl."
-                           : "Plan again with a little more room.");
-        violation_blame(&broken, fault);
+    struct violations found = {0};
+    bool ok = flown_trace(exporter->world, exporter->mission, &copy, &habits, &flown, fault) &&
+              (route_holds(&verifier, &flown.route, exporter->watch, &found) ||
+               (watch_check(exporter->watch, fault) && !found.count));
+    if (found.count) {
+        fault_fill(fault, FAULT_INVALID_ROUTE, "", "As it would be flown, the leg to item %d breaks %s. %s",
+                   found.items->item, violation_in_words(exporter->mission, found.items).text,
+                   cure_of(exporter, found.items));
+        violation_blame(found.items, fault);
     }
+    free(found.items);
     bytes_clear(&copy.notes);
     flown_clear(&flown);
     return ok;
@@ -368,10 +397,13 @@ static bool build(struct exporter *exporter, struct fault *fault)
     if ((exporter->options.content != CONTENT_LINE && !reach_the_ground(exporter, fault)) ||
         (exporter->options.wants_fence && !add_fence(exporter, fault)) || !round_points(exporter, fault))
         return false;
-    if (exporter->options.content == CONTENT_COMMANDS)
-        open_corners(exporter);
+    bool is_flown = exporter->options.content != CONTENT_LINE;
+    if (is_flown)
+        choose_corners(exporter);
     make_items(exporter);
-    return fits(exporter, waypoints, fault) && fly_on_paper(exporter, fault);
+    return fits(exporter, waypoints, fault) && fly_on_paper(exporter, fault) &&
+           (!is_flown || route_has_room(exporter->world, exporter->mission, &exporter->route,
+                                        &exporter->out->notes, fault));
 }
 
 bool export_itinerary(const struct world *world, struct mission *mission, const struct route *route,

@@ -9,7 +9,6 @@
 /* How early a fixed wing turns, at about 15 m/s. It cannot stop. */
 #define FIXED_WING_TURN_M 70.0
 #define LEAST_SPEED_MPS 0.001
-#define MOST_SPEED_MPS 1000
 #define WAIT_MAX_S 1e9
 #define SAME_PLACE_M 0.02
 #define ARDUCOPTER_RALLY_LIMIT_M 300 /* RALLY_LIMIT_KM */
@@ -21,9 +20,11 @@ struct paper_flight {
     const struct flying_habits *habits;
     struct flown *flown;
     const struct vehicle *vehicle;
+    struct autopilot_traits traits;
     const struct item *item;
     bool has_begun, is_airborne;
     double speed_mps, early_wait_s; /* the wait before the flight has a place */
+    double climb_mps, descent_mps;  /* where items set them */
     size_t steps;                   /* through the items */
 };
 
@@ -41,7 +42,12 @@ static void begin_at(struct paper_flight *flight, struct vec3 point)
 
 static struct leg leg_to(const struct paper_flight *flight, struct vec3 point)
 {
-    return (struct leg){LEG_LINE, .to = point, .speed_mps = flight->speed_mps, .item = flight->item->number};
+    return (struct leg){LEG_LINE,
+                        .to = point,
+                        .speed_mps = flight->speed_mps,
+                        .climb_mps = flight->climb_mps,
+                        .descent_mps = flight->descent_mps,
+                        .item = flight->item->number};
 }
 
 /* To a point that the item only implies, such as the one above a landing. */
@@ -64,12 +70,11 @@ static double cut_m(const struct paper_flight *flight)
     if (flight->placing.itinerary->is_fixed_wing)
         return greater(stated_m, isnan(own_m) ? FIXED_WING_TURN_M : own_m);
     if (isnan(own_m))
-        own_m = autopilot_traits(autopilot)->acceptance_radius_m;
-    if (params[0] >= 1 ||
-        (flight->item->command != COMMAND_WAYPOINT && flight->item->command != COMMAND_SPLINE))
+        own_m = flight->traits.acceptance_radius_m;
+    if (flight->item->command != COMMAND_WAYPOINT && flight->item->command != COMMAND_SPLINE)
         return 0;
-    if (autopilot == AUTOPILOT_ARDUPILOT) /* Copter ignores the item's radius, and Plane heeds it. */
-        return greater(stated_m, own_m);
+    if (autopilot == AUTOPILOT_ARDUPILOT) /* It ignores the item's radius. */
+        return own_m;
     return stated_m > 0 ? stated_m : own_m;
 }
 
@@ -183,9 +188,15 @@ static bool fly_to(struct paper_flight *flight)
     struct leg leg = leg_to(flight, point);
     leg.cut_m = cut_m(flight);
     leg.is_implied = is_first; /* The route's start counts in its place. */
-    if (flight->is_airborne && item->frame == FRAME_TERRAIN && flight->habits->content == CONTENT_COMMANDS) {
+    struct leg *last = route->legs.count ? &route->legs.items[route->legs.count - 1] : NULL;
+    if (vec3_distance(last_point(flight), point) <= VERIFY_SLACK &&
+        (!flight->is_airborne || (last && last->is_implied))) {
+        if (last) /* It is there already, as at the top of its take-off. */
+            last->cut_m = leg.cut_m;
+    } else if (flight->is_airborne && item->frame == FRAME_TERRAIN &&
+               flight->habits->content == CONTENT_COMMANDS) {
         route_follow_ground(route, flight->placing.world->terrain, leg);
-    } else if (flight->is_airborne || vec3_distance(last_point(flight), point) > VERIFY_SLACK) {
+    } else {
         route_add(route, leg);
     }
     flight->is_airborne = true;
@@ -312,6 +323,9 @@ static void change_speed(struct paper_flight *flight)
     if (params[0] <= SPEED_OVER_GROUND && (params[1] > 0 || resets))
         flight->speed_mps =
             clamp(resets ? flight->vehicle->speed_mps : params[1], LEAST_SPEED_MPS, MOST_SPEED_MPS);
+    else if (params[1] > 0 && flight->traits.sets_rates_by_item)
+        *(params[0] == SPEED_OF_CLIMB ? &flight->climb_mps : &flight->descent_mps) =
+            clamp(params[1], LEAST_SPEED_MPS, MOST_SPEED_MPS);
 }
 
 static bool perform(struct paper_flight *flight)
@@ -387,7 +401,8 @@ static void count_waiting(struct paper_flight *flight)
     int command = item->command;
     if ((command == COMMAND_WAYPOINT || command == COMMAND_SPLINE || command == COMMAND_LOITER_TIME ||
          command == COMMAND_DELAY) &&
-        params[0] > 0) {
+        params[0] >=
+            (flight->traits.turning == TURNS_BY_BLENDING ? 1 : 1e-3)) { /* ArduCopter holds whole seconds. */
         if (flight->has_begun)
             route_add_hold(&flight->flown->route, lesser(params[0], WAIT_MAX_S));
         else
@@ -425,7 +440,19 @@ static bool walk(struct paper_flight *flight, bool *was_reached)
 bool flown_trace(const struct world *world, const struct mission *mission, struct itinerary *itinerary,
                  const struct flying_habits *habits, struct flown *out, struct fault *fault)
 {
-    struct paper_flight flight = {{world, itinerary, fault}, habits, out, &mission->vehicle};
+    struct paper_flight flight = {{world, itinerary, fault},
+                                  habits,
+                                  out,
+                                  &mission->vehicle,
+                                  vehicle_traits(&mission->vehicle, itinerary->autopilot)};
+    out->route.has_own_corners = habits->content != CONTENT_LINE;
+    out->route.autopilot = itinerary->is_fixed_wing             ? AUTOPILOT_OTHER
+                           : habits->content == CONTENT_WAYLINE ? AUTOPILOT_DJI
+                                                                : itinerary->autopilot;
+    if (out->route.has_own_corners && flight.traits.sets_rates_by_item) {
+        flight.climb_mps = flight.traits.climb_mps;
+        flight.descent_mps = flight.traits.descent_mps;
+    }
     if (itinerary->speed_mps > 0)
         flight.speed_mps = clamp(itinerary->speed_mps, LEAST_SPEED_MPS, MOST_SPEED_MPS);
     size_t count = itinerary->items.count;
@@ -466,9 +493,10 @@ bool flown_verify(const struct world *world, const struct mission *mission, stru
             violation->leg = (size_t)lesser(flown->return_leg, route_waypoint_count(&flown->route) - 2);
             notes_add(notes, "A return to the nearest rally point breaks %s.",
                       violation_in_words(mission, violation).text);
-        } else if (violation->cut_m > 0) {
-            notes_add(notes, "The vehicle may turn %g m before item %d, and that cut breaks %s.",
-                      violation->cut_m, violation->item, violation_in_words(mission, violation).text);
+        } else if (violation->stray_m > 0) {
+            notes_add(notes,
+                      "The turn onto the leg to item %d leaves the legs by up to %.2g m, and breaks %s.",
+                      violation->item, violation->stray_m, violation_in_words(mission, violation).text);
         }
     }
     return true;

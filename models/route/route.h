@@ -3,6 +3,8 @@
 
 #include "models/route/mission.h"
 
+#define MOST_SPEED_MPS 1000.0
+
 enum leg_kind {
     LEG_TAKE_OFF, /* straight up from a low point */
     LEG_LINE,
@@ -16,10 +18,11 @@ enum leg_kind {
 struct leg {
     enum leg_kind kind;
     struct vec3 from, to;
-    double speed_mps; /* 0 for the vehicle's own */
+    double speed_mps, climb_mps, descent_mps; /* 0 for the vehicle's own */
     double hold_s;
     double turn_deg; /* of an arc, to the left */
-    double cut_m;    /* how far before its end the aircraft may turn onto the next leg */
+    double cut_m;    /* the acceptance radius at its end: how early the aircraft may turn onto the next leg */
+    double pause_s;  /* at its end, where the aircraft may not turn early */
     int item;        /* the number of the mission item that it stands for, if any */
     bool is_implied; /* its end is no item of its own, and does not count as a waypoint */
     size_t waypoint; /* the index of the one at its beginning */
@@ -41,6 +44,8 @@ struct path {
 struct route {
     struct vec3 start;
     struct legs legs;
+    bool has_own_corners; /* its legs' radii and pauses are those with which this autopilot flies it */
+    enum autopilot autopilot;
     size_t ground_samples;       /* that its legs took to follow the ground */
     double length_m, duration_s; /* set by route_time() */
     /* Set by route_verify(). */

@@ -75,7 +75,8 @@ struct violation {
     int index;            /* of the zone, radar or stop; otherwise -1 */
     bool is_at_zone;
     double from_m, to_m; /* the stretch of the leg that is in or too near that zone */
-    double cut_m;        /* if only a turn this far before the leg's beginning breaks the rule */
+    double
+        stray_m; /* if the leg keeps the rule, and only a turn that leaves it by up to this much does not */
 };
 
 struct violations {

@@ -1,26 +1,64 @@
 #include "models/route/timing.h"
 
-static double steady_s(const struct vehicle *vehicle, double speed_mps, double length_m, double rise_m)
-{
-    return greater(length_m / speed_mps,
-                   rise_m > 0 ? rise_m / vehicle->climb_rate_mps : -rise_m / vehicle->descent_rate_mps);
-}
+#include "models/route/corners.h"
+#include "models/route/motion.h"
 
 double leg_duration_s(const struct vehicle *vehicle, struct vec3 a, struct vec3 b)
 {
-    return steady_s(vehicle, vehicle->speed_mps, vec3_distance(a, b), b.z - a.z);
+    double rise_m = b.z - a.z;
+    return greater(vec2_distance(vec3_xy(a), vec3_xy(b)) / vehicle->speed_mps,
+                   rise_m > 0 ? rise_m / vehicle->climb_rate_mps : -rise_m / vehicle->descent_rate_mps);
 }
 
-void route_time(const struct vehicle *vehicle, struct route *route)
+void route_measure(struct route *route)
 {
-    route->length_m = route->duration_s = 0;
+    route->length_m = 0;
     for (size_t i = 0; i < route->legs.count; i++) {
+        route->legs.items[i].start_m = route->length_m;
+        route->length_m += leg_length_m(&route->legs.items[i]);
+    }
+}
+
+static void time_with_its_corners(const struct world *world, const struct mission *mission,
+                                  const struct watch *watch, struct route *route)
+{
+    struct flying flying = flying_of(world, mission, route);
+    struct motion motion = motion_at_rest(route->start);
+    route->duration_s = 0;
+    for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
         struct leg *leg = &route->legs.items[i];
-        double length_m = leg_length_m(leg), speed_mps = leg->speed_mps ? leg->speed_mps : vehicle->speed_mps;
-        leg->start_m = route->length_m;
         leg->start_s = route->duration_s;
-        leg->duration_s = leg->hold_s + steady_s(vehicle, speed_mps, length_m, leg->to.z - leg->from.z);
-        route->length_m += length_m;
+        leg->duration_s =
+            leg->kind == LEG_HOLD ? leg->hold_s : motion_fly(&flying, i, &motion, NULL) + leg->pause_s;
         route->duration_s += leg->duration_s;
+    }
+}
+
+static void keep_if_slower(const struct world *world, const struct mission *mission,
+                           const struct watch *watch, enum autopilot autopilot, struct route *route)
+{
+    struct route flown = route_copy(route);
+    route_choose_corners(world, mission, autopilot, watch, &flown);
+    time_with_its_corners(world, mission, watch, &flown);
+    for (size_t i = 0; flown.duration_s >= route->duration_s && i < route->legs.count; i++) {
+        route->legs.items[i].start_s = flown.legs.items[i].start_s;
+        route->legs.items[i].duration_s = flown.legs.items[i].duration_s;
+    }
+    route->duration_s = greater(route->duration_s, flown.duration_s);
+    route_clear(&flown);
+}
+
+void route_time(const struct world *world, const struct mission *mission, const struct watch *watch,
+                struct route *route)
+{
+    route_measure(route);
+    route->duration_s = 0;
+    if (route->has_own_corners) {
+        time_with_its_corners(world, mission, watch, route);
+    } else if (mission->vehicle.autopilot != AUTOPILOT_OTHER) {
+        keep_if_slower(world, mission, watch, mission->vehicle.autopilot, route);
+    } else {
+        keep_if_slower(world, mission, watch, AUTOPILOT_PX4, route);
+        keep_if_slower(world, mission, watch, AUTOPILOT_ARDUPILOT, route);
     }
 }

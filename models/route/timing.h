@@ -2,10 +2,16 @@
  */
 #pragma once
 
+#include "models/base/watch.h"
 #include "models/route/route.h"
 
-/* At the vehicle's speed, slowed where the climb or descent rate binds. No flight of the leg is quicker. */
+/* At the vehicle's speed over the ground, slowed where the climb or descent rate binds. It leaves out
+ * acceleration and corners, and so is the planners' lower bound. */
 double leg_duration_s(const struct vehicle *vehicle, struct vec3 a, struct vec3 b);
 
-/* Sets the route's length and duration, and when each leg begins. */
-void route_time(const struct vehicle *vehicle, struct route *route);
+/* Sets the route's length alone, and where each leg begins. */
+void route_measure(struct route *route);
+/* Also sets its duration and each leg's times, as the autopilot flies it. A route that has no corners of its
+ * own is timed with those that an export would give it; with no autopilot named, on the slower one. */
+void route_time(const struct world *world, const struct mission *mission, const struct watch *watch,
+                struct route *route);

@@ -1,8 +1,10 @@
 #include "models/route/verify.h"
 
 #include "models/base/memory.h"
+#include "models/route/motion.h"
 #include "models/route/rule_check.h"
 #include "models/route/timing.h"
+#include "models/route/turn.h"
 
 static struct leg_check check_of(const struct verifier *verifier, const struct legs *legs,
                                  struct violations *found)
@@ -87,38 +89,69 @@ static bool measure_exposure(const struct world *world, const struct mission *mi
     return measured;
 }
 
+/* Beside a leg that is wrong already, a turn has nothing to add. */
+static bool verify_turns(const struct verifier *verifier, const struct route *route, const bool *is_broken,
+                         const struct watch *watch, struct violations *found)
+{
+    struct flying flying = flying_of(verifier->world, verifier->mission, route);
+    struct motion motion = motion_at_rest(route->start);
+    struct path track = {0};
+    bool holds = true;
+    for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
+        const struct leg *leg = &route->legs.items[i],
+                         *before = moving_leg(&route->legs, (ptrdiff_t)i - 1, -1);
+        if (leg->kind == LEG_HOLD)
+            continue;
+        track.count = 0;
+        motion_fly(&flying, i, &motion, &track);
+        if (!before || is_broken[i] || is_broken[before - route->legs.items])
+            continue;
+        size_t corner = (size_t)(before - route->legs.items);
+        holds &= (!may_cut_anywhere(&flying, corner) ||
+                  corner_verify(verifier, &route->legs, corner, before->cut_m, found)) &&
+                 (flying.traits.turning == TURNS_AS_STATED ||
+                  track_verify(verifier, &route->legs, i, &track, flying.traits.residual_m, found));
+    }
+    free(track.items);
+    return holds;
+}
+
+bool route_holds(const struct verifier *verifier, struct route *route, const struct watch *watch,
+                 struct violations *found)
+{
+    const struct world *world = verifier->world;
+    route_time(world, verifier->mission, watch, route);
+    struct leg_check check = check_of(verifier, &route->legs, found);
+    struct height_sums sums = {.least_m = INFINITY, .most_m = NAN};
+    bool valid = true, *is_broken = NEW(bool, route->legs.count);
+    for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
+        check.is_broken = false;
+        verify_leg(&check, i, (struct tolerance){0});
+        valid &= !(is_broken[i] = check.is_broken);
+        if (world->terrain && check.leg->kind != LEG_HOLD)
+            add_heights(&sums, &check);
+    }
+    if (route->has_own_corners)
+        valid &= verify_turns(verifier, route, is_broken, watch, found);
+    free(is_broken);
+    free(check.zones.items);
+    route->mean_agl_m = sums.length_m > 0 ? sums.area_m2 / sums.length_m : sums.most_m;
+    route->min_clearance_m = isfinite(sums.least_m) ? sums.least_m : sums.most_m;
+    return valid && !watch_cancelled(watch);
+}
+
 bool route_verify(const struct world *world, const struct mission *mission, struct route *route,
                   const struct watch *watch, struct violations *found, struct fault *fault)
 {
     route->valid = false;
     route->exposure = 0;
-    route_time(&mission->vehicle, route);
+    route_measure(route);
     if (route_waypoint_count(route) < 2 || !isfinite(route->length_m))
         return fault_set(fault, FAULT_INVALID_REQUEST,
                          "A route needs at least two waypoints, all of them finite.");
     struct verifier verifier = verifier_of(world, mission, ALL_RULES);
-    struct leg_check check = check_of(&verifier, &route->legs, found);
-    struct height_sums sums = {.least_m = INFINITY, .most_m = NAN};
-    bool valid = true;
-    size_t sound = SIZE_MAX; /* the last leg that moved, unless it broke a rule */
-    for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
-        check.is_broken = false;
-        verify_leg(&check, i, (struct tolerance){0});
-        valid &= !check.is_broken;
-        if (check.leg->kind == LEG_HOLD)
-            continue;
-        if (world->terrain)
-            add_heights(&sums, &check);
-        /* Beside a leg that is wrong already, a corner has nothing to add. */
-        if (sound != SIZE_MAX && !check.is_broken && route->legs.items[sound].cut_m > 0)
-            valid &= corner_verify(&verifier, &route->legs, sound, route->legs.items[sound].cut_m, found);
-        sound = check.is_broken ? SIZE_MAX : i;
-    }
-    free(check.zones.items);
+    route->valid = route_holds(&verifier, route, watch, found);
     if (watch_cancelled(watch))
         return watch_check(watch, fault);
-    route->valid = valid;
-    route->mean_agl_m = sums.length_m > 0 ? sums.area_m2 / sums.length_m : sums.most_m;
-    route->min_clearance_m = isfinite(sums.least_m) ? sums.least_m : sums.most_m;
     return !mission->radar_count || measure_exposure(world, mission, route, watch, fault);
 }

@@ -4,11 +4,6 @@
 #include "models/base/watch.h"
 #include "models/route/rules.h"
 
-/* How far the aircraft may be beside a leg, and above or below it. */
-struct tolerance {
-    double sideways_m, vertical_m;
-};
-
 struct verifier {
     const struct world *world;
     const struct mission *mission;
@@ -26,16 +21,16 @@ static inline struct verifier verifier_of(const struct world *world, const struc
 bool legs_verify(const struct verifier *verifier, const struct legs *legs, struct violations *found);
 bool leg_verify(const struct verifier *verifier, enum leg_kind kind, struct vec3 from, struct vec3 to,
                 struct violations *found);
-/* For a turn anywhere within cut_m of the end of that leg. It reports the worst of each rule. */
-bool corner_verify(const struct verifier *verifier, const struct legs *legs, size_t leg, double cut_m,
-                   struct violations *found);
 /* The first rule that the legs break, if any. */
 bool legs_break(const struct verifier *verifier, const struct legs *legs, struct violation *first);
 /* Which of max_length and max_duration a flight of this size breaks. */
 rule_set totals_broken(const struct mission *mission, double length_m, double duration_s);
 
-/* Times the route, holds it and its corners to every rule, and sets route->valid and its measures. found may
- * be NULL. Fails only if the judging itself was cancelled or could not be prepared; a deadline does not stop
- * it. */
+/* Times the route, sets its heights, and holds it to the verifier's rules, with the turns of any corners that
+ * it has of its own. */
+bool route_holds(const struct verifier *verifier, struct route *route, const struct watch *watch,
+                 struct violations *found);
+/* The same for every rule; it sets route->valid and the exposure too. found may be NULL. Fails only if the
+ * judging itself was cancelled or could not be prepared; a deadline does not stop it. */
 bool route_verify(const struct world *world, const struct mission *mission, struct route *route,
                   const struct watch *watch, struct violations *found, struct fault *fault);

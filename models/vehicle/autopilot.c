@@ -1,16 +1,76 @@
 #include "models/vehicle/autopilot.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "models/base/memory.h"
 
+/* What Sortie has no simulator for is timed like ArduCopter. */
+#define UNFITTED_MOTION                                                                                      \
+    .climb_mps = 3, .descent_mps = 1.5, .take_off_mps = INFINITY, .landing_mps = 0.5, .slow_height_m = 10,   \
+    .acceleration_mps2 = 2.5, .vertical_acceleration_mps2 = 1, .jerk_mps3 = 1, .slowness = 1
+
 static const struct autopilot_traits autopilots[] = {
-    [AUTOPILOT_OTHER] = {"other", "The autopilot", 0, SIZE_MAX, SIZE_MAX, 0, 0},
-    [AUTOPILOT_PX4] = {"px4", "PX4", 12, 500, 64, 2, 30, 0.4},
-    [AUTOPILOT_ARDUPILOT] = {"ardupilot", "ArduPilot", 3, 650, 84, 2, 15, 0.2},
-    [AUTOPILOT_DJI] = {"dji", "DJI", -2, 65535, 0, 0, 20, 0.4},
+    [AUTOPILOT_OTHER] = {"other", "The autopilot", .max_items = SIZE_MAX, .max_fence_items = SIZE_MAX,
+                         UNFITTED_MOTION},
+    [AUTOPILOT_PX4] = {"px4",
+                       "PX4",
+                       .code = 12,
+                       .max_items = 500,
+                       .max_fence_items = 64,
+                       .acceptance_radius_m = 2,
+                       .height_acceptance_m = 0.8,
+                       .return_height_m = 30,
+                       .most_speed_mps = 12,
+                       .climb_mps = 3,
+                       .descent_mps = 1.5,
+                       .least_take_off_m = 1,
+                       .take_off_mps = 1.5,
+                       .landing_mps = 0.7,
+                       .slow_height_m = 7,
+                       .turning = TURNS_BY_PURSUIT,
+                       .acceleration_mps2 = 3,
+                       .vertical_acceleration_mps2 = 1,
+                       .jerk_mps3 = 4,
+                       .slowness = 1.04,
+                       .residual_m = 0.2,
+                       .error = {0.8, 0.4},
+                       .error_s = 0.05,
+                       .indoor_tolerance_m = 0.8},
+    [AUTOPILOT_ARDUPILOT] = {"ardupilot",
+                             "ArduPilot",
+                             .code = 3,
+                             .max_items = 650,
+                             .max_fence_items = 84,
+                             .acceptance_radius_m = 2,
+                             .return_height_m = 15,
+                             .most_speed_mps = INFINITY,
+                             .climb_mps = 2.5,
+                             .descent_mps = 1.5,
+                             .sets_rates_by_item = true,
+                             .least_take_off_m = 1,
+                             .take_off_mps = INFINITY,
+                             .landing_mps = 0.5,
+                             .slow_height_m = 10,
+                             .turning = TURNS_BY_BLENDING,
+                             .acceleration_mps2 = 2.5,
+                             .vertical_acceleration_mps2 = 1,
+                             .jerk_mps3 = 1,
+                             .slowness = 1.02,
+                             .residual_m = 0.02,
+                             .error = {0.12, 0.1},
+                             .error_s = 0.03,
+                             .indoor_tolerance_m = 0.2},
+    [AUTOPILOT_DJI] = {"dji", "DJI", .code = -2, .max_items = 65535, .return_height_m = 20,
+                       .error = {0.8, 0.4}, .indoor_tolerance_m = 0.8, UNFITTED_MOTION},
 };
+
+struct tolerance autopilot_error(const struct autopilot_traits *traits, double speed_mps)
+{
+    double more_m = traits->error_s * speed_mps;
+    return (struct tolerance){traits->error.sideways_m + more_m, traits->error.vertical_m + more_m};
+}
 
 const struct autopilot_traits *autopilot_traits(enum autopilot autopilot)
 {

@@ -16,7 +16,8 @@ static void add_legs(struct guidance *guidance, const struct path *waypoints, co
         double length_m = vec3_distance(from, to);
         if (length_m < 1e-6)
             continue;
-        double speed_mps = lesser(length_m / leg_duration_s(vehicle, from, to), top_speed);
+        double speed_mps =
+            lesser(length_m / leg_duration_s(vehicle, from, to), lesser(vehicle->speed_mps, top_speed));
         guidance->legs[guidance->leg_count++] = (struct guided_leg){from, to, length_m, 0, speed_mps, 0};
         from = to;
     }

@@ -159,7 +159,9 @@ static bool try_route(struct work *work, double height_factor, struct shortfall 
     struct route whole = route_of_mission(scene->world, mission, &work->path);
     struct verifier verifier = verifier_of(scene->world, mission, RULES_OF_SHAPE | RULES_OF_TOTALS);
     struct violations found = {0};
-    route_time(&mission->vehicle, &whole);
+    route_measure(&whole);
+    if (isfinite(mission->limits.max_duration_s))
+        route_time(scene->world, mission, scene->watch, &whole);
     if (!(work->keeps_limits = legs_verify(&verifier, &whole.legs, &found)))
         shortfall_note(shortfall, scene, &whole, &found);
     free(found.items);

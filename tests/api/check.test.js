@@ -23,11 +23,12 @@ const check = async (request) => {
 const rules = async (request) => (await check(request)).violations.map(({ rule, leg }) => `${rule} ${leg}`);
 const near = (value, expected) => assert.ok(Math.abs(value - expected) < 1e-3, `${value} is not ${expected}`);
 
-test("a valid route gets its measures, with the climb rate in its duration", async () => {
+test("a valid route gets its measures, with the autopilot's duration", async () => {
   const { routes } = await check({ waypoints: [at(100, 100, 0), at(100, 100), at(900, 100)] });
   assert.deepEqual([routes[0].valid, routes[0].takes_off, routes[0].lands], [true, true, false]);
   near(routes[0].length, 860);
-  near(routes[0].duration, 60 / 3 + 800 / 10);
+  assert.ok(routes[0].duration > 60 / 3 + 800 / 10 + 10 && routes[0].duration < 120);
+  near(routes[0].waypoints.at(-1).t, routes[0].duration);
   near(routes[0].min_clearance, 60);
 });
 

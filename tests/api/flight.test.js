@@ -90,7 +90,7 @@ test("a 40 km terrain route is flown, and its track is thinned", async () => {
   const route = mission.result.routes[mission.result.recommended];
   const { result } = await succeed({ kind: "flight", route: route.id });
   assert.equal(result.outcome, "arrived");
-  assert.ok(result.duration >= route.duration && result.duration < 1.05 * route.duration);
+  assert.ok(result.duration >= 4000 && result.duration < 1.01 * route.duration);
   assert.ok(result.track.length >= 5000 && result.track.length <= 10000);
   assert.equal(result.track.at(-1).t, result.duration);
 });

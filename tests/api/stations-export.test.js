@@ -327,14 +327,16 @@ test("a corner is cut only as far as is clear", async () => {
       limits: { margin: 2 },
       waypoints: [at(0, 0, 50), at(100, 0, 50), at(100, 100, 50)],
     });
-    return itemsOf(await exported(route, "plan", { autopilot }))[2].params.slice(0, 2);
+    const file = await exported(route, "plan", { autopilot });
+    await routeOf({ map: flat, zones, limits: { margin: 2 }, file: file.file });
+    return itemsOf(file).at(-2).params.slice(0, 2);
   };
   const mast = (gap) => [{ center: offset(zurich, 100 - gap, gap), radius: 0.1 }];
-  assert.deepEqual(await cornerWith([], "px4"), [0, 10]);
-  assert.deepEqual(await cornerWith(mast(5), "px4"), [0, 5]);
-  assert.deepEqual(await cornerWith(mast(2.2), "px4"), [0, 1]);
+  assert.deepEqual(await cornerWith([], "px4"), [0, 5]);
+  assert.deepEqual(await cornerWith(mast(3.9), "px4"), [0, 2.76]);
+  assert.deepEqual(await cornerWith(mast(2.2), "px4"), [4, 2.76]);
   assert.deepEqual(await cornerWith(mast(5), "ardupilot"), [0, 2]);
-  assert.deepEqual(await cornerWith(mast(2.2), "ardupilot"), [1, 0.3]);
+  assert.deepEqual(await cornerWith(mast(2.2), "ardupilot"), [1, 0]);
 });
 
 test("zones become the fence, but for those that the route passes over or within", async () => {

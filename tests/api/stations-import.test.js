@@ -88,12 +88,12 @@ test("a corner that is cut is not reported clear", async () => {
   };
   const result = await judge(5, [0, 10]);
   assert.deepEqual([result.valid, result.routes[0].valid], [false, false]);
-  assert.match(result.file.notes.join(), /turn 10 m before item 2.*zone 1/);
+  assert.match(result.file.notes.join(), /onto the leg to item 3 leaves the legs by up to 10 m.*zone 1/);
   assert.equal((await judge(2.5, [0, 10])).valid, false, "a mast inside the triangle");
   assert.equal((await judge(5, [0, 0])).valid, true, "PX4's own 2 m");
   assert.equal((await judge(5, [0, 0], { acceptance_radius: 10 })).valid, false);
   assert.equal((await judge(5, [0, 2])).valid, true);
-  assert.equal((await judge(5, [1, 10])).valid, true, "a stop");
+  assert.equal((await judge(5, [6, 10])).valid, true, "a stop");
   const vtol = planFile([takeOff, [3, 16, at(100, 0), 50], [3, 16, at(100, 100), 50]]);
   vtol.text = vtol.text.replace('"firmwareType"', '"vehicleType":20,"firmwareType"');
   assert.equal((await judge(25, [])).valid, true);
@@ -210,8 +210,8 @@ test("jumps, circles and stops on the way are flown", async () => {
 
 test("waiting counts in the duration, and repeats are never within a limit unseen", async () => {
   const waiting = [takeOff, [3, 19, at(100, 0), 50, 600], [3, 16, at(200, 0), 50, 30], [3, 16, at(300, 0), 50]];
-  const duration = 50 / 3 + 30 + 630;
-  assertNear((await checkRows(waiting, { limits: { max_duration: 700 } })).routes[0].duration, duration, 0.01);
+  const { duration } = (await checkRows(waiting, { limits: { max_duration: 710 } })).routes[0];
+  assertNear(duration, 50 / 2.5 + 2 + 3 * (10 + 6.5) + 630, 2); // Each leg is flown from rest to rest.
   for (const max_duration of [300, 650]) {
     const { violations } = await checkRows(waiting, { limits: { max_duration } });
     assert.equal(violations[0]?.rule, "max_duration");
@@ -315,7 +315,8 @@ test("a landing on the way gets one verdict as a file, as waypoints and in a fli
 test("a speed that is set on the way does not become the whole mission's", async () => {
   const to = (east) => [3, 16, at(east, 0), 50];
   const { routes } = await checkRows([takeOff, to(300), to(600), [2, 178, null, 0, 1, 20], to(700)]);
-  assertNear(routes[0].duration, 50 / 3 + 600 / 10 + 100 / 20, 0.01);
+  assert.deepEqual(routes[0].waypoints.map(({ speed }) => speed), [undefined, undefined, undefined, 20, undefined]);
+  assertNear(routes[0].waypoints[3].t, 50 / 2.5 + 2 + 600 / 10 + 6, 3);
   const again = await routeOf({ map, file: (await exported(routes[0], "plan")).file });
   assert.deepEqual(again.waypoints.map(({ speed }) => speed), routes[0].waypoints.map(({ speed }) => speed));
   assert.match((await exported(routes[0], "kml", { max_items: 9 })).notes, /changes of speed are not in.*max_items does not apply/);

@@ -102,14 +102,14 @@ describe("uploads", { concurrency: true }, () => {
   for (const name of ["lossyPx4", "lossyArdupilot"])
     test(`${name} takes 500 items with a fifth of all packets lost, repeated and reordered`, async () => {
       const vehicle = await prepare(name);
-      const count = name === "lossyPx4" ? 499 : 498;
+      const count = name === "lossyPx4" ? 499 : 497;
       const air = Array.from({ length: count }, (_, i) => at(i % 2 ? 200 : 0, i, 50 + (i % 7)));
       const long = await stations.routeOf({ map, waypoints: air, limits: { max_waypoints: null } });
       Object.assign(vehicle, { trouble: 0.2, retryMs: 20 });
       const result = succeeded(await upload(name, { route: long.id }));
       assert.deepEqual([result.items, result.verified, vehicle.mission.length], [500, true, 500]);
       assert.ok(result.resent > 100);
-      const places = vehicle.mission.slice(500 - count - 1).filter((item) => item.command !== 178);
+      const places = vehicle.mission.slice(500 - count - (name === "lossyPx4" ? 1 : 2)).filter((item) => item.command !== 178);
       assert.deepEqual(
         places.map(({ x, y }) => [x, y]),
         air.map(({ lat, lon }) => [Math.round(lat * 1e7), Math.round(lon * 1e7)]),

@@ -41,7 +41,7 @@ function featuresFor(base) {
     slopes: { vehicle: { max_climb: 12, max_descent: 12 } },
     min_leg: { vehicle: { min_leg: 6 * scale } },
     max_length: { limits: { max_length: 50 * scale } },
-    max_duration: { limits: { max_duration: onTerrain ? 250 : 50 } },
+    max_duration: { limits: { max_duration: onTerrain ? 250 : 65 } },
     max_waypoints: { limits: { max_waypoints: 5 } },
     via: { via: [{ ...base.start, ...place(8, 24) }] },
     return: { return: true },

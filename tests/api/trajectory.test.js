@@ -30,7 +30,6 @@ test("a route of 200 km is thinned, and any part of it comes at the full rate", 
   const route = await routeOf({
     kind: "check",
     map: { kind: "terrain", resolution: 100_000, origin: [0, 0], heights: flat },
-    limits: { max_duration: 20_001 },
     waypoints: [
       { x: 1000, y: 1000, agl: 30 },
       { x: 101_000, y: 1000, agl: 30 },
@@ -39,7 +38,7 @@ test("a route of 200 km is thinned, and any part of it comes at the full rate", 
   });
   const { body } = await trajectoryOf(route);
   assert.ok(body.samples.length > 5000 && body.samples.length <= 10_000 && body.rate < 1);
-  assert.deepEqual([body.stops, body.exceeds], [[], ["max_duration"]]);
+  assert.deepEqual([body.stops, body.exceeds], [[], []]);
   const part = (await trajectoryOf(route, "from=5000&to=5010")).body;
   assert.deepEqual([part.rate, part.samples.length, part.samples[0].t], [10, 101, 5000]);
 });

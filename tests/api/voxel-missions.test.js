@@ -269,9 +269,9 @@ test("limits on the whole route are met or named", async () => {
 
 test("a longer way is taken when the shortest climbs too slowly for max_duration", async () => {
   const map = voxels([21, 40, 20], { boxes: [[10, 0, 0, 10, 30, 10]] });
-  const request = { map, ...across, vehicle: { speed: 10, climb_rate: 0.5, descent_rate: 0.5 } };
-  assert.ok((await fly(request)).duration > 25);
-  assert.ok((await fly({ ...request, limits: { max_duration: 8 } })).length > 50);
+  const request = { map, ...across, vehicle: { speed: 10, climb_rate: 0.2, descent_rate: 0.2 } };
+  assert.ok((await fly(request)).duration > 60);
+  assert.ok((await fly({ ...request, limits: { max_duration: 35 } })).length > 50);
 });
 
 test("only the floor may be approached during a take-off", async () => {

@@ -138,7 +138,7 @@ TEST(an_arc_is_judged_where_it_bows_and_is_as_long_as_its_circle)
     mission.limits.margin_m = 0;
     struct route circle = {{800, 500, 60}};
     route_add_arc(&circle, (struct vec2){500, 500}, (struct leg){.to = circle.start, .turn_deg = 360});
-    route_time(&mission.vehicle, &circle);
+    route_measure(&circle);
     assert_near(circle.length_m, 600 * M_PI, 1e-6);
     assert_int_equal(broken_by(world, &mission, route_copy(&circle)), 0);
     mission_add_circle(

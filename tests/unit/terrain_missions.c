@@ -103,7 +103,7 @@ TEST(open_ground_below_sea_level_takes_one_leg)
     const struct route *route = plan(&scene);
     assert_int_equal(route_waypoint_count(route), 2);
     assert_near(route->length_m, 800, 1e-9);
-    assert_near(route->duration_s, 80, 1e-9);
+    assert_between(route->duration_s, 85, 95);
     assert_near(route->mean_agl_m, 60, 1e-9);
     assert_between(scene.result.routes.items[scene.result.routes.count - 1].mean_agl_m, 30, 33);
     scene_close(&scene);

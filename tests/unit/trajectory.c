@@ -1,5 +1,6 @@
 #include "models/route/trajectory/trajectory.h"
 #include "models/base/memory.h"
+#include "models/route/timing.h"
 #include "models/route/trajectory/snap.h"
 #include "models/world/terrain/mountains.h"
 #include "models/world/voxels/generate.h"
@@ -126,7 +127,9 @@ static void fly(const struct world *world, const struct mission *mission, const 
         tally->stops += i > 0 && i < last && trajectory.passages[i].at_rest;
     }
     tally->corners += (int)last - 1;
-    tally->route_s += route->duration_s;
+    for (const struct leg *leg = route->legs.items; leg < route->legs.items + last; leg++)
+        tally->route_s += greater(leg_duration_s(&mission->vehicle, leg->from, leg->to),
+                                  leg_length_m(leg) / mission->vehicle.speed_mps);
     tally->flown_s += trajectory.duration_s;
     trajectory_clear(&trajectory);
 }

@@ -61,7 +61,7 @@ static double time_between_s(const struct explore_plan *plan, struct vec3 a, str
 {
     struct vehicle vehicle = plan->vehicle;
     vehicle.speed_mps = limits_of(plan).speed_mps;
-    return leg_duration_s(&vehicle, a, b);
+    return greater(leg_duration_s(&vehicle, a, b), vec3_distance(a, b) / vehicle.speed_mps);
 }
 
 bool explore_plan_check(const struct explore_plan *plan, struct fault *fault)

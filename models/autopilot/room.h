@@ -1,0 +1,11 @@
+/* Whether a route leaves an autopilot room for its usual errors. One that was planned with a tolerance does.
+ */
+#pragma once
+
+#include "models/base/notes.h"
+#include "models/route/verify.h"
+
+/* Refuses a route on which the aircraft could touch the ground, an obstacle or a zone. Where it could only
+ * pass a limit, a note says by how much. */
+bool route_has_room(const struct world *world, const struct mission *mission, const struct route *route,
+                    struct bytes *notes, struct fault *fault);

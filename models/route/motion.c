@@ -1,0 +1,100 @@
+#include "models/route/motion.h"
+
+struct flying flying_of(const struct world *world, const struct mission *mission, const struct route *route)
+{
+    double home_z = ground_below(world, route->start);
+    struct flying flying = {vehicle_traits(&mission->vehicle, route->autopilot), mission->vehicle,
+                            &route->legs, isnan(home_z) ? route->start.z : home_z};
+    if (isinf(flying.vehicle.climb_rate_mps))
+        flying.vehicle.climb_rate_mps = flying.traits.climb_mps;
+    if (isinf(flying.vehicle.descent_rate_mps))
+        flying.vehicle.descent_rate_mps = flying.traits.descent_mps;
+    return flying;
+}
+
+double leg_wait_s(const struct legs *legs, size_t leg)
+{
+    double wait_s = legs->items[leg].pause_s;
+    while (++leg < legs->count && legs->items[leg].kind == LEG_HOLD)
+        wait_s += legs->items[leg].hold_s;
+    return wait_s;
+}
+
+bool may_cut_anywhere(const struct flying *flying, size_t index)
+{
+    const struct leg *leg = &flying->legs->items[index],
+                     *next = moving_leg(flying->legs, (ptrdiff_t)index + 1, 1);
+    if (!next || leg->cut_m == 0)
+        return false;
+    return flying->traits.turning == TURNS_AS_STATED ||
+           (leg_wait_s(flying->legs, index) == 0 &&
+            (flying->traits.turning == TURNS_BY_PURSUIT || leg->kind != LEG_LINE || next->kind != LEG_LINE));
+}
+
+static double rate_mps(const struct vehicle *vehicle, const struct leg *leg, double rise)
+{
+    double own_mps = rise > 0 ? leg->climb_mps : leg->descent_mps;
+    return own_mps ? own_mps : rise > 0 ? vehicle->climb_rate_mps : vehicle->descent_rate_mps;
+}
+
+double leg_cruise_mps(const struct vehicle *vehicle, const struct leg *leg, struct vec3 direction)
+{
+    double speed_mps = leg->speed_mps ? leg->speed_mps : vehicle->speed_mps;
+    return 1 / greater(greater(vec2_length(vec3_xy(direction)) / speed_mps,
+                               fabs(direction.z) / rate_mps(vehicle, leg, direction.z)),
+                       1 / MOST_SPEED_MPS);
+}
+
+double ramp_s(double change_mps, double acceleration_mps2, double jerk_mps3)
+{
+    return change_mps * jerk_mps3 >= acceleration_mps2 * acceleration_mps2
+               ? change_mps / acceleration_mps2 + acceleration_mps2 / jerk_mps3
+               : 2 * sqrt(change_mps / jerk_mps3);
+}
+
+/* Parameters alone give the speed of both, which is lower near the height of home. */
+static double take_off_or_landing_s(const struct flying *flying, const struct leg *leg)
+{
+    const struct autopilot_traits *traits = &flying->traits;
+    bool rises = leg->kind == LEG_TAKE_OFF;
+    double low_z = lesser(leg->from.z, leg->to.z), height_m = fabs(leg->to.z - leg->from.z);
+    double fast_mps = rises ? traits->climb_mps : traits->descent_mps;
+    double slow_mps = lesser(fast_mps, rises ? traits->take_off_mps : traits->landing_mps);
+    double slow_m = clamp(flying->home_z + traits->slow_height_m - low_z, 0, height_m);
+    double peak_mps =
+        lesser(slow_m < height_m ? fast_mps : slow_mps, sqrt(height_m * traits->vertical_acceleration_mps2));
+    return slow_m / slow_mps + (height_m - slow_m) / fast_mps +
+           ramp_s(peak_mps, traits->vertical_acceleration_mps2, traits->jerk_mps3) / 2;
+}
+
+/* Curves are flown at their cruising speed, with one start and one stop for all their pieces. */
+static double curve_s(const struct flying *flying, const struct leg *leg)
+{
+    double chord_m = vec3_distance(leg->from, leg->to);
+    if (chord_m == 0)
+        return 0;
+    double cruise_mps =
+        leg_cruise_mps(&flying->vehicle, leg, vec3_scale(vec3_sub(leg->to, leg->from), 1 / chord_m));
+    double stop_s = ramp_s(cruise_mps, flying->traits.acceleration_mps2, flying->traits.jerk_mps3);
+    return leg_length_m(leg) / cruise_mps + (leg->is_implied ? 0 : leg->cut_m > 0 ? stop_s / 2 : stop_s);
+}
+
+double motion_fly(const struct flying *flying, size_t index, struct motion *motion, struct path *track)
+{
+    const struct autopilot_traits *traits = &flying->traits;
+    const struct leg *leg = &flying->legs->items[index],
+                     *next = moving_leg(flying->legs, (ptrdiff_t)index + 1, 1);
+    if (next && (next->kind != LEG_LINE || leg_wait_s(flying->legs, index) > 0))
+        next = NULL;
+    if (leg->kind == LEG_LINE)
+        return traits->slowness * (traits->turning == TURNS_BY_PURSUIT ? motion_pursue : motion_blend)(
+                                      flying, index, leg->cut_m > 0 ? next : NULL, motion, track);
+    *motion = motion_at_rest(leg->to);
+    if (leg->kind == LEG_TAKE_OFF && next && traits->height_acceptance_m > 0) {
+        double left_m = lesser(traits->height_acceptance_m, leg->to.z - leg->from.z);
+        *motion =
+            (struct motion){{leg->to.x, leg->to.y, leg->to.z - left_m}, {0, 0, left_m}, .is_moving = true};
+    }
+    return traits->slowness *
+           (leg_touches_ground(leg) ? take_off_or_landing_s(flying, leg) : curve_s(flying, leg));
+}
