@@ -46,7 +46,7 @@ struct fault {
     enum fault_code code;
     char detail[640];  /* the cause and what to do about it, in whole sentences */
     char pointer[128]; /* the request's field as a JSON Pointer, or empty */
-    char cause[64];    /* "obstacle", "radius", "unknown_space", "zone", or limits' names between commas */
+    char cause[128];   /* "obstacle", "radius", "unknown_space", "zone", or limits' names between commas */
     bool has_position, has_nearest_free, has_passing_radius, has_passing_tolerance;
     struct vec3 position, nearest_free;
     double passing_radius_m, passing_tolerance_m;

@@ -38,14 +38,14 @@ struct nodes {
 };
 
 /* How much of the vehicle's tolerance is kept from what is below, above and beside it. */
-struct room {
+struct kept_room {
     double below_m, above_m, beside_m;
 };
 
 /* A given point that has less room than the tolerance. Near it, a route needs no more than it has. */
 struct tight_stop {
     struct vec2 place;
-    struct room room;
+    struct kept_room room;
 };
 
 struct airspace {
@@ -78,9 +78,9 @@ void airspace_clear(struct airspace *airspace);
 /* Sets the anchors, or says which stop is blocked and where the nearest free point is. */
 bool airspace_place_stops(struct airspace *airspace, const struct watch *watch, struct fault *fault);
 
-static inline struct room even_room(double room_m)
+static inline struct kept_room even_room(double room_m)
 {
-    return (struct room){room_m, room_m, room_m};
+    return (struct kept_room){room_m, room_m, room_m};
 }
 
 static inline struct node free_node(const struct airspace *airspace, struct vec2 place, double z)

@@ -44,7 +44,7 @@ struct opening {
     const struct airspace *airspace;
     const struct node *a, *b;
     struct vec2 from, to;
-    struct room room;
+    struct kept_room room;
     double rounding_m, finest_m; /* the room for rounding, sideways */
     bool is_exempt, is_blocked;
     size_t *work;
@@ -312,7 +312,7 @@ void corridor_begin(struct corridor *corridor, const struct airspace *airspace, 
     corridor->had_choice = false;
 }
 
-bool corridor_open_with(struct corridor *corridor, const struct airspace *airspace, struct room room,
+bool corridor_open_with(struct corridor *corridor, const struct airspace *airspace, struct kept_room room,
                         const struct node *a, const struct node *b, size_t *work)
 {
     const struct mission *mission = airspace->mission;

@@ -41,7 +41,7 @@ static inline struct range node_range(const struct node *node)
 bool corridor_open(struct corridor *corridor, const struct airspace *airspace, const struct node *a,
                    const struct node *b, size_t *work);
 /* The same with one room all along, whatever stops are near. */
-bool corridor_open_with(struct corridor *corridor, const struct airspace *airspace, struct room room,
+bool corridor_open_with(struct corridor *corridor, const struct airspace *airspace, struct kept_room room,
                         const struct node *a, const struct node *b, size_t *work);
 /* The first step of opening, which needs no map: the leg's run, and how far it may rise and drop. */
 void corridor_begin(struct corridor *corridor, const struct airspace *airspace, const struct node *a,

@@ -12,7 +12,7 @@ enum { CORNER_SAMPLES = 16 };
 
 struct leg_piece {
     double from, to;
-    struct room room;
+    struct kept_room room;
 };
 
 /* It ends where the leg next enters or leaves the circle round a tight stop. */
@@ -32,9 +32,9 @@ static struct leg_piece piece_from(const struct airspace *airspace, struct vec2 
         bool is_inside = near.from <= from + LEAST_PIECE;
         piece.to = lesser(piece.to, is_inside ? near.to : near.from);
         if (is_inside)
-            piece.room = (struct room){lesser(piece.room.below_m, stop->room.below_m),
-                                       lesser(piece.room.above_m, stop->room.above_m),
-                                       lesser(piece.room.beside_m, stop->room.beside_m)};
+            piece.room = (struct kept_room){lesser(piece.room.below_m, stop->room.below_m),
+                                            lesser(piece.room.above_m, stop->room.above_m),
+                                            lesser(piece.room.beside_m, stop->room.beside_m)};
     }
     piece.to = piece.to > 1 - LEAST_PIECE ? 1 : piece.to;
     return piece;

@@ -7,6 +7,7 @@
 
 #include "models/base/bytes.h"
 #include "models/base/memory.h"
+#include "models/world/terrain/pyramid.h"
 
 enum {
     FIRST_DEPTH = 2,
@@ -55,10 +56,10 @@ static struct trace trace_backward(const struct airspace *airspace, struct trace
 
 /* TRACE_EXHAUSTED if some grid was searched to its end, from one side or the other. */
 static struct trace search_hard(const struct airspace *airspace, const struct guide_choice *guidance,
-                                size_t most_legs, const struct watch *watch)
+                                bool stretches_legs, size_t most_legs, const struct watch *watch)
 {
     struct trace verdict = {TRACE_GAVE_UP, .furthest = airspace->anchors.items[0].at};
-    struct trace_effort effort = {FIRST_DEPTH, FIRST_LEGS};
+    struct trace_effort effort = {FIRST_DEPTH, FIRST_LEGS, stretches_legs};
     while (effort.depth <= LAST_DEPTH &&
            effort.legs <= (verdict.outcome == TRACE_EXHAUSTED ? LEGS_AFTER_PROOF : most_legs)) {
         struct trace trace = trace_route(airspace, guidance, effort, watch);
@@ -76,7 +77,7 @@ static struct trace search_hard(const struct airspace *airspace, const struct gu
         if (trace.outcome == TRACE_EXHAUSTED) {
             verdict.outcome = TRACE_EXHAUSTED;
             verdict.finest_m = trace.finest_m;
-            effort = (struct trace_effort){effort.depth + 2, LEGS_AFTER_PROOF};
+            effort = (struct trace_effort){effort.depth + 2, LEGS_AFTER_PROOF, stretches_legs};
         } else {
             effort.legs *= 4;
         }
@@ -185,6 +186,22 @@ static unsigned slope_limit_ahead(const struct airspace *airspace, const struct 
     return slope > airspace->climb ? 1U << MAX_CLIMB : -slope > airspace->descent ? 1U << MAX_DESCENT : 0;
 }
 
+/* Whether a void lies in the way that ends there, and the place on that way. */
+static bool void_ahead(const struct airspace *airspace, const struct trace *verdict, struct vec2 *place)
+{
+    double reach_m = airspace->mission->limits.margin_m + airspace->tolerance_m + ROOM_M;
+    struct vec2 here = vec3_xy(verdict->furthest);
+    double left_m = greater(vec2_distance(here, verdict->toward), ROOM_M);
+    struct vec2 ahead =
+        vec2_lerp(here, verdict->toward, lesser((reach_m + 3 * airspace->cell_m) / left_m, 1));
+    double over_all_z = airspace->world->high.z + 1;
+    struct side_hit hit =
+        terrain_side_hit(airspace->world->terrain, (struct vec3){here.x, here.y, over_all_z},
+                         (struct vec3){ahead.x, ahead.y, over_all_z}, reach_m);
+    *place = vec2_lerp(here, ahead, hit.at);
+    return hit.found;
+}
+
 static void list_limits(unsigned limits, const char *separator, const char *last_separator, struct bytes *out)
 {
     bytes_add_text(out, "");
@@ -215,8 +232,14 @@ bool explain_no_route(const struct airspace *airspace, const struct trace *verdi
     bytes_printf(&text, " The way ends near x %.0f, y %.0f, %.0f m from the start. ", verdict->furthest.x,
                  verdict->furthest.y,
                  vec2_distance(vec3_xy(verdict->furthest), vec3_xy(airspace->anchors.items[0].at)));
+    struct vec2 void_at;
+    bool meets_void = named && void_ahead(airspace, verdict, &void_at);
+    if (meets_void)
+        bytes_printf(&text, "A void, where the ground is unknown, lies ahead at x %.0f, y %.0f. ", void_at.x,
+                     void_at.y);
     if (named) {
-        bytes_add_text(&text, "The limits in conflict there are ");
+        bytes_add_text(&text, named & (named - 1) ? "The limits in conflict there are "
+                                                  : "The limit in conflict there is ");
         list_limits(named, ", ", " and ", &text);
         bytes_add_text(&text, ". A route exists without ");
         list_limits(conflict.alone, ", ", " or ", &text);
@@ -224,6 +247,7 @@ bool explain_no_route(const struct airspace *airspace, const struct trace *verdi
         list_limits(conflict.together, ", ", " and ", &text);
         bytes_printf(&text, "%s. Ease the limits, or move the points.", conflict.together ? " together" : "");
         list_limits(named, ",", ",", &cause);
+        bytes_add_text(&cause, meets_void ? ",unknown_space" : "");
     } else if (airspace->world->terrain->void_count && !was_stopped) {
         bytes_add_text(&text, "Voids, where the ground is unknown, close it whatever the limits. Use a map "
                               "that has them filled.");
@@ -248,11 +272,35 @@ static struct watch shortened(const struct watch *watch, double share)
     return shorter;
 }
 
+static struct trace search_without_min_leg(const struct airspace *airspace,
+                                           const struct guide_choice *guidance, const struct watch *watch)
+{
+    struct mission mission = *airspace->mission;
+    struct airspace eased = *airspace;
+    mission.vehicle.min_leg_m = 0;
+    eased.mission = &mission;
+    return search_hard(&eased, guidance, false, LEGS_AFTER_PROOF, watch);
+}
+
 struct trace find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
                               bool is_trial, const struct watch *watch)
 {
     struct watch shorter = shortened(watch, is_trial ? 1 : SEARCH_SHARE);
-    return search_hard(airspace, guidance, is_trial ? LEGS_AFTER_PROOF : TRACE_MOST_LEGS, &shorter);
+    size_t most_legs = is_trial ? LEGS_AFTER_PROOF : TRACE_MOST_LEGS;
+    if (airspace->mission->vehicle.min_leg_m == 0)
+        return search_hard(airspace, guidance, false, most_legs, &shorter);
+    /* Steps as long as min_leg are quick, but so coarse that their failure proves nothing. */
+    struct watch first_half = shortened(&shorter, 0.5);
+    struct trace coarse = search_hard(airspace, guidance, false, most_legs, &first_half);
+    if (coarse.outcome == TRACE_FOUND)
+        return coarse;
+    struct trace fine = search_without_min_leg(airspace, guidance, &shorter);
+    if (fine.outcome == TRACE_EXHAUSTED)
+        return fine;
+    free(fine.nodes.items);
+    fine = search_hard(airspace, guidance, true, most_legs, &shorter);
+    coarse.outcome = TRACE_GAVE_UP;
+    return fine.outcome == TRACE_FOUND ? fine : coarse;
 }
 
 static bool passes_with(const struct plan_request *request, mission_trial *passes, double tolerance_m)

@@ -11,7 +11,7 @@ enum { ROOM_BISECTIONS = 24 };
 struct inspection {
     const struct airspace *airspace;
     struct corridor corridor;
-    struct room room;
+    struct kept_room room;
     bool may_be_low; /* as the first or the last stop */
 };
 
@@ -89,17 +89,17 @@ static bool fit_stop(struct inspection *inspection, struct vec3 stop, struct nod
 }
 
 /* Widens the inspection's room toward a wider one, as far as the stop fits. Returns whether it got there. */
-static bool widen_room(struct inspection *inspection, struct vec3 stop, struct room wider)
+static bool widen_room(struct inspection *inspection, struct vec3 stop, struct kept_room wider)
 {
-    struct room fitting = inspection->room;
+    struct kept_room fitting = inspection->room;
     struct node node;
     inspection->room = wider;
     if (fit_stop(inspection, stop, &node))
         return true;
     for (int i = 0; i < ROOM_BISECTIONS; i++) {
         inspection->room =
-            (struct room){(fitting.below_m + wider.below_m) / 2, (fitting.above_m + wider.above_m) / 2,
-                          (fitting.beside_m + wider.beside_m) / 2};
+            (struct kept_room){(fitting.below_m + wider.below_m) / 2, (fitting.above_m + wider.above_m) / 2,
+                               (fitting.beside_m + wider.beside_m) / 2};
         *(fit_stop(inspection, stop, &node) ? &fitting : &wider) = inspection->room;
     }
     inspection->room = fitting;
@@ -110,17 +110,17 @@ static bool widen_room(struct inspection *inspection, struct vec3 stop, struct r
 static void measure_room(struct airspace *airspace, struct inspection *inspection, struct vec3 stop)
 {
     double whole_m = airspace->tolerance_m;
-    struct room *room = &inspection->room;
+    struct kept_room *room = &inspection->room;
     if (whole_m == 0 || widen_room(inspection, stop, even_room(whole_m)))
         return;
-    widen_room(inspection, stop, (struct room){whole_m, room->above_m, room->beside_m});
-    widen_room(inspection, stop, (struct room){room->below_m, whole_m, room->beside_m});
-    if (!widen_room(inspection, stop, (struct room){room->below_m, room->above_m, whole_m}))
+    widen_room(inspection, stop, (struct kept_room){whole_m, room->above_m, room->beside_m});
+    widen_room(inspection, stop, (struct kept_room){room->below_m, whole_m, room->beside_m});
+    if (!widen_room(inspection, stop, (struct kept_room){room->below_m, room->above_m, whole_m}))
         room->beside_m = greater(room->beside_m - ROOM_DOUBT_M, 0); /* legs judge the sides less finely */
     /* Pinched from both sides, the legs from the stop still need their room for rounding. */
     if (room->below_m < whole_m && room->above_m < whole_m)
-        *room = (struct room){greater(room->below_m - ROOM_DOUBT_M, 0),
-                              greater(room->above_m - ROOM_DOUBT_M, 0), room->beside_m};
+        *room = (struct kept_room){greater(room->below_m - ROOM_DOUBT_M, 0),
+                                   greater(room->above_m - ROOM_DOUBT_M, 0), room->beside_m};
     PUSH(&airspace->tight_stops, (struct tight_stop){vec3_xy(stop), *room});
 }
 

@@ -9,7 +9,9 @@
 
 enum { MOST_LEVELS = 14, STEPS_PER_MISSION = 120, STRAIGHT_BRANCHES = 8, WORK_PER_CHECK = 50000 };
 enum branch { BRANCH_AIM, BRANCH_ANCHOR, BRANCH_FAN, BRANCH_FIRST_OF_FAN };
-#define GREED 2.0
+enum { STRETCH_SECTORS = 16, STRETCH_STAGES = 3 }; /* by which labels in one cell differ when legs stretch */
+#define ESTIMATE_WEIGHT 2.0 /* over 1, the search heads for the goal rather than for the best route */
+#define SHORTEST_STEP_M 0.5
 #define FAR_Z 1e6
 
 struct label {
@@ -18,6 +20,7 @@ struct label {
     float heading_x, heading_y, flown_m; /* no heading before the first level leg */
     uint32_t parent, stage;
     unsigned char level;
+    unsigned char missing; /* how much of min_leg its leg still lacks, in STRETCH_STAGES parts */
     bool is_anchor, passes_over;
 };
 
@@ -29,7 +32,10 @@ struct trace_visited {
 struct tracer {
     const struct airspace *airspace;
     const struct guide_choice *guidance;
-    int depth, levels, fan_side, sectors;
+    int depth;
+    bool stretches_legs;
+    int levels, fan_side, sectors;
+    double least_leg_m;
     double lengths_m[MOST_LEVELS], fan_rad, *prices_after; /* of the stages that follow each */
     struct {
         struct label *items;
@@ -72,7 +78,8 @@ static struct node node_of(const struct tracer *tracer, const struct label *labe
 static void plan_steps(struct tracer *tracer)
 {
     const struct airspace *airspace = tracer->airspace;
-    double shortest_m = greater(airspace->mission->vehicle.min_leg_m + 4 * SHIFT_M, 0.5);
+    tracer->least_leg_m = greater(airspace->mission->vehicle.min_leg_m + 4 * SHIFT_M, SHORTEST_STEP_M);
+    double shortest_m = tracer->stretches_legs ? SHORTEST_STEP_M : tracer->least_leg_m;
     double length_m =
         greater(airspace->direct_m / STEPS_PER_MISSION, lesser(3 * airspace->cell_m, airspace->direct_m / 8));
     length_m = greater(length_m, greater(1.5 * shortest_m, 10));
@@ -118,11 +125,13 @@ static struct trace_visited *visit(struct tracer *tracer, const struct label *la
     if (2 * tracer->filled >= tracer->slots)
         grow_table(tracer);
     double cell_m = cell_size_m(tracer, label->level), sector = 0;
-    if (tracer->sectors > 1)
-        sector = (atan2f(label->heading_y, label->heading_x) / M_PI + 1) * tracer->sectors /
-                 (label->is_anchor ? 1 : 2);
-    uint64_t key = hash_mix((uint64_t)label->stage << 32 | (uint64_t)sector << 8 | label->level << 1U |
-                            label->is_anchor);
+    int sectors =
+        tracer->stretches_legs && tracer->sectors < STRETCH_SECTORS ? STRETCH_SECTORS : tracer->sectors;
+    if (sectors > 1)
+        sector =
+            (atan2f(label->heading_y, label->heading_x) / M_PI + 1) * sectors / (label->is_anchor ? 1 : 2);
+    uint64_t key = hash_mix((uint64_t)label->stage << 32 | (uint64_t)sector << 8 | label->missing << 5U |
+                            label->level << 1U | label->is_anchor);
     key = hash_mix(key + (uint64_t)(int64_t)floor(label->at.x / cell_m));
     key = hash_mix(key + (uint64_t)(int64_t)floor(label->at.y / cell_m)) | 1ULL << 63;
     struct trace_visited *slot = find_slot(tracer->visited, tracer->slots, key);
@@ -159,12 +168,15 @@ static void expand(struct tracer *tracer, size_t index)
 {
     const struct label *label = &tracer->labels.items[index];
     double left_m = distance_left_m(tracer, label);
-    if (left_m <= 2.5 * tracer->lengths_m[0] || (label->is_anchor && !tracer->guidance))
-        offer(tracer, index, BRANCH_ANCHOR, 0, label->flown_m + GREED * tracer->prices_after[label->stage]);
+    if (left_m <= 2.5 * greater(tracer->lengths_m[0], tracer->least_leg_m) ||
+        (label->is_anchor && !tracer->guidance))
+        offer(tracer, index, BRANCH_ANCHOR, 0,
+              label->flown_m + ESTIMATE_WEIGHT * tracer->prices_after[label->stage]);
     if (node_of(tracer, label).kind == NODE_LOW_STOP || stage_end(tracer, label)->kind == NODE_LOW_STOP)
         return;
     int level = label->level - (label->level > 0);
-    double key = label->flown_m + GREED * price_from(tracer, label->stage, label->at, label->heights);
+    double key =
+        label->flown_m + ESTIMATE_WEIGHT * price_from(tracer, label->stage, label->at, label->heights);
     offer(tracer, index, BRANCH_FAN, level < tracer->depth ? level : tracer->depth,
           key + tracer->lengths_m[level]);
     while (level < tracer->levels && tracer->lengths_m[level] > left_m / 1.5)
@@ -264,7 +276,7 @@ static void fan_out(struct tracer *tracer, size_t index, int level)
                                    ? label->heights
                                    : heights_at_best(tracer->airspace, label->heights, run_m, ground_m);
         offer(tracer, index, BRANCH_FIRST_OF_FAN + blade, level,
-              label->flown_m + run_m + GREED * price_from(tracer, label->stage, end, heights));
+              label->flown_m + run_m + ESTIMATE_WEIGHT * price_from(tracer, label->stage, end, heights));
     }
 }
 
@@ -285,8 +297,9 @@ static bool has_allowed_shape(const struct tracer *tracer, const struct label *f
         return true;
     if (node_is_fixed(&a) && node_is_fixed(&b))
         run_m = vec3_distance(a.at, b.at);
-    if (run_m < (from->is_anchor && to->is_anchor ? least_m - VERIFY_SLACK / 2
-                                                  : tracer->lengths_m[tracer->levels - 1] - 1e-6))
+    if (!from->is_anchor || !to->is_anchor)
+        least_m = greater(tracer->lengths_m[tracer->levels - 1], to->is_anchor ? tracer->least_leg_m : 0);
+    if (run_m < least_m - VERIFY_SLACK / 2)
         return false;
     if (!has_heading(from) || (along.x == 0 && along.y == 0))
         return true;
@@ -301,18 +314,22 @@ static bool has_allowed_shape(const struct tracer *tracer, const struct label *f
 
 enum leg_outcome { LEG_FAILED, LEG_TAKEN, LEG_ARRIVED };
 
-static enum leg_outcome try_leg(struct tracer *tracer, uint32_t index, int branch, int level)
+static enum leg_outcome try_leg(struct tracer *tracer, uint32_t index, struct vec2 place, bool is_anchor,
+                                int level)
 {
     const struct airspace *airspace = tracer->airspace;
     const struct label *from = &tracer->labels.items[index];
     struct label to = *from;
-    to.at = branch_end(tracer, from, branch, level);
-    to.is_anchor = branch == BRANCH_ANCHOR;
+    to.at = place;
+    to.is_anchor = is_anchor;
     to.stage += to.is_anchor;
     to.parent = index;
     to.level = (unsigned char)level;
     double run_m = vec2_distance(from->at, to.at), ground_m = terrain_ground(airspace->world->terrain, to.at);
     to.flown_m += (float)run_m;
+    if (tracer->stretches_legs)
+        to.missing =
+            is_anchor ? 0 : (unsigned char)ceil(STRETCH_STAGES * greater(1 - run_m / tracer->least_leg_m, 0));
     if (run_m > 0) {
         to.heading_x = (float)((to.at.x - from->at.x) / run_m);
         to.heading_y = (float)((to.at.y - from->at.y) / run_m);
@@ -348,6 +365,20 @@ static enum leg_outcome try_leg(struct tracer *tracer, uint32_t index, int branc
             return LEG_ARRIVED;
     }
     return outcome;
+}
+
+/* Turns at the label, if its leg is long enough. When legs stretch, it also moves that leg's end. */
+static enum leg_outcome try_step(struct tracer *tracer, uint32_t index, int branch, int level)
+{
+    struct label label = tracer->labels.items[index];
+    struct vec2 end = branch_end(tracer, &label, branch, level);
+    enum leg_outcome stretched = LEG_FAILED;
+    if (tracer->stretches_legs && !label.is_anchor)
+        stretched = try_leg(tracer, label.parent, end, branch == BRANCH_ANCHOR, level);
+    if (stretched == LEG_ARRIVED || label.missing)
+        return stretched;
+    enum leg_outcome turned = try_leg(tracer, index, end, branch == BRANCH_ANCHOR, level);
+    return turned == LEG_FAILED ? stretched : turned;
 }
 
 /* Each node is put as low as it can be, but not at the very edge of what is possible. */
@@ -394,7 +425,7 @@ static enum trace_outcome search(struct tracer *tracer, size_t legs, const struc
             fan_out(tracer, index, level);
             continue;
         }
-        enum leg_outcome outcome = try_leg(tracer, index, branch, level);
+        enum leg_outcome outcome = try_step(tracer, index, branch, level);
         if (outcome == LEG_ARRIVED)
             return TRACE_FOUND;
         if (outcome == LEG_FAILED && level + 1 < tracer->levels &&
@@ -409,7 +440,8 @@ struct trace trace_route(const struct airspace *airspace, const struct guide_cho
                          struct trace_effort effort, const struct watch *watch)
 {
     size_t stages = airspace->anchors.count - 1;
-    struct tracer tracer = {airspace, guidance, effort.depth, .prices_after = NEW(double, stages + 1)};
+    struct tracer tracer = {airspace, guidance, effort.depth, effort.stretches_legs,
+                            .prices_after = NEW(double, stages + 1)};
     plan_steps(&tracer);
     for (size_t stage = stages - 1; stage > 0; stage--)
         tracer.prices_after[stage - 1] =

@@ -8,6 +8,9 @@ enum trace_outcome { TRACE_FOUND, TRACE_EXHAUSTED, TRACE_GAVE_UP, TRACE_STOPPED 
 struct trace_effort {
     int depth;   /* how often a leg that leaves the guided way may be halved */
     size_t legs; /* to try before giving up; at most TRACE_MOST_LEGS */
+    /* Steps may be shorter than min_leg, and then move the end of the last leg. It is slower, and finds legs
+     * of any length and direction. */
+    bool stretches_legs;
 };
 enum { TRACE_MOST_LEGS = 1 << 20 };
 

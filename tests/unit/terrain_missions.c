@@ -161,6 +161,19 @@ TEST(voids_are_flown_around_and_never_started_on)
     scene_close(&scene);
 }
 
+TEST(a_void_in_the_way_is_named_beside_the_limit)
+{
+    struct land land = plain();
+    land_fill(&land, (struct vec2){600, 480}, (struct vec2){620, 520}, NAN);
+    struct scene scene = tolerant_crossing(land, 60);
+    scene.mission.straight = true;
+    scene.mission.vehicle.min_leg_m = 150;
+    assert_fails(&scene, FAULT_NO_ROUTE, "straight,unknown_space");
+    assert_non_null(strstr(scene.fault.detail, "A void"));
+    assert_between(scene.fault.position.x, 570, 590);
+    scene_close(&scene);
+}
+
 TEST(a_ridge_hides_the_route_from_a_radar)
 {
     struct land land = plain();
@@ -299,6 +312,16 @@ TEST(a_blocked_stop_says_why_and_offers_the_nearest_free_point)
     scene_close(&scene);
 }
 
+TEST(a_goal_right_on_min_agl_is_no_landing_and_keeps_the_margin)
+{
+    struct scene scene = tolerant_crossing(plain(), 30);
+    assert_false(route_lands(plan(&scene)));
+    mission_add_circle(&scene.mission, (struct vec2){925, 500}, 20)->ceiling =
+        (struct zone_height){HEIGHT_AGL, 50};
+    assert_blocked(&scene, 1, FAULT_GOAL_BLOCKED, "margin", 5);
+    scene_close(&scene);
+}
+
 TEST(a_zone_is_passed_beside_over_or_under)
 {
     struct scene scene = crossing(plain(), 60);
@@ -322,6 +345,23 @@ TEST(a_narrow_keep_in_corridor_is_followed_round_its_bends)
                                    {9020, 4980}, {9020, 9020}, {2980, 9020}, {2980, 5020}, {980, 5020}};
     mission_add_polygon(&scene.mission, corners, COUNT(corners))->keep_in = true;
     assert_between(plan(&scene)->length_m, 15900, 16000);
+    scene_close(&scene);
+}
+
+TEST(a_corridor_far_narrower_than_min_leg_is_followed_and_never_ruled_out)
+{
+    struct scene scene = tolerant_crossing(land_flat(101, 101, 30, 0), 60);
+    const struct vec2 corners[] = {{270, 1440},  {1130, 2170}, {2000, 1070}, {2730, 1470},
+                                   {2730, 1540}, {2010, 1145}, {1135, 2255}, {270, 1520}};
+    mission_add_polygon(&scene.mission, corners, COUNT(corners))->keep_in = true;
+    scene.mission.vehicle.min_leg_m = 700;
+    assert_int_equal(route_waypoint_count(plan(&scene)), 4);
+    scene.mission.vehicle.min_leg_m = 1500;
+    plan_result_clear(&scene.result);
+    assert_false(plan_on_terrain(scene.world, &scene.mission, &scene.settings, 1,
+                                 &(struct watch){.deadline_s = clock_seconds() + 1}, &scene.result,
+                                 &scene.fault));
+    assert_int_equal(scene.fault.code, FAULT_NOT_FOUND_IN_TIME);
     scene_close(&scene);
 }
 
@@ -662,6 +702,8 @@ int main(void)
         cmocka_unit_test(a_single_high_cell_between_clear_waypoints_is_cleared),
         cmocka_unit_test(the_margin_is_kept_from_the_side_of_a_tower),
         cmocka_unit_test(voids_are_flown_around_and_never_started_on),
+        cmocka_unit_test(a_void_in_the_way_is_named_beside_the_limit),
+        cmocka_unit_test(a_corridor_far_narrower_than_min_leg_is_followed_and_never_ruled_out),
         cmocka_unit_test(a_ridge_hides_the_route_from_a_radar),
         cmocka_unit_test(a_cliff_is_climbed_where_the_margin_and_the_ceiling_leave_a_way),
         cmocka_unit_test(limits_that_cannot_all_hold_are_named_with_the_place),
@@ -672,6 +714,7 @@ int main(void)
         cmocka_unit_test(a_low_start_and_goal_get_vertical_legs),
         cmocka_unit_test(stops_in_one_place_need_no_more_than_a_vertical_leg),
         cmocka_unit_test(a_blocked_stop_says_why_and_offers_the_nearest_free_point),
+        cmocka_unit_test(a_goal_right_on_min_agl_is_no_landing_and_keeps_the_margin),
         cmocka_unit_test(a_zone_is_passed_beside_over_or_under),
         cmocka_unit_test(a_narrow_keep_in_corridor_is_followed_round_its_bends),
         cmocka_unit_test(a_gap_between_zones_is_found_and_a_ring_of_them_is_named),
