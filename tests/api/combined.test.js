@@ -25,10 +25,14 @@ async function provedMission({ request, waypoints, room }) {
   return { ...request, zones: request.zones.filter((_, i) => !violations.some(({ zone }) => zone === i)) };
 }
 
+/** Two apps fly only so high over take-off and so far between waypoints, and their exports say so. */
+const isPastTheApp = (error) => /(DJI Fly|Litchi) (flies from|takes)/.test(error?.detail);
+
 async function faultsOfExports({ map, vehicle, limits, zones }, route) {
   const faults = [];
   for (const format of formats) {
     const { error, file } = await stations.exported(route, format);
+    if (isPastTheApp(error)) continue;
     const job = error ? { error } : await stations.check({ map, vehicle, limits, zones, file });
     if (!job.result?.valid) faults.push(`${format}: ${job.error?.detail ?? JSON.stringify(job.result.violations[0])}`);
   }
