@@ -8,16 +8,16 @@ struct run {
     uint64_t seed;
     struct evolution *state;
     int generation;
-    struct population born;
+    struct population offspring;
     struct migration_agent agent;
     struct rng rng;
 };
 
-static void give_birth(void *context, size_t number, int thread_index)
+static void make_member(void *context, size_t number, int thread_index)
 {
     struct run *run = context;
     const struct problem *problem = run->problem;
-    struct rng rng = rng_seeded(run->seed, 1 + (uint64_t)run->generation * run->born.count + number);
+    struct rng rng = rng_seeded(run->seed, 1 + (uint64_t)run->generation * run->offspring.count + number);
     const struct population *parents = &run->state->populations[number % (size_t)run->settings->populations];
     struct member child = {0};
     if (run->generation == 0) {
@@ -28,7 +28,7 @@ static void give_birth(void *context, size_t number, int thread_index)
             rng_chance(&rng, run->settings->crossover) ? nsga2_tournament(parents, &rng) : NULL;
         child = problem->breed(problem->context, mother, father, &rng, thread_index);
     }
-    run->born.items[number] = child;
+    run->offspring.items[number] = child;
 }
 
 static void select_survivors(const struct run *run, struct population *population)
@@ -39,12 +39,12 @@ static void select_survivors(const struct run *run, struct population *populatio
         run->problem->release(population->items[--population->count].genes);
 }
 
-static void settle_population(const struct run *run, size_t number)
+static void admit_offspring(const struct run *run, size_t number)
 {
     struct population *population = &run->state->populations[number];
-    for (size_t i = number; i < run->born.count; i += (size_t)run->settings->populations)
-        if (run->born.items[i].genes)
-            PUSH(population, run->born.items[i]);
+    for (size_t i = number; i < run->offspring.count; i += (size_t)run->settings->populations)
+        if (run->offspring.items[i].genes)
+            PUSH(population, run->offspring.items[i]);
     select_survivors(run, population);
 }
 
@@ -73,22 +73,26 @@ static void exchange(struct run *run)
 void evolve(const struct problem *problem, const struct evolution_settings *settings, uint64_t seed,
             const struct watch *watch, struct evolution *out)
 {
-    size_t brood = (size_t)settings->population * (size_t)settings->populations;
-    struct run run = {
-        problem, settings, seed, out, .born = {NEW(struct member, brood), brood}, .rng = rng_seeded(seed, 0)};
+    size_t offspring_count = (size_t)settings->population * (size_t)settings->populations;
+    struct run run = {problem,
+                      settings,
+                      seed,
+                      out,
+                      .offspring = {NEW(struct member, offspring_count), offspring_count},
+                      .rng = rng_seeded(seed, 0)};
     *out = (struct evolution){0};
     for (bool goes_on = true; goes_on && run.generation <= settings->generations; run.generation++) {
-        int threads = parallel_for(watch, brood, give_birth, &run);
+        int threads = parallel_for(watch, offspring_count, make_member, &run);
         out->most_threads = threads > out->most_threads ? threads : out->most_threads;
         out->generations = run.generation;
-        for (size_t i = 0; i < brood; i++)
-            out->evaluations += run.born.items[i].genes != NULL;
-        goes_on = !problem->review || problem->review(problem->context, run.generation, &run.born);
+        for (size_t i = 0; i < offspring_count; i++)
+            out->evaluations += run.offspring.items[i].genes != NULL;
+        goes_on = !problem->review || problem->review(problem->context, run.generation, &run.offspring);
         for (int i = 0; i < settings->populations; i++)
-            settle_population(&run, (size_t)i);
+            admit_offspring(&run, (size_t)i);
         exchange(&run);
     }
-    free(run.born.items);
+    free(run.offspring.items);
 }
 
 void evolution_clear(const struct problem *problem, struct evolution *evolution)

@@ -22,7 +22,7 @@ struct problem {
                            struct rng *rng, int thread_index);
     void (*release)(void *genes);
     /* Optional: is shown each generation's new members, from generation 0, and says whether to go on. */
-    bool (*review)(void *context, int generation, const struct population *born);
+    bool (*review)(void *context, int generation, const struct population *offspring);
 };
 
 struct evolution {
@@ -35,7 +35,8 @@ struct evolution {
     } migrants; /* at each migration */
 };
 
-/* The watch only lends cores: it is for the problem to stop. The outcome does not depend on their number. */
+/* The watch only says how many cores are idle, which does not change the outcome. The problem stops the run.
+ */
 void evolve(const struct problem *problem, const struct evolution_settings *settings, uint64_t seed,
             const struct watch *watch, struct evolution *out);
 void evolution_clear(const struct problem *problem, struct evolution *evolution);

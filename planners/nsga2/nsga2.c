@@ -15,7 +15,7 @@ static int compare(double a, double b)
     return (a > b) - (a < b);
 }
 
-/* Nobody is dominated by a later member. */
+/* No member is dominated by a later member. */
 static int by_violation_and_objectives(const void *first, const void *second)
 {
     const struct member *a = first, *b = second;
@@ -43,7 +43,7 @@ static void set_ranks(struct population *population)
         int rank = 0;
         for (size_t j = 0; j < i; j++) {
             bool beaten = (members[j].violation < members[i].violation) |
-                          objectives_cover(members[j].objectives, members[i].objectives);
+                          weakly_dominates(members[j].objectives, members[i].objectives);
             int behind = beaten * (members[j].rank + 1);
             rank = behind > rank ? behind : rank;
         }

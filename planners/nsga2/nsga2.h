@@ -23,7 +23,7 @@ struct population {
 enum worth_measure { WORTH_CROWDING, WORTH_HYPERVOLUME };
 
 /* No worse in any objective. */
-static inline bool objectives_cover(struct vec3 a, struct vec3 b)
+static inline bool weakly_dominates(struct vec3 a, struct vec3 b)
 {
     return (a.x <= b.x) & (a.y <= b.y) & (a.z <= b.z);
 }

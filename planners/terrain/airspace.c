@@ -144,7 +144,7 @@ static double estimate_between(const struct airspace *airspace, size_t number, s
 {
     const struct radar *radar = &airspace->mission->radars[number];
     const struct viewshed *viewshed = airspace->viewsheds[number];
-    /* Far from the antenna, little is at stake and shadows are wide. */
+    /* Far from the antenna, exposure is slight and shadows are wide, so steps may be long. */
     double length_m = vec3_distance(a, b), least = least_slope(radar);
     double step_m = greater(greater(segment_distance(a, b, (struct vec3){0}), radar->inner_radius_m) / 50,
                             airspace->cell_m);

@@ -53,7 +53,7 @@ struct airspace {
     const struct mission *mission;
     struct verifier verifier;                /* of legs alone: without the stops and the totals */
     const struct viewshed *const *viewsheds; /* one for each radar; NULL to leave exposure out */
-    struct nodes anchors; /* the nodes that are not free; a stage leads from one to the next */
+    struct nodes anchors; /* the nodes whose place is given; a stage leads from one to the next */
     struct {
         struct tight_stop *items;
         size_t count, capacity;

@@ -7,7 +7,7 @@
 enum { ARC_SIDES = 8, MOST_TANGENTS = 64 };
 #define BULGE_TOLERANCE_M 0.4
 #define SIDE_TOLERANCE_M 0.5
-#define NO_ROOM_EASING 0.01 /* metres of tolerance per metre from the ends */
+#define NO_ROOM_EASING 0.01 /* metres of error per metre from the ends */
 #define NO_FLOOR_Z (-1e6)
 
 /* The tangents of a parabola enclose it, and meet midway between the points where they touch. */
@@ -151,9 +151,8 @@ static bool clear_block(void *context, const struct ground_block *block)
 {
     struct opening *leg = context;
     struct hull *floor = &leg->corridor->floor;
-    /* An end with no room needs exact answers, but along a whole leg beside an even slope they would take
-     * seconds.
-     */
+    /* An end with no room needs exact answers. Away from it they are looser, or a leg beside an even slope
+     * would take seconds. */
     double from_end_m = lesser(block->from, 1 - block->to) * leg->corridor->run_m;
     double loose_m = leg->rounding_m > 0 ? INFINITY : NO_ROOM_EASING * from_end_m;
     bool is_finest = block->radius_m <= lesser(leg->finest_m, greater(loose_m, 0.02));

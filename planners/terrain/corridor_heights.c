@@ -38,8 +38,8 @@ struct range corridor_across(const struct corridor *corridor, enum direction dir
 
 /* The least first height, from `least` up, of a leg with this change (y), and where it touches the hull (x).
  */
-static struct vec2 resting_place(const struct hull *hull, enum direction direction, double change,
-                                 double least)
+static struct vec2 touching_height(const struct hull *hull, enum direction direction, double change,
+                                   double least)
 {
     struct vec2 rest = {0, least};
     for (const struct vec2 *point = hull->items; point < hull->items + hull->count; point++) {
@@ -56,8 +56,8 @@ static double lowest_end(const struct hull *floor, const struct hull *ceiling, e
                          struct range from, struct range changes)
 {
     for (double change = changes.low; change <= changes.high + 1e-9;) {
-        struct vec2 under = resting_place(floor, direction, change, from.low);
-        struct vec2 over = resting_place(ceiling, direction, -change, -from.high);
+        struct vec2 under = touching_height(floor, direction, change, from.low);
+        struct vec2 over = touching_height(ceiling, direction, -change, -from.high);
         double overlap = under.y + over.y;
         if (overlap <= 1e-9)
             return under.y + change;

@@ -31,8 +31,8 @@ struct pairing {
     double own_price, other_price; /* up to here */
 };
 
-static void keep_pace(const struct editor *editor, const struct track *other, const struct node *own,
-                      struct pairing *pairing)
+static void advance_other(const struct editor *editor, const struct candidate *other, const struct node *own,
+                          struct pairing *pairing)
 {
     bool is_anchor = own->kind != NODE_FREE;
     for (bool arrived = false; !arrived && pairing->other + 1 < other->count;) {
@@ -45,7 +45,7 @@ static void keep_pace(const struct editor *editor, const struct track *other, co
     }
 }
 
-static struct exchange best_exchange(const struct editor *editor, const struct track *other, size_t first,
+static struct exchange best_exchange(const struct editor *editor, const struct candidate *other, size_t first,
                                      size_t end)
 {
     struct exchange best = {.price = -1e-3}, entry = {.price = INFINITY};
@@ -54,7 +54,7 @@ static struct exchange best_exchange(const struct editor *editor, const struct t
         const struct node *own = editor_node(editor, i);
         if (i > 0) {
             pairing.own_price += editor_price(editor, &editor_node(editor, i - 1)->leg);
-            keep_pace(editor, other, own, &pairing);
+            advance_other(editor, other, own, &pairing);
         }
         size_t j = pairing.other;
         const struct node *near = &other->nodes[j];
@@ -77,7 +77,7 @@ static struct exchange best_exchange(const struct editor *editor, const struct t
     return best;
 }
 
-size_t recombine(struct editor *editor, const struct track *other, struct rng *rng)
+size_t recombine(struct editor *editor, const struct candidate *other, struct rng *rng)
 {
     size_t joint = 0;
     for (int attempt = 0, failures = 0; attempt < MOST_EXCHANGES; attempt++) {

@@ -7,9 +7,9 @@
 #define SHORTEST_RUN_M 0.25
 #define SAME_HEIGHT_M 1e-7
 #define LEAST_GAIN_M 1e-4
-/* Flying further at a low height lowers the mean height, but must never pay for more than this share of
- * itself. */
-#define MOST_DILUTION 0.7
+/* A longer route at a low height has a lower mean height. That may offset at most this share of the price of
+ * its length. */
+#define MOST_LENGTH_DISCOUNT 0.7
 
 struct trial_node {
     struct node node;
@@ -25,7 +25,7 @@ static struct corridor *take_corridor(struct editor *editor)
     return editor->spare.count ? editor->spare.items[--editor->spare.count] : NEW(struct corridor, 1);
 }
 
-static void give_back(struct editor *editor, struct corridor **corridor)
+static void release_corridor(struct editor *editor, struct corridor **corridor)
 {
     if (*corridor)
         PUSH(&editor->spare, *corridor);
@@ -36,7 +36,7 @@ static struct corridor *open_corridor(struct editor *editor, const struct node *
 {
     struct corridor *corridor = take_corridor(editor);
     if (!corridor_open(corridor, editor->airspace, a, b, &editor->work))
-        give_back(editor, &corridor);
+        release_corridor(editor, &corridor);
     return corridor;
 }
 
@@ -53,7 +53,7 @@ static void begin(struct editor *editor, const struct airspace *airspace, const 
                   size_t count)
 {
     for (size_t i = 0; i < editor->route.count; i++)
-        give_back(editor, &editor->route.items[i].corridor);
+        release_corridor(editor, &editor->route.items[i].corridor);
     resize_route(editor, count);
     for (size_t i = 0; i < count; i++)
         editor->route.items[i] = (struct draft_node){nodes[i], NULL};
@@ -65,15 +65,15 @@ void editor_set_prices(struct editor *editor, struct prices prices)
 {
     double mean_m = editor->total.area_m2 / greater(editor->total.length_m, 1e-9);
     editor->prices = prices;
-    editor->per_metre =
-        1 - lesser(prices.height * mean_m, prices.height * editor->airspace->floor_agl_m + MOST_DILUTION);
+    editor->per_metre = 1 - lesser(prices.height * mean_m,
+                                   prices.height * editor->airspace->floor_agl_m + MOST_LENGTH_DISCOUNT);
 }
 
-void editor_load(struct editor *editor, const struct airspace *airspace, const struct track *track,
+void editor_load(struct editor *editor, const struct airspace *airspace, const struct candidate *candidate,
                  struct prices prices)
 {
-    begin(editor, airspace, track->nodes, track->count);
-    editor->total = track->total;
+    begin(editor, airspace, candidate->nodes, candidate->count);
+    editor->total = candidate->total;
     editor_set_prices(editor, prices);
 }
 
@@ -93,16 +93,16 @@ bool editor_adopt(struct editor *editor, const struct airspace *airspace, const 
     return true;
 }
 
-struct track *editor_track(const struct editor *editor)
+struct candidate *editor_candidate(const struct editor *editor)
 {
-    struct track *track = track_new(editor->route.count);
-    track->prices = editor->prices;
-    for (size_t i = 0; i < track->count; i++) {
-        track->nodes[i] = *editor_node(editor, i);
+    struct candidate *candidate = candidate_new(editor->route.count);
+    candidate->prices = editor->prices;
+    for (size_t i = 0; i < candidate->count; i++) {
+        candidate->nodes[i] = *editor_node(editor, i);
         if (i > 0)
-            costs_add(&track->total, &track->nodes[i - 1].leg, 1);
+            costs_add(&candidate->total, &candidate->nodes[i - 1].leg, 1);
     }
-    return track;
+    return candidate;
 }
 
 void editor_clear(struct editor *editor)
@@ -205,7 +205,7 @@ static double shortest_leg_m(const struct airspace *airspace, const struct node 
     return a->kind == NODE_FREE || b->kind == NODE_FREE ? least_m + 2 * SHIFT_M : least_m - VERIFY_SLACK / 2;
 }
 
-/* The least that the trial can cost, told without the map; INFINITY if a leg is too short. */
+/* The least that the trial can cost, known without the map; INFINITY if a leg is too short. */
 static double least_price(const struct editor *editor)
 {
     const struct airspace *airspace = editor->airspace;
@@ -267,25 +267,25 @@ static bool fit_heights(struct editor *editor)
     return true;
 }
 
-/* One step toward the cheapest height between two neighbours: each leg pulls like a string, by its price per
- * metre, and the price of height pulls down. */
+/* One step toward the cheapest height between two neighbours. It is the mean of their heights, each weighted
+ * by its leg's price per metre over its length, less a term for the price of height. */
 static void settle(struct editor *editor, struct trial_node *middle, enum settling settling)
 {
-    double z = middle->node.at.z, height_price = editor->prices.height, stiffness = 0, pull = 0;
+    double z = middle->node.at.z, height_price = editor->prices.height, weights = 0, weighted_sum = 0;
     struct range range = {-INFINITY, settling == SETTLE_DOWNWARD ? z : INFINITY};
     for (int side = -1; side <= 1; side += 2) {
         const struct corridor *corridor = middle[side < 0 ? -1 : 0].corridor;
         double other_z = middle[side].node.at.z;
         double length_m = sqrt(corridor->run_m * corridor->run_m + (z - other_z) * (z - other_z) + 1e-6);
-        double tension =
+        double per_metre =
             greater(editor->per_metre + height_price * ((z + other_z) / 2 - corridor->mean_ground_m), 0.1);
-        stiffness += tension / length_m;
-        pull += tension / length_m * other_z - height_price * length_m / 2;
+        weights += per_metre / length_m;
+        weighted_sum += per_metre / length_m * other_z - height_price * length_m / 2;
         range = range_within(range, corridor_across(corridor, side < 0 ? FORWARD : BACKWARD, other_z));
         editor->work += 1 + (corridor->floor.count + corridor->ceiling.count) / 4;
     }
     if (range.low < range.high)
-        move_height(&middle->node, pull / stiffness, range);
+        move_height(&middle->node, weighted_sum / weights, range);
 }
 
 static void settle_trial(struct editor *editor, const struct edit *edit, size_t first_new)
@@ -304,7 +304,7 @@ static void settle_trial(struct editor *editor, const struct edit *edit, size_t 
         settle(editor, &trial[i], edit->settling);
 }
 
-/* Exposure is dear to estimate, so it comes last, and only while the trial is still under the bound. */
+/* Exposure is slow to estimate, so it comes last, and only while the trial is still under the bound. */
 static bool price_trial(struct editor *editor, double bound)
 {
     struct trial_node *end = editor->trial.items + editor->trial.count - 1;
@@ -350,7 +350,7 @@ static void commit(struct editor *editor, size_t left, size_t right)
         if (editor->trial.items[i].source)
             editor->trial.items[i].source->corridor = NULL;
     for (size_t i = left; i < right; i++)
-        give_back(editor, &editor->route.items[i].corridor);
+        release_corridor(editor, &editor->route.items[i].corridor);
     if (left + legs != right) {
         resize_route(editor, left + legs + tail);
         memmove(editor->route.items + left + legs, editor->route.items + right,
@@ -382,6 +382,6 @@ bool editor_try(struct editor *editor, const struct edit *edit)
     }
     for (size_t i = 0; i + 1 < editor->trial.count; i++)
         if (!editor->trial.items[i].source)
-            give_back(editor, &editor->trial.items[i].corridor);
+            release_corridor(editor, &editor->trial.items[i].corridor);
     return false;
 }

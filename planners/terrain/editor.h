@@ -3,8 +3,8 @@
  */
 #pragma once
 
+#include "planners/terrain/candidate.h"
 #include "planners/terrain/corridor.h"
-#include "planners/terrain/track.h"
 
 struct draft_node {
     struct node node;
@@ -14,7 +14,7 @@ struct draft_node {
 struct editor {
     const struct airspace *airspace;
     struct prices prices;
-    double per_metre; /* the price of length, once the height that it dilutes is taken off */
+    double per_metre; /* the price of length, less what a longer route gains in mean height */
     struct costs total;
     struct {
         struct draft_node *items;
@@ -31,7 +31,7 @@ struct editor {
     } spare;
 };
 
-/* How heights are found once the rules are met. */
+/* Whether heights move on toward the cheapest, once they meet the rules. */
 enum settling { SETTLE_NEVER, SETTLE_FREELY, SETTLE_DOWNWARD };
 
 /* Puts nodes in the place of those from `first` up to, but not including, `end`. Their heights are hints. */
@@ -41,18 +41,18 @@ struct edit {
     size_t count;
     size_t reach; /* how many neighbours on each side may change their heights */
     enum settling settling;
-    bool settles_last; /* the new nodes wait until their neighbours have settled */
+    bool settles_last; /* the new nodes move after their neighbours */
     bool has_costs;    /* the legs between the new nodes come with their costs */
     bool is_forced;    /* made at any price */
 };
 
-void editor_load(struct editor *editor, const struct airspace *airspace, const struct track *track,
+void editor_load(struct editor *editor, const struct airspace *airspace, const struct candidate *candidate,
                  struct prices prices);
 /* For a route that is known to be valid but has no costs yet. */
 bool editor_adopt(struct editor *editor, const struct airspace *airspace, const struct nodes *nodes,
                   struct prices prices);
 void editor_set_prices(struct editor *editor, struct prices prices);
-struct track *editor_track(const struct editor *editor);
+struct candidate *editor_candidate(const struct editor *editor);
 void editor_clear(struct editor *editor);
 
 /* Makes the edit if the route stays valid and becomes cheaper. */

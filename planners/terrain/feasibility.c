@@ -1,5 +1,6 @@
-/* The search runs from both ends, since a pocket is exhausted quickly from within, and again with more effort
- * or on a finer grid. When it fails, each limit is lifted in turn to learn which of them stand in the way. */
+/* The search runs from both ends, since an enclosed space is searched quickly from within, and again with
+ * more effort or on a finer grid. When it fails, each limit is lifted in turn to learn which of them stand in
+ * the way. */
 #include "planners/terrain/feasibility.h"
 
 #include <stdint.h>
@@ -55,8 +56,9 @@ static struct trace trace_backward(const struct airspace *airspace, struct trace
 }
 
 /* TRACE_EXHAUSTED if some grid was searched to its end, from one side or the other. */
-static struct trace search_hard(const struct airspace *airspace, const struct guide_choice *guidance,
-                                bool stretches_legs, size_t most_legs, const struct watch *watch)
+static struct trace search_with_rising_effort(const struct airspace *airspace,
+                                              const struct guide_paths *guidance, bool stretches_legs,
+                                              size_t most_legs, const struct watch *watch)
 {
     struct trace verdict = {TRACE_GAVE_UP, .furthest = airspace->anchors.items[0].at};
     struct trace_effort effort = {FIRST_DEPTH, FIRST_LEGS, stretches_legs};
@@ -136,7 +138,7 @@ static bool passes_without(const struct airspace *airspace, unsigned lifted, con
     struct airspace eased = airspace_of(airspace->world, &mission);
     copy_anchors(&eased, airspace);
     struct guide *guide = eased.is_straight ? NULL : guide_new(&eased, DIAGNOSIS_GUIDE_POINTS, watch);
-    struct guide_choice *guidance = guide ? guide_solve(guide, (struct prices){0}, NULL) : NULL;
+    struct guide_paths *guidance = guide ? guide_solve(guide, (struct prices){0}, NULL) : NULL;
     struct trace trace =
         trace_route(&eased, guidance, (struct trace_effort){FIRST_DEPTH + 1, LEGS_TO_DIAGNOSE}, watch);
     free(trace.nodes.items);
@@ -273,32 +275,32 @@ static struct watch shortened(const struct watch *watch, double share)
 }
 
 static struct trace search_without_min_leg(const struct airspace *airspace,
-                                           const struct guide_choice *guidance, const struct watch *watch)
+                                           const struct guide_paths *guidance, const struct watch *watch)
 {
     struct mission mission = *airspace->mission;
     struct airspace eased = *airspace;
     mission.vehicle.min_leg_m = 0;
     eased.mission = &mission;
-    return search_hard(&eased, guidance, false, LEGS_AFTER_PROOF, watch);
+    return search_with_rising_effort(&eased, guidance, false, LEGS_AFTER_PROOF, watch);
 }
 
-struct trace find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
+struct trace find_first_route(const struct airspace *airspace, const struct guide_paths *guidance,
                               bool is_trial, const struct watch *watch)
 {
     struct watch shorter = shortened(watch, is_trial ? 1 : SEARCH_SHARE);
     size_t most_legs = is_trial ? LEGS_AFTER_PROOF : TRACE_MOST_LEGS;
     if (airspace->mission->vehicle.min_leg_m == 0)
-        return search_hard(airspace, guidance, false, most_legs, &shorter);
+        return search_with_rising_effort(airspace, guidance, false, most_legs, &shorter);
     /* Steps as long as min_leg are quick, but so coarse that their failure proves nothing. */
     struct watch first_half = shortened(&shorter, 0.5);
-    struct trace coarse = search_hard(airspace, guidance, false, most_legs, &first_half);
+    struct trace coarse = search_with_rising_effort(airspace, guidance, false, most_legs, &first_half);
     if (coarse.outcome == TRACE_FOUND)
         return coarse;
     struct trace fine = search_without_min_leg(airspace, guidance, &shorter);
     if (fine.outcome == TRACE_EXHAUSTED)
         return fine;
     free(fine.nodes.items);
-    fine = search_hard(airspace, guidance, true, most_legs, &shorter);
+    fine = search_with_rising_effort(airspace, guidance, true, most_legs, &shorter);
     coarse.outcome = TRACE_GAVE_UP;
     return fine.outcome == TRACE_FOUND ? fine : coarse;
 }
@@ -372,10 +374,10 @@ bool totals_can_hold(const struct airspace *airspace, struct fault *fault)
                        fault);
 }
 
-bool explain_best_route(const struct airspace *airspace, const struct track *best, const struct watch *watch,
-                        struct fault *fault)
+bool explain_best_route(const struct airspace *airspace, const struct candidate *best,
+                        const struct watch *watch, struct fault *fault)
 {
-    struct route route = track_to_route(best);
+    struct route route = candidate_to_route(best);
     struct violations found = {0};
     if (route_verify(airspace->world, airspace->mission, &route, watch, &found, fault)) {
         struct rule_names rules = rule_names(rules_broken(&found));

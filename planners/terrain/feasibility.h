@@ -5,7 +5,7 @@
 
 /* The route keeps every rule but the limits on the whole. guidance may be NULL. A trial gives up sooner, and
  * until then searches alike. */
-struct trace find_first_route(const struct airspace *airspace, const struct guide_choice *guidance,
+struct trace find_first_route(const struct airspace *airspace, const struct guide_paths *guidance,
                               bool is_trial, const struct watch *watch);
 /* Always fails, naming the limits in conflict, and the place. */
 bool explain_no_route(const struct airspace *airspace, const struct trace *verdict, const struct watch *watch,
@@ -18,5 +18,5 @@ bool blame_tolerance(const struct plan_request *request, mission_trial *passes, 
 /* Fails if even straight lines between the stops pass max_length, max_duration or max_waypoints. */
 bool totals_can_hold(const struct airspace *airspace, struct fault *fault);
 /* Always fails, saying what the best route found still breaks. */
-bool explain_best_route(const struct airspace *airspace, const struct track *best, const struct watch *watch,
-                        struct fault *fault);
+bool explain_best_route(const struct airspace *airspace, const struct candidate *best,
+                        const struct watch *watch, struct fault *fault);

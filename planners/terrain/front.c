@@ -39,25 +39,25 @@ void front_offer(struct front *front, const struct member *member)
     if (!member->genes || member->violation > 0)
         return;
     for (size_t i = 0; i < members->count; i++)
-        if (objectives_cover(members->items[i].objectives, member->objectives))
+        if (weakly_dominates(members->items[i].objectives, member->objectives))
             return;
     for (size_t i = members->count; i-- > 0;) {
-        if (objectives_cover(member->objectives, members->items[i].objectives)) {
-            track_release(members->items[i].genes);
+        if (weakly_dominates(member->objectives, members->items[i].objectives)) {
+            candidate_release(members->items[i].genes);
             members->items[i] = members->items[--members->count];
         }
     }
-    track_hold(member->genes);
+    candidate_hold(member->genes);
     PUSH(members, *member);
     if (members->count == THIN_AT)
         for (size_t kept = order_by_volume(members, THIN_TO); members->count > kept;)
-            track_release(members->items[--members->count].genes);
+            candidate_release(members->items[--members->count].genes);
 }
 
 void front_clear(struct front *front)
 {
     for (size_t i = 0; i < front->members.count; i++)
-        track_release(front->members.items[i].genes);
+        candidate_release(front->members.items[i].genes);
     free(front->members.items);
     *front = (struct front){0};
 }
@@ -78,7 +78,7 @@ struct population front_choose(const struct front *front, const struct airspace 
     return chosen;
 }
 
-struct delivery {
+struct finishing {
     const struct population *chosen;
     const struct airspace *airspace;
     struct editor *editors;
@@ -86,13 +86,13 @@ struct delivery {
     struct path *paths;
 };
 
-static double true_exposure(const struct delivery *delivery, const struct vec3 *points, size_t count)
+static double true_exposure(const struct finishing *finishing, const struct vec3 *points, size_t count)
 {
-    const struct mission *mission = delivery->airspace->mission;
+    const struct mission *mission = finishing->airspace->mission;
     double legs[2] = {0, 0};
     struct fault ignored; /* only a cancel fails it */
     for (size_t i = 0; i < mission->radar_count; i++)
-        radar_add_exposure(delivery->airspace->world, &mission->radars[i], points, count, delivery->watch,
+        radar_add_exposure(finishing->airspace->world, &mission->radars[i], points, count, finishing->watch,
                            legs, &ignored);
     return legs[0] + legs[1];
 }
@@ -110,12 +110,12 @@ static bool is_valid_without(const struct editor *editor, size_t index)
 }
 
 /* Leaving a waypoint out never adds length, so it is free if it adds neither height nor exposure. */
-static bool is_free_to_lose(const struct delivery *delivery, const struct editor *editor, size_t index)
+static bool is_free_to_lose(const struct finishing *finishing, const struct editor *editor, size_t index)
 {
     const struct node *before = editor_node(editor, index - 1), *node = editor_node(editor, index);
     struct vec3 corner[3] = {before->at, node->at, editor_node(editor, index + 1)->at},
                 cut[2] = {corner[0], corner[2]};
-    const struct airspace *airspace = delivery->airspace;
+    const struct airspace *airspace = finishing->airspace;
     struct leg_heights heights;
     if (node->kind != NODE_FREE || !terrain_leg_heights(airspace->world->terrain, cut[0], cut[1], &heights) ||
         heights.least_m < airspace->floor_agl_m - airspace->tolerance_m - VERIFY_SLACK)
@@ -129,7 +129,7 @@ static bool is_free_to_lose(const struct delivery *delivery, const struct editor
            (airspace->tolerance_m == 0 ||
             leg_has_room(airspace, before, editor_node(editor, index + 1), MOST_GIVE_M)) &&
            is_valid_without(editor, index) &&
-           true_exposure(delivery, cut, 2) <= true_exposure(delivery, corner, 3) + 1e-6;
+           true_exposure(finishing, cut, 2) <= true_exposure(finishing, corner, 3) + 1e-6;
 }
 
 /* With as few neighbours as may be giving way, by the centimetres that the room for rounding needs. */
@@ -154,33 +154,33 @@ static void refit_heights(struct editor *editor)
     }
 }
 
-static void deliver_one(void *context, size_t number, int thread_index)
+static void finish_one(void *context, size_t number, int thread_index)
 {
-    struct delivery *delivery = context;
-    struct editor *editor = &delivery->editors[thread_index];
-    if (watch_cancelled(delivery->watch) || (number > 0 && watch_stopped(delivery->watch))) {
-        delivery->paths[number] = track_in_the_air(delivery->chosen->items[number].genes);
+    struct finishing *finishing = context;
+    struct editor *editor = &finishing->editors[thread_index];
+    if (watch_cancelled(finishing->watch) || (number > 0 && watch_stopped(finishing->watch))) {
+        finishing->paths[number] = candidate_in_the_air(finishing->chosen->items[number].genes);
         return;
     }
-    editor_load(editor, delivery->airspace, delivery->chosen->items[number].genes, (struct prices){0});
+    editor_load(editor, finishing->airspace, finishing->chosen->items[number].genes, (struct prices){0});
     refit_heights(editor);
     for (size_t changes = SIZE_MAX; changes != editor->changes;) {
         changes = editor->changes;
-        for (size_t i = 1; i + 1 < editor->route.count && !watch_cancelled(delivery->watch); i++)
-            if (is_free_to_lose(delivery, editor, i))
+        for (size_t i = 1; i + 1 < editor->route.count && !watch_cancelled(finishing->watch); i++)
+            if (is_free_to_lose(finishing, editor, i))
                 i -= force(editor, (struct edit){i, i + 1});
     }
-    struct track *track = editor_track(editor);
-    delivery->paths[number] = track_in_the_air(track);
-    track_release(track);
+    struct candidate *candidate = editor_candidate(editor);
+    finishing->paths[number] = candidate_in_the_air(candidate);
+    candidate_release(candidate);
 }
 
-void front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
-                   const struct watch *watch, struct paths *out)
+void front_finish(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
+                  const struct watch *watch, struct paths *out)
 {
     struct airspace strict = *airspace;
     strict.allows_for_steep_ground = true;
-    struct delivery delivery = {chosen, &strict, editors, watch, NEW(struct path, chosen->count)};
-    parallel_for(watch, chosen->count, deliver_one, &delivery);
-    *out = (struct paths){delivery.paths, chosen->count, chosen->count};
+    struct finishing finishing = {chosen, &strict, editors, watch, NEW(struct path, chosen->count)};
+    parallel_for(watch, chosen->count, finish_one, &finishing);
+    *out = (struct paths){finishing.paths, chosen->count, chosen->count};
 }

@@ -8,7 +8,7 @@ struct front {
     struct population members; /* feasible, and none as good as another in every objective */
 };
 
-/* Holds the member's track if it belongs. */
+/* Holds the member's candidate if it belongs. */
 void front_offer(struct front *front, const struct member *member);
 void front_clear(struct front *front);
 
@@ -16,6 +16,7 @@ void front_clear(struct front *front);
  * list. */
 struct population front_choose(const struct front *front, const struct airspace *airspace, size_t wanted);
 
-/* Rids the chosen routes of needless waypoints while there is time. editors has one for each thread. */
-void front_deliver(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
-                   const struct watch *watch, struct paths *out);
+/* Fits the chosen routes to steep ground, and drops their needless waypoints, while there is time. editors
+ * has one for each thread. */
+void front_finish(const struct population *chosen, const struct airspace *airspace, struct editor *editors,
+                  const struct watch *watch, struct paths *out);

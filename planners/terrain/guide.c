@@ -1,7 +1,7 @@
 /* Each stage has a lattice along its own axis, so that the straight line and small angles to it are among the
  * edges. An edge sums up samples of the land at half the spacing. The search carries one height along with
- * each path, that of an aircraft which sinks toward the ground and is pushed up by it, within the vehicle's
- * slopes. */
+ * each path: that of an aircraft which descends slowly, and climbs where the ground makes it, within the
+ * vehicle's slopes. */
 #include "planners/terrain/guide.h"
 
 #include "models/base/heap.h"
@@ -9,8 +9,8 @@
 enum { EDGES = 12, FEWEST_POINTS = 150, NO_STEP = 2 * EDGES };
 #define LOW_SAMPLE_M 12.0 /* above the floor */
 #define HIGH_SAMPLE_M 150.0
-#define BLOCKED_TOLL 40.0F
-#define DETOUR_TOLL 2.0F /* where something must be passed at a height */
+#define BLOCKED_PENALTY 40.0F
+#define DETOUR_PENALTY 2.0F /* where something must be passed at a height */
 
 /* With their opposites. x is along the stage. */
 static const struct guide_step {
@@ -19,13 +19,13 @@ static const struct guide_step {
                   {1, 2}, {1, -2}, {3, 1}, {3, -1}, {6, 1}, {6, -1}};
 
 struct sample {
-    float ground_m, toll, low_intensity, high_intensity; /* the ground is NAN outside the map */
+    float ground_m, penalty, low_intensity, high_intensity; /* the ground is NAN outside the map */
 };
 
 struct edge {
     float gap_m;    /* the mean height that a straight leg wastes */
     float relief_m; /* between the highest and the lowest ground, about the chord */
-    float toll;     /* on its length; INFINITY where there is no edge */
+    float penalty;  /* on its length; INFINITY where there is no edge */
     float low_intensity, high_intensity;
 };
 
@@ -48,7 +48,7 @@ struct way {
     unsigned char next;       /* a step, or beyond EDGES its opposite */
 };
 
-struct guide_choice {
+struct guide_paths {
     const struct guide *guide;
     struct way **ways; /* for each stage */
 };
@@ -131,25 +131,26 @@ static struct sample take_sample(const struct airspace *airspace, struct vec2 pl
 {
     double ground_m = terrain_ground(airspace->world->terrain, place);
     if (isnan(ground_m))
-        return (struct sample){NAN,
-                               terrain_contains(airspace->world->terrain, place) ? BLOCKED_TOLL : INFINITY};
+        return (struct sample){NAN, terrain_contains(airspace->world->terrain, place) ? BLOCKED_PENALTY
+                                                                                      : INFINITY};
     double floor_z = greater(ground_m + airspace->floor_agl_m, airspace->floor_z) + ROOM_M;
     double ceiling_z = lesser(ground_m + airspace->ceiling_agl_m, airspace->ceiling_z) - ROOM_M;
-    float toll = 0;
+    float penalty = 0;
     if (floor_z > ceiling_z + 2 * ROOM_M)
-        toll = BLOCKED_TOLL;
+        penalty = BLOCKED_PENALTY;
     else if (!is_open(airspace, (struct vec3){place.x, place.y, floor_z}))
-        toll = is_open(airspace, (struct vec3){place.x, place.y, ceiling_z}) ? DETOUR_TOLL : BLOCKED_TOLL;
+        penalty =
+            is_open(airspace, (struct vec3){place.x, place.y, ceiling_z}) ? DETOUR_PENALTY : BLOCKED_PENALTY;
     struct vec2 seen =
         airspace_intensities(airspace, place, (struct vec2){floor_z + LOW_SAMPLE_M, floor_z + HIGH_SAMPLE_M});
-    return (struct sample){(float)ground_m, toll, (float)seen.x, (float)seen.y};
+    return (struct sample){(float)ground_m, penalty, (float)seen.x, (float)seen.y};
 }
 
 static struct edge sum_up(const struct sample *first, const int *offsets, int count)
 {
     const struct sample *last = first + offsets[count];
     float per_sample = 1.0F / (float)count, rise_m = (last->ground_m - first->ground_m) * per_sample;
-    float above = 0, below = 0, mean = 0, toll = first->toll;
+    float above = 0, below = 0, mean = 0, penalty = first->penalty;
     float low = (first->low_intensity - last->low_intensity) / 2,
           high = (first->high_intensity - last->high_intensity) / 2;
     for (int i = 1; i <= count; i++) {
@@ -157,13 +158,13 @@ static struct edge sum_up(const struct sample *first, const int *offsets, int co
         float off_m = sample->ground_m - first->ground_m - rise_m * (float)i;
         above = off_m > above ? off_m : above;
         below = off_m < below ? off_m : below;
-        toll = sample->toll > toll ? sample->toll : toll;
+        penalty = sample->penalty > penalty ? sample->penalty : penalty;
         mean += off_m;
         low += sample->low_intensity;
         high += sample->high_intensity;
     }
-    return (struct edge){isnan(mean) ? 0 : above - mean * per_sample, above - below, toll, low * per_sample,
-                         high * per_sample};
+    return (struct edge){isnan(mean) ? 0 : above - mean * per_sample, above - below, penalty,
+                         low * per_sample, high * per_sample};
 }
 
 static void join_row(struct lattice *lattice, const struct sample *samples, int y)
@@ -185,14 +186,15 @@ static void join_row(struct lattice *lattice, const struct sample *samples, int 
         for (int x = 0; x < lattice->columns; x++) {
             const struct sample *first = &samples[2 * y * width + 2 * x];
             bool exists = x + step.x < lattice->columns && y + step.y >= 0 && y + step.y < lattice->rows &&
-                          !isinf(first->toll);
+                          !isinf(first->penalty);
             lattice->edges[(y * lattice->columns + x) * EDGES + e] =
-                exists ? sum_up(first, offsets, count) : (struct edge){.toll = INFINITY};
+                exists ? sum_up(first, offsets, count) : (struct edge){.penalty = INFINITY};
         }
     }
 }
 
-static bool survey(const struct airspace *airspace, struct lattice *lattice, const struct watch *watch)
+static bool sample_lattice(const struct airspace *airspace, struct lattice *lattice,
+                           const struct watch *watch)
 {
     int width = 2 * lattice->columns - 1, height = 2 * lattice->rows - 1;
     size_t points = (size_t)lattice->columns * (size_t)lattice->rows;
@@ -219,7 +221,7 @@ struct guide *guide_new(const struct airspace *airspace, size_t points, const st
                     to = vec3_xy(airspace->anchors.items[i + 1].at);
         double share = vec2_distance(from, to) / greater(airspace->direct_m, 1);
         guide->lattices[i] = lay_out(airspace, from, to, greater(share * (double)points, FEWEST_POINTS));
-        if (!survey(airspace, &guide->lattices[i], watch)) {
+        if (!sample_lattice(airspace, &guide->lattices[i], watch)) {
             guide_free(guide);
             return NULL;
         }
@@ -240,9 +242,9 @@ void guide_free(struct guide *guide)
     free(guide);
 }
 
-/* How the searching aircraft flies, backward from the goal. */
-struct manner {
-    bool is_hasty; /* it stops once the way from the start is known */
+/* The prices and slopes of one search, which runs backward from the goal. */
+struct guide_weights {
+    bool stops_at_start; /* it stops once the way from the start is known */
     float exposure_price, height_price, slope_price, band_m;
     float sink, rise, drop;           /* metres per metre */
     float runs_m[EDGES], legs[EDGES]; /* of each step: its length, and into how many legs it may be cut */
@@ -259,27 +261,27 @@ static float most_of(float a, float b)
 }
 
 /* z is the height of the ground that the aircraft would just clear. */
-static struct way fly(const struct manner *manner, struct way from, const struct edge *edge, int step,
-                      float ground_m)
+static struct way extend_way(const struct guide_weights *weights, struct way from, const struct edge *edge,
+                             int step, float ground_m)
 {
-    float run_m = manner->runs_m[step];
+    float run_m = weights->runs_m[step];
     ground_m = isnan(ground_m) ? from.z : ground_m;
-    float wanted_z = least_of(most_of(from.z - manner->sink * run_m, ground_m), ground_m + manner->band_m);
-    float z = least_of(most_of(wanted_z, from.z - manner->drop * run_m), from.z + manner->rise * run_m);
-    float height_m = fabsf(z - ground_m) + edge->gap_m / manner->legs[step], change_m = z - from.z;
-    float strain = (fabsf(z - wanted_z) + edge->relief_m / manner->legs[step]) / manner->band_m;
+    float wanted_z = least_of(most_of(from.z - weights->sink * run_m, ground_m), ground_m + weights->band_m);
+    float z = least_of(most_of(wanted_z, from.z - weights->drop * run_m), from.z + weights->rise * run_m);
+    float height_m = fabsf(z - ground_m) + edge->gap_m / weights->legs[step], change_m = z - from.z;
+    float band_share = (fabsf(z - wanted_z) + edge->relief_m / weights->legs[step]) / weights->band_m;
     float high_share = least_of(most_of(height_m - (float)LOW_SAMPLE_M, 0) * (float)(1.5 / HIGH_SAMPLE_M), 1);
     float intensity = edge->low_intensity + high_share * (edge->high_intensity - edge->low_intensity);
-    float length_m =
-        sqrtf(run_m * run_m + manner->slope_price *
-                                  (change_m * change_m + strain * strain * edge->relief_m * edge->relief_m));
-    float rate = 1 + manner->height_price * height_m + manner->exposure_price * intensity;
-    float trouble = least_of(4 * most_of(strain - 0.7F, 0), BLOCKED_TOLL);
-    return (struct way){from.price + length_m * rate * (1 + edge->toll + trouble), z,
-                        most_of(from.needed_z - manner->drop * run_m, ground_m)};
+    float length_m = sqrtf(run_m * run_m + weights->slope_price *
+                                               (change_m * change_m +
+                                                band_share * band_share * edge->relief_m * edge->relief_m));
+    float rate = 1 + weights->height_price * height_m + weights->exposure_price * intensity;
+    float band_penalty = least_of(4 * most_of(band_share - 0.7F, 0), BLOCKED_PENALTY);
+    return (struct way){from.price + length_m * rate * (1 + edge->penalty + band_penalty), z,
+                        most_of(from.needed_z - weights->drop * run_m, ground_m)};
 }
 
-static struct way *search(const struct lattice *lattice, const struct manner *manner, float goal_z)
+static struct way *search(const struct lattice *lattice, const struct guide_weights *weights, float goal_z)
 {
     size_t points = (size_t)lattice->columns * (size_t)lattice->rows;
     struct way *ways = NEW(struct way, points);
@@ -291,17 +293,17 @@ static struct way *search(const struct lattice *lattice, const struct manner *ma
     while (open.count) {
         struct heap_entry entry = heap_pop(&open);
         int at = (int)entry.value;
-        if (manner->is_hasty && entry.key > 1.002F * ways[lattice->start].price)
+        if (weights->stops_at_start && entry.key > 1.002F * ways[lattice->start].price)
             break;
         if (entry.key > ways[at].price + lattice->from_start_m[at])
             continue;
         for (int e = 0; e < 2 * EDGES; e++) {
             int step = e % EDGES, offset = steps[step].y * lattice->columns + steps[step].x;
             int to = e < EDGES ? at - offset : at + offset;
-            if ((size_t)to >= points || ways[to].price <= ways[at].price + manner->runs_m[step])
+            if ((size_t)to >= points || ways[to].price <= ways[at].price + weights->runs_m[step])
                 continue;
             const struct edge *edge = &lattice->edges[(e < EDGES ? to : at) * EDGES + step];
-            struct way way = fly(manner, ways[at], edge, step, lattice->ground_m[to]);
+            struct way way = extend_way(weights, ways[at], edge, step, lattice->ground_m[to]);
             if (way.price < 0.99999F * ways[to].price) {
                 way.next = (unsigned char)e;
                 ways[to] = way;
@@ -318,35 +320,35 @@ static double varied(double value, struct rng *rng)
     return rng ? value * exp(0.4 * rng_normal(rng)) : value;
 }
 
-struct guide_choice *guide_solve(const struct guide *guide, struct prices prices, struct rng *rng)
+struct guide_paths *guide_solve(const struct guide *guide, struct prices prices, struct rng *rng)
 {
     const struct airspace *airspace = guide->airspace;
     double band_m = clamp(airspace->ceiling_agl_m - airspace->floor_agl_m, 1, 1e5);
-    struct manner manner = {rng != NULL,
-                            (float)prices.exposure,
-                            (float)prices.height,
-                            (float)varied(0.7, rng),
-                            (float)band_m,
-                            .sink = (float)varied(200 * prices.height + 0.03 * prices.exposure, rng),
-                            .rise = (float)airspace->descent,
-                            .drop = (float)airspace->climb};
+    struct guide_weights weights = {rng != NULL,
+                                    (float)prices.exposure,
+                                    (float)prices.height,
+                                    (float)varied(0.7, rng),
+                                    (float)band_m,
+                                    .sink = (float)varied(200 * prices.height + 0.03 * prices.exposure, rng),
+                                    .rise = (float)airspace->descent,
+                                    .drop = (float)airspace->climb};
     double leg_m = greater(airspace->mission->vehicle.min_leg_m,
                            airspace->direct_m / (double)airspace->mission->limits.max_waypoints);
-    struct guide_choice *guidance = NEW(struct guide_choice, 1);
-    *guidance = (struct guide_choice){guide, NEW(struct way *, guide->count + 1)};
+    struct guide_paths *guidance = NEW(struct guide_paths, 1);
+    *guidance = (struct guide_paths){guide, NEW(struct way *, guide->count + 1)};
     for (size_t i = 0; i < guide->count; i++) {
         const struct lattice *lattice = &guide->lattices[i];
         for (int e = 0; e < EDGES; e++) {
-            manner.runs_m[e] = (float)(lattice->spacing_m * hypot(steps[e].x, steps[e].y));
-            manner.legs[e] = (float)clamp(sqrt(manner.runs_m[e] / greater(leg_m, 1)), 1, 2);
+            weights.runs_m[e] = (float)(lattice->spacing_m * hypot(steps[e].x, steps[e].y));
+            weights.legs[e] = (float)clamp(sqrt(weights.runs_m[e] / greater(leg_m, 1)), 1, 2);
         }
         guidance->ways[i] =
-            search(lattice, &manner, (float)(airspace->anchors.items[i + 1].at.z - airspace->floor_agl_m));
+            search(lattice, &weights, (float)(airspace->anchors.items[i + 1].at.z - airspace->floor_agl_m));
     }
     return guidance;
 }
 
-void guidance_free(struct guide_choice *guidance)
+void guidance_free(struct guide_paths *guidance)
 {
     if (!guidance)
         return;
@@ -388,7 +390,7 @@ static int entry_point(const struct lattice *lattice, const struct way *ways, st
     return nearest;
 }
 
-double guidance_price(const struct guide_choice *guidance, size_t stage, struct vec2 place, double highest_z)
+double guidance_price(const struct guide_paths *guidance, size_t stage, struct vec2 place, double highest_z)
 {
     const struct lattice *lattice = &guidance->guide->lattices[stage];
     double price;
@@ -400,7 +402,7 @@ double guidance_price(const struct guide_choice *guidance, size_t stage, struct 
            greater(short_m, 0) / greater(airspace->climb, 0.01);
 }
 
-struct vec2 guidance_aim(const struct guide_choice *guidance, size_t stage, struct vec2 place, double ahead_m)
+struct vec2 guidance_aim(const struct guide_paths *guidance, size_t stage, struct vec2 place, double ahead_m)
 {
     const struct lattice *lattice = &guidance->guide->lattices[stage];
     const struct way *ways = guidance->ways[stage];

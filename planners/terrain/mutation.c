@@ -17,13 +17,13 @@ static struct vec2 place_of(const struct move *move, size_t index)
 }
 
 /* Mostly small, now and then up to `most`. */
-static size_t some(struct rng *rng, size_t most)
+static size_t random_count(struct rng *rng, size_t most)
 {
     return (size_t)lesser(1 / (rng_unit(rng) + 1e-9), (double)most);
 }
 
 /* Between 1 and a half to the power of `halvings`, about evenly on a log scale. */
-static double fraction(struct rng *rng, int halvings)
+static double random_fraction(struct rng *rng, int halvings)
 {
     return rng_uniform(rng, 0.5, 1) / (double)(1U << rng_below(rng, (uint32_t)halvings));
 }
@@ -40,13 +40,13 @@ static void widen(struct move *move, size_t count)
 
 static struct edit edit_for(const struct move *move, const struct node *nodes, size_t count)
 {
-    bool hides = move->editor->airspace->viewsheds && rng_chance(move->rng, 0.35);
+    bool seeks_shadow = move->editor->airspace->viewsheds && rng_chance(move->rng, 0.35);
     return (struct edit){move->first,
                          move->end,
                          nodes,
                          count,
                          .reach = rng_chance(move->rng, 0.8) ? 1 : 3,
-                         .settling = hides ? SETTLE_DOWNWARD : SETTLE_FREELY};
+                         .settling = seeks_shadow ? SETTLE_DOWNWARD : SETTLE_FREELY};
 }
 
 static bool try_nodes(const struct move *move, const struct node *nodes, size_t count)
@@ -77,17 +77,17 @@ static struct vec2 random_direction(const struct move *move)
     return (struct vec2){ahead * along.x - aside * along.y, ahead * along.y + aside * along.x};
 }
 
-/* Moves the run as a whole, or bends it out in a tent. A step that gains is taken again, and one that does
- * not is tried the other way. */
+/* Moves the run as a whole, or most at one node and less toward its ends. A step that gains is taken again,
+ * and one that does not is tried the other way. */
 static bool shift(struct move *move)
 {
-    widen(move, some(move->rng, rng_chance(move->rng, 0.3) ? LONGEST_RUN : 4));
+    widen(move, random_count(move->rng, rng_chance(move->rng, 0.3) ? LONGEST_RUN : 4));
     size_t count = move->end - move->first;
     double distances[LONGEST_RUN + 2], span_m = measure(move, distances);
     double peak_m = distances[1 + rng_below(move->rng, (uint32_t)count)];
     bool is_rigid = count < 5 && rng_chance(move->rng, 0.5);
-    struct vec2 step =
-        vec2_scale(random_direction(move), 0.6 * span_m / sqrt((double)count + 1) * fraction(move->rng, 5));
+    struct vec2 step = vec2_scale(random_direction(move),
+                                  0.6 * span_m / sqrt((double)count + 1) * random_fraction(move->rng, 5));
     int gains = 0;
     for (int attempt = 0; attempt < MOST_REPEATS; attempt++) {
         struct node nodes[LONGEST_RUN];
@@ -109,9 +109,9 @@ static bool shift(struct move *move)
 
 static bool straighten(struct move *move)
 {
-    widen(move, 1 + some(move->rng, LONGEST_RUN - 1));
+    widen(move, 1 + random_count(move->rng, LONGEST_RUN - 1));
     double distances[LONGEST_RUN + 2], span_m = measure(move, distances),
-                                       share = lesser(1.5 * fraction(move->rng, 3), 1);
+                                       share = lesser(1.5 * random_fraction(move->rng, 3), 1);
     struct vec3 before = editor_node(move->editor, move->first - 1)->at,
                 after = editor_node(move->editor, move->end)->at;
     struct node nodes[LONGEST_RUN];
@@ -125,10 +125,10 @@ static bool straighten(struct move *move)
 static bool lift(struct move *move)
 {
     if (editor_node(move->editor, move->first)->kind == NODE_FREE)
-        widen(move, some(move->rng, 8));
+        widen(move, random_count(move->rng, 8));
     double distances[LONGEST_RUN + 2], span_m = measure(move, distances);
     double by_m =
-        0.05 * lesser(span_m, 2000) * fraction(move->rng, 7) * (rng_chance(move->rng, 0.7) ? 1 : -1);
+        0.05 * lesser(span_m, 2000) * random_fraction(move->rng, 7) * (rng_chance(move->rng, 0.7) ? 1 : -1);
     struct node nodes[LONGEST_RUN];
     for (size_t i = 0; i < move->end - move->first; i++) {
         nodes[i] = *editor_node(move->editor, move->first + i);
@@ -143,14 +143,14 @@ static bool lift(struct move *move)
 
 static bool drop(struct move *move)
 {
-    widen(move, some(move->rng, LONGEST_RUN));
+    widen(move, random_count(move->rng, LONGEST_RUN));
     return try_nodes(move, NULL, 0);
 }
 
 /* Spreads one node more or fewer, or as many, over the same ground. */
 static bool respace(struct move *move)
 {
-    widen(move, 1 + some(move->rng, 7));
+    widen(move, 1 + random_count(move->rng, 7));
     size_t count = move->end - move->first + rng_below(move->rng, 3) - 1, leg = 0;
     double distances[LONGEST_RUN + 2], span_m = measure(move, distances);
     double jitter = rng_chance(move->rng, 0.5) ? 0.3 : 0;
@@ -174,8 +174,9 @@ static bool split(struct move *move)
     struct vec3 a = editor_node(move->editor, move->first - 1)->at,
                 b = editor_node(move->editor, move->first)->at;
     struct vec3 at = vec3_lerp(a, b, rng_uniform(move->rng, 0.15, 0.85));
-    double off_m =
-        rng_chance(move->rng, 0.3) ? 0 : 0.3 * vec2_distance(vec3_xy(a), vec3_xy(b)) * fraction(move->rng, 4);
+    double off_m = rng_chance(move->rng, 0.3)
+                       ? 0
+                       : 0.3 * vec2_distance(vec3_xy(a), vec3_xy(b)) * random_fraction(move->rng, 4);
     struct node node = free_node(move->editor->airspace,
                                  vec2_add(vec3_xy(at), vec2_scale(random_direction(move), off_m)), at.z);
     return try_nodes(move, &node, 1);
@@ -197,8 +198,8 @@ static void make_a_move(struct editor *editor, struct rng *rng, size_t index)
         split(&move);
     } else {
         size_t kind = 0;
-        for (int lot = (int)rng_below(rng, 100); lot >= moves[kind].share; kind++)
-            lot -= moves[kind].share;
+        for (int draw = (int)rng_below(rng, 100); draw >= moves[kind].share; kind++)
+            draw -= moves[kind].share;
         moves[kind].make(&move);
     }
 }

@@ -8,8 +8,8 @@
 
 #define HEIGHTS_WITHOUT_CEILING_M 300.0
 
-/* The waypoint with this number in its stage has its own slice of the way, and any offset and height within
- * reason. */
+/* The waypoint with this number in its stage has its own slice of the way, with a random offset and height.
+ */
 static struct node random_node(const struct recipe_context *context, const struct node *stage, int number,
                                struct rng *rng)
 {
@@ -27,29 +27,29 @@ static struct node random_node(const struct recipe_context *context, const struc
     return free_node(airspace, place, isnan(ground_m) ? stage[0].at.z : ground_m + agl_m);
 }
 
-static struct member judge(const struct recipe_context *context, struct track *track)
+static struct member judge(const struct recipe_context *context, struct candidate *candidate)
 {
     const struct airspace *airspace = &context->airspace;
-    struct route route = track_to_route(track);
+    struct route route = candidate_to_route(candidate);
     struct violations found = {0};
     legs_verify(&airspace->verifier, &route.legs, &found);
     size_t work = 0;
-    track->total = (struct costs){0};
-    for (struct node *node = track->nodes; node + 1 < track->nodes + track->count; node++) {
+    candidate->total = (struct costs){0};
+    for (struct node *node = candidate->nodes; node + 1 < candidate->nodes + candidate->count; node++) {
         struct leg_heights heights;
         double length_m = vec3_distance(node->at, node[1].at);
         bool is_known = terrain_leg_heights(airspace->world->terrain, node->at, node[1].at, &heights);
         node->leg = (struct costs){length_m, airspace_exposure(airspace, node->at, node[1].at, &work),
                                    is_known ? length_m * heights.mean_m : 0,
                                    leg_duration_s(&airspace->mission->vehicle, node->at, node[1].at)};
-        costs_add(&track->total, &node->leg, 1);
+        costs_add(&candidate->total, &node->leg, 1);
     }
-    struct member member = track_member(airspace, track);
+    struct member member = candidate_member(airspace, candidate);
     for (size_t i = 0; i < found.count; i++)
         member.violation += 1 + found.items[i].amount;
-    for (size_t i = 1; !found.count && airspace->tolerance_m > 0 && i < track->count; i++)
-        member.violation +=
-            !leg_has_room(airspace, &track->nodes[i - 1], &track->nodes[i], 0) / (double)track->count;
+    for (size_t i = 1; !found.count && airspace->tolerance_m > 0 && i < candidate->count; i++)
+        member.violation += !leg_has_room(airspace, &candidate->nodes[i - 1], &candidate->nodes[i], 0) /
+                            (double)candidate->count;
     free(found.items);
     route_clear(&route);
     return member;
@@ -67,30 +67,30 @@ static struct member create(void *argument, size_t number, struct rng *rng, int 
     const struct nodes *anchors = &context->airspace.anchors;
     if (number > 0 && watch_stopped(&context->watch))
         return (struct member){0};
-    struct track *track = track_new(anchors->count * (size_t)(context->settings->waypoints + 1));
-    track->count = 0;
+    struct candidate *candidate = candidate_new(anchors->count * (size_t)(context->settings->waypoints + 1));
+    candidate->count = 0;
     for (size_t stage = 0; stage < anchors->count; stage++) {
         const struct node *anchor = &anchors->items[stage];
-        track->nodes[track->count++] = *anchor;
+        candidate->nodes[candidate->count++] = *anchor;
         for (int i = 0;
              stage + 1 < anchors->count && has_waypoints(anchor) && i < context->settings->waypoints; i++)
-            track->nodes[track->count++] = random_node(context, anchor, i, rng);
+            candidate->nodes[candidate->count++] = random_node(context, anchor, i, rng);
     }
-    return judge(context, track);
+    return judge(context, candidate);
 }
 
-static void mutate_one(const struct recipe_context *context, struct track *track, struct rng *rng)
+static void mutate_one(const struct recipe_context *context, struct candidate *candidate, struct rng *rng)
 {
-    size_t index = rng_below(rng, (uint32_t)track->count), stage = 0, stage_start = 0;
+    size_t index = rng_below(rng, (uint32_t)candidate->count), stage = 0, stage_start = 0;
     for (size_t i = 1; i <= index; i++) {
-        if (track->nodes[i].kind != NODE_FREE) {
+        if (candidate->nodes[i].kind != NODE_FREE) {
             stage++;
             stage_start = i;
         }
     }
     if (index > stage_start)
-        track->nodes[index] = random_node(context, &context->airspace.anchors.items[stage],
-                                          (int)(index - stage_start - 1), rng);
+        candidate->nodes[index] = random_node(context, &context->airspace.anchors.items[stage],
+                                              (int)(index - stage_start - 1), rng);
 }
 
 static struct member breed(void *argument, const struct member *mother, const struct member *father,
@@ -100,14 +100,14 @@ static struct member breed(void *argument, const struct member *mother, const st
     const struct recipe_context *context = argument;
     if (watch_stopped(&context->watch))
         return (struct member){0};
-    const struct track *head = mother->genes, *tail = (father ? father : mother)->genes;
-    struct track *track = track_new(head->count);
-    size_t cut = rng_below(rng, (uint32_t)track->count);
-    memcpy(track->nodes, head->nodes, cut * sizeof *track->nodes);
-    memcpy(track->nodes + cut, tail->nodes + cut, (track->count - cut) * sizeof *track->nodes);
+    const struct candidate *head = mother->genes, *tail = (father ? father : mother)->genes;
+    struct candidate *candidate = candidate_new(head->count);
+    size_t cut = rng_below(rng, (uint32_t)candidate->count);
+    memcpy(candidate->nodes, head->nodes, cut * sizeof *candidate->nodes);
+    memcpy(candidate->nodes + cut, tail->nodes + cut, (candidate->count - cut) * sizeof *candidate->nodes);
     if (rng_chance(rng, context->settings->mutation))
-        mutate_one(context, track, rng);
-    return judge(context, track);
+        mutate_one(context, candidate, rng);
+    return judge(context, candidate);
 }
 
 const struct recipe paper_recipe = {NULL, create, breed, WORTH_CROWDING};

@@ -1,4 +1,4 @@
-/* The two ways in which routes are made and varied. Their genes are tracks. */
+/* The two ways in which routes are made and varied. Their genes are candidates. */
 #pragma once
 
 #include <pthread.h>

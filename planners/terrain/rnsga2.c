@@ -7,7 +7,7 @@
 #include "planners/terrain/recipes.h"
 
 #define FRONT_INTERVAL_S 0.25
-#define MOST_DELIVERY_SHARE 0.25 /* of the time limit */
+#define MOST_FINISHING_SHARE 0.25 /* of the time limit */
 
 struct planning {
     struct recipe_context context; /* first, as the context of the recipe's own functions */
@@ -54,21 +54,21 @@ static bool hold_viewsheds(struct planning *planning, struct fault *fault)
     return watch_check(request->watch, fault);
 }
 
-/* Times the delivery and the verifying of one route, and ends the search early enough to deliver them all. */
-static void reserve_delivery(struct planning *planning)
+/* Times the finishing and the verifying of one route, and ends the search early enough to finish them all. */
+static void reserve_time_to_finish(struct planning *planning)
 {
     const struct plan_request *request = planning->request;
     const struct watch *watch = request->watch;
     struct plan_result trial = {0};
     struct fault ignored;
     double before_s = clock_seconds();
-    front_deliver(&(struct population){planning->front.members.items, 1}, &planning->context.airspace,
-                  planning->context.editors, watch, &trial.in_the_air);
+    front_finish(&(struct population){planning->front.members.items, 1}, &planning->context.airspace,
+                 planning->context.editors, watch, &trial.in_the_air);
     PUSH(&trial.routes, route_of_mission(request->world, request->mission, trial.in_the_air.items));
     route_verify(request->world, request->mission, trial.routes.items, watch, NULL, &ignored);
     double needed_s = MOST_ROUTES * (clock_seconds() - before_s);
     planning->context.watch.deadline_s =
-        watch->deadline_s - lesser(needed_s, MOST_DELIVERY_SHARE * (watch->deadline_s - planning->began_s));
+        watch->deadline_s - lesser(needed_s, MOST_FINISHING_SHARE * (watch->deadline_s - planning->began_s));
     plan_result_clear(&trial);
 }
 
@@ -77,20 +77,20 @@ static void show_front(struct planning *planning)
     struct population chosen = front_choose(&planning->front, &planning->context.airspace, MOST_ROUTES / 2);
     struct routes routes = {0};
     for (size_t i = 0; i < chosen.count; i++)
-        PUSH(&routes, track_to_route(chosen.items[i].genes));
+        PUSH(&routes, candidate_to_route(chosen.items[i].genes));
     planning->request->on_front(planning->request->listener, &routes);
     planning->shown_s = clock_seconds();
     routes_clear(&routes);
     free(chosen.items);
 }
 
-static bool review(void *context, int generation, const struct population *born)
+static bool review(void *context, int generation, const struct population *offspring)
 {
     struct planning *planning = context;
     const struct watch *watch = planning->request->watch;
     bool was_empty = !planning->front.members.count;
-    for (size_t i = 0; i < born->count; i++)
-        front_offer(&planning->front, &born->items[i]);
+    for (size_t i = 0; i < offspring->count; i++)
+        front_offer(&planning->front, &offspring->items[i]);
     planning->was_cut = watch_stopped(&planning->context.watch);
     if (planning->was_cut || (planning->context.is_trial && planning->front.members.count))
         return false;
@@ -100,7 +100,7 @@ static bool review(void *context, int generation, const struct population *born)
         done = greater(done, (now_s - planning->began_s) / (watch->deadline_s - planning->began_s));
     watch_progress(watch, lesser(done, 1));
     if (planning->front.members.count && was_empty && watch->deadline_s > 0)
-        reserve_delivery(planning);
+        reserve_time_to_finish(planning);
     if (planning->front.members.count && planning->request->on_front &&
         now_s > planning->shown_s + FRONT_INTERVAL_S)
         show_front(planning);
@@ -120,8 +120,8 @@ static void report(const struct planning *planning, const struct evolution *evol
         figures_append(stats, "migrants", evolution->migrants.items[i]);
 }
 
-static bool deliver(struct planning *planning, const struct evolution *evolution, struct plan_result *result,
-                    struct fault *fault)
+static bool finish(struct planning *planning, const struct evolution *evolution, struct plan_result *result,
+                   struct fault *fault)
 {
     const struct airspace *airspace = &planning->context.airspace;
     const struct watch *watch = planning->request->watch;
@@ -129,7 +129,7 @@ static bool deliver(struct planning *planning, const struct evolution *evolution
         return planning->front.members.count;
     if (planning->front.members.count) {
         struct population chosen = front_choose(&planning->front, airspace, MOST_ROUTES);
-        front_deliver(&chosen, airspace, planning->context.editors, watch, &result->in_the_air);
+        front_finish(&chosen, airspace, planning->context.editors, watch, &result->in_the_air);
         planning->was_cut |= watch_stopped(watch);
         free(chosen.items);
         return true;
@@ -152,13 +152,14 @@ static bool evolve_routes(struct planning *planning, struct plan_result *result,
         return false;
     if (watch->deadline_s > 0)
         context->watch.deadline_s -= 0.1 * (watch->deadline_s - planning->began_s);
-    struct problem problem = {planning, recipe->worth, recipe->create, recipe->breed, track_release, review};
+    struct problem problem = {planning,      recipe->worth,     recipe->create,
+                              recipe->breed, candidate_release, review};
     struct evolution evolution;
     evolve(&problem, &context->settings->evolution, planning->request->seed, watch, &evolution);
-    bool delivered = deliver(planning, &evolution, result, fault);
+    bool finished = finish(planning, &evolution, result, fault);
     report(planning, &evolution, &result->stats);
     evolution_clear(&problem, &evolution);
-    return delivered;
+    return finished;
 }
 
 static bool stay_in_place(struct plan_result *result)

@@ -31,7 +31,7 @@ struct trace_visited {
 
 struct tracer {
     const struct airspace *airspace;
-    const struct guide_choice *guidance;
+    const struct guide_paths *guidance;
     int depth;
     bool stretches_legs;
     int levels, fan_side, sectors;
@@ -235,11 +235,11 @@ static struct vec2 branch_end(const struct tracer *tracer, const struct label *l
     struct vec2 end = vec3_xy(stage_end(tracer, label)->at), heading = {label->heading_x, label->heading_y};
     struct vec2 direction = unit_toward(label->at, end);
     double length_m = tracer->lengths_m[level];
-    int blade = branch - BRANCH_FIRST_OF_FAN;
+    int in_fan = branch - BRANCH_FIRST_OF_FAN;
     if (branch == BRANCH_ANCHOR)
         return end;
     if (tracer->airspace->is_straight) {
-        length_m = lesser(length_m * (1 + (blade >= 0) * (blade + 1) / 5.0), vec2_distance(label->at, end));
+        length_m = lesser(length_m * (1 + (in_fan >= 0) * (in_fan + 1) / 5.0), vec2_distance(label->at, end));
     } else if (branch == BRANCH_AIM) {
         struct vec2 aim =
             tracer->guidance ? guidance_aim(tracer->guidance, label->stage, label->at, length_m) : end;
@@ -248,14 +248,14 @@ static struct vec2 branch_end(const struct tracer *tracer, const struct label *l
         if (tracer->sectors > 1 && has_heading(label) && vec2_dot(heading, direction) < cos(widest))
             direction = rotated(heading, copysign(widest, vec2_cross(heading, direction)));
     } else if (tracer->sectors > 1 && has_heading(label)) {
-        direction = rotated(heading, (blade - tracer->fan_side) * tracer->fan_rad);
+        direction = rotated(heading, (in_fan - tracer->fan_side) * tracer->fan_rad);
     } else {
-        direction = rotated(direction, 2 * M_PI * blade / fan_size(tracer, label));
+        direction = rotated(direction, 2 * M_PI * in_fan / fan_size(tracer, label));
     }
     return vec2_add(label->at, vec2_scale(direction, length_m));
 }
 
-/* The heights that a leg could reach at best, told without walking it. */
+/* The heights that a leg could reach at best, known without the ground along it. */
 static struct range heights_at_best(const struct airspace *airspace, struct range from, double run_m,
                                     double ground_m)
 {
@@ -268,14 +268,14 @@ static struct range heights_at_best(const struct airspace *airspace, struct rang
 static void fan_out(struct tracer *tracer, size_t index, int level)
 {
     const struct label *label = &tracer->labels.items[index];
-    for (int blade = 0; blade < fan_size(tracer, label); blade++) {
-        struct vec2 end = branch_end(tracer, label, BRANCH_FIRST_OF_FAN + blade, level);
+    for (int in_fan = 0; in_fan < fan_size(tracer, label); in_fan++) {
+        struct vec2 end = branch_end(tracer, label, BRANCH_FIRST_OF_FAN + in_fan, level);
         double ground_m = terrain_ground(tracer->airspace->world->terrain, end),
                run_m = tracer->lengths_m[level];
         struct range heights = isnan(ground_m)
                                    ? label->heights
                                    : heights_at_best(tracer->airspace, label->heights, run_m, ground_m);
-        offer(tracer, index, BRANCH_FIRST_OF_FAN + blade, level,
+        offer(tracer, index, BRANCH_FIRST_OF_FAN + in_fan, level,
               label->flown_m + run_m + ESTIMATE_WEIGHT * price_from(tracer, label->stage, end, heights));
     }
 }
@@ -436,7 +436,7 @@ static enum trace_outcome search(struct tracer *tracer, size_t legs, const struc
     return TRACE_EXHAUSTED;
 }
 
-struct trace trace_route(const struct airspace *airspace, const struct guide_choice *guidance,
+struct trace trace_route(const struct airspace *airspace, const struct guide_paths *guidance,
                          struct trace_effort effort, const struct watch *watch)
 {
     size_t stages = airspace->anchors.count - 1;

@@ -23,5 +23,5 @@ struct trace {
 };
 
 /* Without guidance it heads straight for each stop. */
-struct trace trace_route(const struct airspace *airspace, const struct guide_choice *guidance,
+struct trace trace_route(const struct airspace *airspace, const struct guide_paths *guidance,
                          struct trace_effort effort, const struct watch *watch);

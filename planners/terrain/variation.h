@@ -14,4 +14,4 @@ void cut_corners(struct editor *editor, const struct watch *watch);
 
 /* Takes over the stretches where the other route is cheaper. Returns a node at the last joint that it made,
  * or 0. */
-size_t recombine(struct editor *editor, const struct track *other, struct rng *rng);
+size_t recombine(struct editor *editor, const struct candidate *other, struct rng *rng);

@@ -115,7 +115,7 @@ TEST(hypervolume_agrees_with_counting_cells)
         for (int cell = 0; cell < 512; cell++) {
             bool is_covered = false;
             for (size_t i = 0; i < COUNT(points); i++)
-                is_covered |= objectives_cover(points[i], (struct vec3){cell & 7, cell >> 3 & 7, cell >> 6});
+                is_covered |= weakly_dominates(points[i], (struct vec3){cell & 7, cell >> 3 & 7, cell >> 6});
             cells += is_covered;
         }
         size_t order[COUNT(points)];

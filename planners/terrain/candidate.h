@@ -11,7 +11,7 @@ struct prices {
     double waypoint, second;
 };
 
-struct track {
+struct candidate {
     int holders; /* counted on one thread only */
     struct prices prices;
     struct costs total;
@@ -28,15 +28,15 @@ static inline void costs_add(struct costs *sum, const struct costs *costs, doubl
 }
 
 /* With one holder, and its nodes still to be filled in. */
-struct track *track_new(size_t count);
-struct track *track_hold(struct track *track);
-void track_release(void *track); /* NULL is ignored */
+struct candidate *candidate_new(size_t count);
+struct candidate *candidate_hold(struct candidate *candidate);
+void candidate_release(void *candidate); /* NULL is ignored */
 
-double track_mean_agl(const struct track *track);
+double candidate_mean_agl(const struct candidate *candidate);
 /* Without radars, each waypoint counts as some length, since then a route is wanted that is short and simple.
  */
-struct member track_member(const struct airspace *airspace, struct track *track);
+struct member candidate_member(const struct airspace *airspace, struct candidate *candidate);
 
-/* Its measures are the track's estimates, and it is not yet verified. */
-struct route track_to_route(const struct track *track);
-struct path track_in_the_air(const struct track *track);
+/* Its measures are the candidate's estimates, and it is not yet verified. */
+struct route candidate_to_route(const struct candidate *candidate);
+struct path candidate_in_the_air(const struct candidate *candidate);
