@@ -1,4 +1,5 @@
 /* Turns a finished call into an HTTP response. */
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,17 +27,28 @@ static void add_problem_headers(const struct http_exchange *exchange, struct MHD
         MHD_add_response_header(response, "Connection", "close");
 }
 
+/* Clients read a header as ASCII or as Latin-1, so other bytes are percent-encoded. */
+static void encode_note(const char *note, struct bytes *out)
+{
+    for (const unsigned char *at = (const unsigned char *)note; *at; at++) {
+        bool is_plain = *at >= ' ' && *at <= '~' && !(*at == '%' && isxdigit(at[1]) && isxdigit(at[2]));
+        bytes_printf(out, is_plain ? "%c" : "%%%02X", *at);
+    }
+}
+
 static void add_notes(struct bytes *notes, struct MHD_Response *response)
 {
+    struct bytes encoded = {0};
     char *rest = notes->data;
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        if ((size_t)(line - notes->data) + strlen(line) > MOST_NOTE_BYTES) {
-            MHD_add_response_header(response, "Sortie-Note", "More notes were left out.");
-            return;
-        }
+    for (char *line; encoded.size <= MOST_NOTE_BYTES && (line = strsep(&rest, "\n"));) {
+        size_t start = encoded.size;
+        encode_note(line, &encoded);
         if (*line)
-            MHD_add_response_header(response, "Sortie-Note", line);
+            MHD_add_response_header(response, "Sortie-Note",
+                                    encoded.size > MOST_NOTE_BYTES ? "More notes were left out."
+                                                                   : encoded.data + start);
     }
+    bytes_clear(&encoded);
 }
 
 static void add_answer_headers(struct http_exchange *exchange, struct MHD_Response *response)

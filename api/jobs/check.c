@@ -1,6 +1,7 @@
 /* The check job: waypoints or a mission file from elsewhere, before the verifier. */
 #include "api/formats/json.h"
 #include "api/jobs/check_file.h"
+#include "api/jobs/failsafe_json.h"
 #include "models/base/memory.h"
 
 struct opened_check {
@@ -54,6 +55,8 @@ static void report(const struct job_context *context, const struct opened_check 
                   violations_to_json(check->world, found), "violation_count", (json_int_t)found->count,
                   "file", check->file.format ? checked_file_describe(&check->file) : NULL, "routes",
                   route_to_json(check->world, route, id));
+    routes_add_failsafes(check->world, &check->mission, route, &context->watch,
+                         json_object_get(output->result, "routes"));
     output->summary = json_pack("{sb sI so}", "valid", route->valid, "violation_count",
                                 (json_int_t)found->count, "length", json_of_rounded(route->length_m, 2));
 }

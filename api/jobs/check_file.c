@@ -4,6 +4,8 @@
 
 #include "api/formats/json.h"
 #include "models/autopilot/fence.h"
+#include "models/autopilot/rally.h"
+#include "models/autopilot/straight_return.h"
 
 #define SPECK_OF_TERRAIN_M 1.0
 #define SPECK_OF_VOXELS_M 0.01
@@ -92,8 +94,6 @@ static void take_stock(struct itinerary *itinerary, const struct vehicle *vehicl
         if (i > 0 && (item[-1].command == COMMAND_LAND || item[-1].command == COMMAND_RETURN))
             itinerary_add_other(itinerary, "items after a landing");
     }
-    if (itinerary->rally_points.count)
-        itinerary_add_other(itinerary, "rally points");
 }
 
 static bool is_placed(const struct world *world, const struct checked_file *file, struct fault *fault)
@@ -200,7 +200,10 @@ bool checked_file_read(const struct world *world, const json_t *json, struct mis
     if (!file->format || !is_placed(world, file, fault) ||
         (file->format->holds_map_frame && !xy_are_metres(world, &itinerary->items, fault)) ||
         !settle_heights(json, file, fault) || !trace(world, mission, json, file, fault) ||
-        !mission_add_fence(world, &itinerary->fence, mission, fault))
+        !mission_add_fence(world, &itinerary->fence, mission, fault) ||
+        !mission_add_rally_points(world, &itinerary->rally_points,
+                                  return_case_of(world, mission, &file->flown.route, NULL).home.z, mission,
+                                  fault))
         return false;
     file->fence_zones = mission->zone_count - zones_before;
     if (file->format->content == CONTENT_COMMANDS)

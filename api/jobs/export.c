@@ -5,6 +5,8 @@
 
 #include "api/formats/json.h"
 #include "api/jobs/views.h"
+#include "models/autopilot/failsafe.h"
+#include "models/autopilot/rally.h"
 #include "models/base/memory.h"
 
 enum { MOST_NAME_BYTES = 200 };
@@ -91,6 +93,21 @@ static void note_left_out(const struct stored_route *stored, const struct missio
             notes_add(notes, "The parameter %s does not apply to the format %s.", unused[i], format->name);
 }
 
+/* A MAVLink mission holds no parameters, so the settings for a safe return are named in a note. */
+static void add_failsafe(struct stored_route *stored, const struct mission_format *format,
+                         const struct watch *watch, struct itinerary *out)
+{
+    struct mission mission = stored->mission;
+    struct return_case flight = return_case_of(stored->world, &mission, &stored->route, watch);
+    if (mission.rally_point_count && !format->holds_fence) {
+        notes_add(&out->notes, "This format holds no rally points, so the mission's are not in the file.");
+        mission.rally_point_count = 0;
+    }
+    rally_items(stored->world, &mission, flight.home.z, &out->rally_points);
+    if (format->content == CONTENT_COMMANDS)
+        failsafe_of_defaults(&flight, out->autopilot, &out->notes);
+}
+
 static bool prepare(struct export_source *source, const struct mission_format *format, const json_t *query,
                     const struct watch *watch, struct itinerary *out, struct fault *fault)
 {
@@ -123,7 +140,10 @@ static bool prepare(struct export_source *source, const struct mission_format *f
                   autopilot_traits(own)->title, autopilot_traits(options.autopilot)->title);
     struct wayline_limits limits = format->wayline ? *format->wayline : (struct wayline_limits){0};
     limits.most_points = options.max_items ? options.max_items : limits.most_points;
-    return export_itinerary(stored->world, &stored->mission, &stored->route, &options, watch, out, fault) &&
+    if (!export_itinerary(stored->world, &stored->mission, &stored->route, &options, watch, out, fault))
+        return false;
+    add_failsafe(stored, format, watch, out);
+    return watch_check(watch, fault) &&
            (!format->wayline ||
             wayline_settle(stored->world, &stored->mission, &stored->route, &limits, out, fault));
 }

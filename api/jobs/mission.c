@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/formats/json.h"
+#include "api/jobs/failsafe_json.h"
 #include "api/jobs/mission_json.h"
 #include "api/jobs/planner_options.h"
 #include "models/base/memory.h"
@@ -137,6 +138,7 @@ static void report(const struct opened_mission *opened, const json_t *options,
             json_object_set_new(route, "cells", cells_to_json(&result->cells));
         json_array_append_new(routes, route);
     }
+    routes_add_failsafes(opened->plan.world, &opened->mission, result->routes.items, &opened->watch, routes);
     json_t *stats = json_of_figures(&result->stats);
     if (json_object_get(options, "model"))
         json_object_set(stats, "model", json_object_get(options, "model"));

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "api/formats/json.h"
+#include "api/jobs/failsafe_json.h"
 #include "models/base/memory.h"
 
 struct bound {
@@ -180,7 +181,8 @@ static bool read_mission(const struct mission_reading *reader)
 {
     *reader->mission = mission_defaults(reader->world->kind);
     return read_limits(reader) && read_stops(reader) && read_radars(reader) &&
-           zones_from_json(reader->world, reader->request, reader->mission, reader->fault);
+           zones_from_json(reader->world, reader->request, reader->mission, reader->fault) &&
+           rally_points_from_json(reader->world, reader->request, reader->mission, reader->fault);
 }
 
 bool mission_from_json(const struct world *world, json_t *request, struct mission *mission,

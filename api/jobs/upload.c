@@ -1,8 +1,11 @@
-/* The upload job. All that can refuse does so before anything on the vehicle is changed. The fence goes
- * first, since PX4 checks a new mission against the fence that it has. */
+/* The upload job. All that can refuse does so before anything on the vehicle is changed. The mission
+ * goes last, since PX4 checks a new one against the fence and the parameters that it has. */
 #include "api/formats/json.h"
 #include "api/jobs/export.h"
-#include "api/mavlink/transfer.h"
+#include "api/jobs/failsafe_json.h"
+#include "api/mavlink/parameters.h"
+#include "models/autopilot/preflight_settings.h"
+#include "models/autopilot/rally.h"
 
 struct upload {
     const json_t *request;
@@ -12,6 +15,8 @@ struct upload {
     struct itinerary itinerary;
     struct items own_fence;
     bool keeps_fence;
+    struct vehicle_parameters parameters; /* as the vehicle now has them */
+    struct settings_review review;
 };
 
 static bool read_own_fence(struct upload *upload, struct fault *fault)
@@ -30,6 +35,47 @@ static bool read_own_fence(struct upload *upload, struct fault *fault)
     return !upload->keeps_fence || preflight_check_fence(&upload->preflight, &upload->own_fence, fault);
 }
 
+/* The mission's take the place of the vehicle's. If it has none, the vehicle's own count. */
+static bool settle_rally_points(struct upload *upload, struct fault *fault)
+{
+    struct stored_route *stored = &upload->source.stored;
+    struct mission *mission = &stored->mission;
+    struct bytes *notes = &upload->itinerary.notes;
+    double home_z = preflight_is_near_start(&upload->preflight)
+                        ? upload->preflight.approach[0].z
+                        : return_case_of(stored->world, mission, &stored->route, NULL).home.z;
+    struct items own = {0};
+    bool ok = transfer_read(&upload->transfer, LIST_RALLY, &own, fault);
+    if (!ok && upload->transfer.is_unsupported) {
+        if (mission->rally_point_count)
+            notes_add(notes, "The vehicle takes no rally points, so none were sent.");
+        mission->rally_point_count = 0;
+        ok = true;
+    } else if (ok && mission->rally_point_count) {
+        rally_items(stored->world, mission, home_z, &upload->itinerary.rally_points);
+        if (own.count)
+            notes_add(notes, "The mission's rally points replace the vehicle's.");
+    } else if (ok && own.count) {
+        notes_add(notes, "The vehicle keeps its own rally points, and may return to one of them.");
+        ok = mission_add_rally_points(stored->world, &own, home_z, mission, fault) ||
+             fault_set(fault, FAULT_VEHICLE_NOT_READY, "The vehicle's rally points cannot be checked. %s",
+                       fault->detail);
+    }
+    free(own.items);
+    return ok;
+}
+
+static bool review_settings(struct upload *upload, size_t sent_shapes, struct fault *fault)
+{
+    struct settings names = preflight_setting_names(&upload->preflight);
+    if (!parameters_read(&upload->transfer, &names, &upload->parameters, fault))
+        return false;
+    upload->review =
+        (struct settings_review){&upload->preflight, upload->parameters.values, sent_shapes,
+                                 json_get_flag(upload->request, "configure"), &upload->itinerary.notes};
+    return preflight_check_settings(&upload->review, fault);
+}
+
 static bool prepare(struct upload *upload, struct fault *fault)
 {
     struct stored_route *stored = &upload->source.stored;
@@ -43,8 +89,12 @@ static bool prepare(struct upload *upload, struct fault *fault)
                                      .max_items = (size_t)json_get_number(upload->request, "max_items", 0),
                                      .leaves_speed = upload->source.leaves_speed},
                                     json_get_flag(upload->request, "force")};
-    if (!preflight_check_vehicle(preflight, fault) || !read_own_fence(upload, fault) ||
-        !preflight_itinerary(preflight, upload->transfer.watch, &upload->itinerary, fault))
+    if (!preflight_check_vehicle(preflight, fault) || !read_own_fence(upload, fault))
+        return false;
+    size_t zones = stored->mission.zone_count;
+    if (!preflight_itinerary(preflight, upload->transfer.watch, &upload->itinerary, fault) ||
+        !settle_rally_points(upload, fault) ||
+        !review_settings(upload, stored->mission.zone_count - zones, fault))
         return false;
     preflight->vehicle = link_report(upload->transfer.link).status; /* It may have been armed meanwhile. */
     return preflight_check_disarmed(preflight, fault);
@@ -59,10 +109,19 @@ static bool write_lists(struct upload *upload, struct fault *fault)
         (double)itinerary->fence.count / (double)(itinerary->fence.count + itinerary->items.count);
     bool ok = !sends_fence || transfer_write(transfer, LIST_FENCE, &itinerary->fence, fault);
     const char *state = "Its mission is unchanged, but its fence may be incomplete";
+    if (!ok && transfer->is_full)
+        fault_fill(fault, fault->code, "", "%s The zones make %zu items: plan with fewer or simpler ones.",
+                   fault->detail, itinerary->fence.count);
     transfer->progress_from = transfer->progress_to;
+    if (ok && itinerary->rally_points.count) {
+        ok = transfer_write(transfer, LIST_RALLY, &itinerary->rally_points, fault);
+        state = "Its mission is unchanged, but its rally points may be incomplete";
+    }
     transfer->progress_to = 1;
     if (ok) {
-        ok = transfer_write(transfer, LIST_MISSION, &itinerary->items, fault);
+        bool rewinds = itinerary->autopilot == AUTOPILOT_PX4 && !upload->preflight.vehicle.is_armed;
+        ok = transfer_write(transfer, LIST_MISSION, &itinerary->items, fault) &&
+             (!rewinds || transfer_rewind(transfer, fault));
         state = sends_fence ? "It has the new fence, and may hold the old mission, the new or a mix"
                             : "It may hold the old mission, the new or a mix";
     }
@@ -72,15 +131,42 @@ static bool write_lists(struct upload *upload, struct fault *fault)
     return ok;
 }
 
+static json_t *changes_to_json(const struct upload *upload)
+{
+    json_t *changes = json_array();
+    for (size_t i = 0; i < upload->review.own.count; i++) {
+        const struct setting *before = &upload->review.own.items[i],
+                             *now = &upload->parameters.values.items[i];
+        if (!setting_values_agree(before->value, now->value))
+            json_array_append_new(changes, json_pack("{ss so so}", "name", now->name, "from",
+                                                     json_of_rounded(before->value, 4), "to",
+                                                     json_of_rounded(now->value, 4)));
+    }
+    return changes;
+}
+
+/* It has the settings that a refusal asks for, or the changes that were made before a failure. */
+static json_t *describe_failure(const struct upload *upload, const struct fault *fault)
+{
+    json_t *problem = job_problem(fault, upload->source.stored.world), *changes = changes_to_json(upload);
+    if (upload->review.is_refused)
+        json_object_set_new(problem, "settings", settings_to_json(&upload->review.changes));
+    if (json_array_size(changes))
+        json_object_set(problem, "changes", changes);
+    json_decref(changes);
+    return problem;
+}
+
 static json_t *describe(const struct upload *upload)
 {
     const struct itinerary *itinerary = &upload->itinerary;
     const char *new_fence = itinerary->fence.count ? "uploaded" : "none";
-    return json_pack("{ss si sb ss si si so}", "autopilot", autopilot_traits(itinerary->autopilot)->name,
-                     "items", (int)itinerary->items.count, "verified", true, "fence",
-                     upload->keeps_fence ? "kept" : new_fence, "fence_items",
-                     (int)(upload->keeps_fence ? upload->own_fence : itinerary->fence).count, "resent",
-                     (int)upload->transfer.resent, "notes", notes_to_json(&itinerary->notes));
+    return json_pack("{ss si sb ss si si so si so}", "autopilot",
+                     autopilot_traits(itinerary->autopilot)->name, "items", (int)itinerary->items.count,
+                     "verified", true, "fence", upload->keeps_fence ? "kept" : new_fence, "fence_items",
+                     (int)(upload->keeps_fence ? upload->own_fence : itinerary->fence).count, "rally_points",
+                     (int)upload->source.stored.mission.rally_point_count, "changes", changes_to_json(upload),
+                     "resent", (int)upload->transfer.resent, "notes", notes_to_json(&itinerary->notes));
 }
 
 static bool open_upload(const struct job_context *context, struct upload *upload, struct fault *fault)
@@ -113,10 +199,12 @@ static bool run_upload(const struct job_context *context, json_t *request, struc
     bool ok = open_upload(context, &upload, fault) &&
               link_claim(upload.transfer.link, !json_get_flag(request, "force"), &context->watch, fault);
     if (ok) {
-        ok = prepare(&upload, fault) && write_lists(&upload, fault);
+        ok = prepare(&upload, fault) &&
+             parameters_write(&upload.transfer, &upload.review.changes, &upload.parameters, fault) &&
+             write_lists(&upload, fault);
         link_release(upload.transfer.link);
     }
-    output->result = ok ? describe(&upload) : job_problem(fault, upload.source.stored.world);
+    output->result = ok ? describe(&upload) : describe_failure(&upload, fault);
     if (ok)
         output->summary = json_pack("{sO sO sb}", "autopilot", json_object_get(output->result, "autopilot"),
                                     "items", json_object_get(output->result, "items"), "verified", true);

@@ -1,5 +1,5 @@
 /* The loop reads the port, opens and closes it, and ticks once a second. A worker writes to the port itself,
- * since a write never waits, and takes mission messages from a small inbox. One mutex guards all that is
+ * since a write never waits, and takes its answers from a small inbox. One mutex guards all that is
  * shared. */
 #include "api/mavlink/link.h"
 
@@ -16,7 +16,7 @@
 
 enum { INBOX_SIZE = 64, NAME_SIZE = 65 };
 enum {
-    TYPE_STATION = 6,
+    TYPE_COMPUTER = 18,
     NOT_AN_AUTOPILOT = 8,
     STATUS_ACTIVE = 4,
     MODE_ARMED = 0x80,
@@ -50,15 +50,22 @@ static bool is_recent(double time_s)
 static void send_locked(struct link *link, const struct message *message)
 {
     uint8_t frame[FRAME_SIZE_MAX];
-    port_write(&link->port, frame, message_pack(message, link->seq++, frame));
+    struct message sent = *message;
+    sent.sender = (struct target){STATION_SYSTEM, STATION_COMPONENT};
+    port_write(&link->port, frame, message_pack(&sent, link->seq++, frame));
 }
 
-/* ArduPilot streams no position until it is asked. This is the only command that Sortie ever sends. */
+/* A heartbeat as a ground station would hide the loss of the pilot's from the failsafe, and its end could set
+ * that off. So there is one only during a transfer, and as a computer. A UDP peer learns from pings where to
+ * send. ArduPilot streams no position until it is asked: that is the only command that Sortie ever sends. */
 static void greet_locked(struct link *link)
 {
-    send_locked(link,
-                &(struct message){.id = MESSAGE_HEARTBEAT,
-                                  .heartbeat = {0, TYPE_STATION, NOT_AN_AUTOPILOT, 0, STATUS_ACTIVE, 3}});
+    if (link->is_claimed)
+        send_locked(
+            link, &(struct message){.id = MESSAGE_HEARTBEAT,
+                                    .heartbeat = {0, TYPE_COMPUTER, NOT_AN_AUTOPILOT, 0, STATUS_ACTIVE, 3}});
+    else if (link->port.transport == TRANSPORT_UDP)
+        send_locked(link, &(struct message){.id = MESSAGE_PING});
     if (is_recent(link->vehicle.heartbeat_s) && clock_seconds() - link->vehicle.position_s > 2)
         send_locked(link,
                     &(struct message){
@@ -86,7 +93,7 @@ static void take_heartbeat(struct link *link, const struct message *message)
     }
     vehicle->status.autopilot = autopilot_of_code(message->heartbeat.autopilot);
     vehicle->status.is_armed = message->heartbeat.base_mode & MODE_ARMED;
-    vehicle->status.has_wings = vehicle_type_has_wings(message->heartbeat.type);
+    vehicle->status.type = message->heartbeat.type;
     vehicle->heartbeat_s = clock_seconds();
     if (link->port.transport == TRANSPORT_UDPIN)
         link->port.peer = link->port.from;
@@ -330,6 +337,7 @@ bool link_claim(struct link *link, bool wants_position, const struct watch *watc
     if (ok) {
         link->is_claimed = true;
         link->received = link->taken = 0;
+        greet_locked(link);
     }
     uv_mutex_unlock(&link->mutex);
     return ok;

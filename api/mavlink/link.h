@@ -1,4 +1,4 @@
-/* A named connection to one vehicle. Its socket or port lives on a libuv loop, where it sends heartbeats,
+/* A named connection to one vehicle. Its socket or port lives on a libuv loop, where it
  * reconnects and keeps the vehicle's last state. Workers talk through it with api/mavlink/transfer.h. */
 #pragma once
 
@@ -41,5 +41,6 @@ struct vehicle_report link_report(struct link *link);
 bool link_claim(struct link *link, bool wants_position, const struct watch *watch, struct fault *fault);
 void link_release(struct link *link);
 void link_send(struct link *link, const struct message *message);
-/* The vehicle's next mission message. False at until_s, or after 20 ms, whichever is sooner. */
+/* The vehicle's next message, but for heartbeats and positions. False at until_s, or after 20 ms, whichever
+ * is sooner. */
 bool link_receive(struct link *link, double until_s, struct message *message);

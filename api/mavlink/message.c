@@ -12,9 +12,14 @@ static const struct layout {
     enum message_id id;
     uint8_t crc_extra, size;
 } layouts[] = {
-    {MESSAGE_HEARTBEAT, 50, 9},     {MESSAGE_POSITION, 104, 28}, {MESSAGE_REQUEST, 230, 5},
-    {MESSAGE_REQUEST_LIST, 132, 3}, {MESSAGE_COUNT, 221, 5},     {MESSAGE_ACK, 153, 4},
-    {MESSAGE_REQUEST_INT, 196, 5},  {MESSAGE_ITEM, 38, 38},      {MESSAGE_COMMAND, 152, 33},
+    {MESSAGE_HEARTBEAT, 50, 9},        {MESSAGE_POSITION, 104, 28},
+    {MESSAGE_REQUEST, 230, 5},         {MESSAGE_REQUEST_LIST, 132, 3},
+    {MESSAGE_COUNT, 221, 5},           {MESSAGE_ACK, 153, 4},
+    {MESSAGE_REQUEST_INT, 196, 5},     {MESSAGE_ITEM, 38, 38},
+    {MESSAGE_COMMAND, 152, 33},        {MESSAGE_PING, 237, 14},
+    {MESSAGE_PARAMETER_READ, 214, 20}, {MESSAGE_PARAMETER, 220, 25},
+    {MESSAGE_PARAMETER_SET, 168, 23},  {MESSAGE_SET_CURRENT, 28, 4},
+    {MESSAGE_CURRENT, 28, 2},
 };
 
 static const struct layout *layout_of(uint32_t id)
@@ -43,7 +48,8 @@ size_t message_pack(const struct message *message, uint8_t seq, uint8_t frame[FR
     uint8_t size = layout->size;
     while (size > 1 && message->payload[size - 1] == 0)
         size--;
-    uint8_t header[HEADER_V2] = {MARKER_V2, size, 0, 0, seq, STATION_SYSTEM, STATION_COMPONENT, message->id};
+    uint8_t header[HEADER_V2] = {
+        MARKER_V2, size, 0, 0, seq, message->sender.system, message->sender.component, message->id};
     memcpy(frame, header, HEADER_V2);
     memcpy(frame + HEADER_V2, message->payload, size);
     uint16_t crc = checksum(frame, HEADER_V2 + size, layout);

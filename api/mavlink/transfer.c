@@ -5,14 +5,20 @@
 
 #include "models/base/memory.h"
 
-#define PATIENCE_S 9.0
 #define LAST_ITEM_PATIENCE_S 3.0 /* after which the read-back must tell whether it arrived */
 #define OPENING_RETRY_S 0.5      /* A repeated opening makes the vehicle begin again. */
 #define LEAST_RETRY_S 0.025
 #define USUAL_RETRY_S 0.25
 #define FIRST_PAUSE_S 0.008
 
-enum { ACK_ACCEPTED, ACK_ERROR, ACK_UNSUPPORTED = 3, ACK_WRONG_SEQUENCE = 13, ACK_CANCELLED = 15 };
+enum {
+    ACK_ACCEPTED,
+    ACK_ERROR,
+    ACK_UNSUPPORTED = 3,
+    ACK_NO_SPACE,
+    ACK_WRONG_SEQUENCE = 13,
+    ACK_CANCELLED = 15
+};
 enum { READ_ATTEMPTS = 7, REQUESTS_PER_ITEM_MAX = 20 };
 
 /* The last message sent, which is repeated until the next one takes its place. */
@@ -26,7 +32,7 @@ struct pending_message {
 
 static const char *list_name(enum item_list list)
 {
-    return list == LIST_FENCE ? "fence" : "mission";
+    return (const char *[]){"mission", "fence", "list of rally points"}[list];
 }
 
 static const char *ack_meaning(unsigned result)
@@ -57,13 +63,13 @@ static void send_next(struct pending_message *exchange, struct message message)
             sample_s = lesser(sample_s, 2 * greater(known_s, LEAST_RETRY_S / 8));
         transfer->round_trip_s = known_s > 0 ? 0.8 * known_s + 0.2 * sample_s : sample_s;
     }
-    bool opens = message.id == MESSAGE_COUNT || message.id == MESSAGE_REQUEST_LIST;
+    bool opens = message.id != MESSAGE_ITEM && message.id != MESSAGE_REQUEST_INT;
     exchange->retry_s = clamp(3 * transfer->round_trip_s, opens ? OPENING_RETRY_S : LEAST_RETRY_S, 1.5);
     exchange->sent = message;
     exchange->was_repeated = false;
     exchange->first_s = now_s;
     exchange->repeat_at_s = now_s + exchange->retry_s;
-    exchange->give_up_at_s = now_s + PATIENCE_S;
+    exchange->give_up_at_s = now_s + TRANSFER_PATIENCE_S;
     link_send(transfer->link, &message);
 }
 
@@ -79,6 +85,10 @@ static void send_again(struct pending_message *exchange)
 
 static bool is_for(const struct pending_message *exchange, const struct message *message)
 {
+    if (message->id == MESSAGE_PARAMETER || message->id == MESSAGE_PING)
+        return false;
+    if (message->id == MESSAGE_CURRENT)
+        return exchange->sent.id == MESSAGE_SET_CURRENT;
     struct target target = message->numbered.target;
     unsigned list = message->numbered.list;
     if (message->id == MESSAGE_ACK) {
@@ -121,6 +131,7 @@ static bool refused(const struct pending_message *exchange, const char *doing, u
                     struct fault *fault)
 {
     exchange->transfer->is_unsupported = result == ACK_UNSUPPORTED;
+    exchange->transfer->is_full = result == ACK_NO_SPACE;
     return fault_set(fault, FAULT_LINK_FAILED, "The vehicle refused to %s the %s: %s (MISSION_ACK %u).",
                      doing, list_name(exchange->list), ack_meaning(result), result);
 }
@@ -238,7 +249,7 @@ static bool send_list(struct transfer *transfer, enum item_list list, const stru
                                        repeat. */
             struct message item = item_message(&exchange, &items->items[seq], seq);
             transfer->resent++;
-            exchange.give_up_at_s = clock_seconds() + PATIENCE_S;
+            exchange.give_up_at_s = clock_seconds() + TRANSFER_PATIENCE_S;
             link_send(transfer->link, &item);
         } else {
             send_next(&exchange, item_message(&exchange, &items->items[seq], seq));
@@ -269,7 +280,8 @@ static const char *difference(enum autopilot autopilot, const struct item *sent,
     if (!is_within(sent->place.lat_deg, held->place.lat_deg, tolerance_deg) ||
         !is_within(sent->place.lon_deg, held->place.lon_deg, tolerance_deg))
         return "position";
-    if (!is_within(sent->params[0], held->params[0], is_px4 ? 0.01 : 0.999))
+    if (sent->command != COMMAND_RALLY_POINT &&
+        !is_within(sent->params[0], held->params[0], is_px4 ? 0.01 : 0.999))
         return "first parameter";
     if (command_is_fence(sent->command))
         return NULL;
@@ -313,4 +325,18 @@ bool transfer_write(struct transfer *transfer, enum item_list list, const struct
          compare(transfer->vehicle.status.autopilot, list, items, &held, fault);
     free(held.items);
     return ok;
+}
+
+bool transfer_rewind(struct transfer *transfer, struct fault *fault)
+{
+    struct pending_message exchange = {transfer, LIST_MISSION};
+    struct message answer;
+    while (link_receive(transfer->link, 0, &answer) && !watch_cancelled(transfer->watch))
+        continue; /* Older reports say nothing of the new mission. */
+    send_next(&exchange, numbered_message(&exchange, MESSAGE_SET_CURRENT, 0));
+    while (await_answer(&exchange, &answer))
+        if (answer.id == MESSAGE_CURRENT && answer.numbered.number == 0)
+            return true;
+    return watch_check(transfer->watch, fault) &&
+           fault_set(fault, FAULT_LINK_FAILED, "The vehicle does not go back to the mission's first item.");
 }

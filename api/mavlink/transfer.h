@@ -4,7 +4,9 @@
 
 #include "api/mavlink/link.h"
 
-enum item_list { LIST_MISSION, LIST_FENCE };
+#define TRANSFER_PATIENCE_S 9.0 /* without progress */
+
+enum item_list { LIST_MISSION, LIST_FENCE, LIST_RALLY };
 
 /* Start with the first three members set and the rest zero. */
 struct transfer {
@@ -15,9 +17,12 @@ struct transfer {
     size_t resent;
     double round_trip_s;
     bool is_unsupported; /* the last call failed since the vehicle has no such list */
+    bool is_full;        /* or no room for it */
 };
 
 bool transfer_read(struct transfer *transfer, enum item_list list, struct items *items, struct fault *fault);
 /* Sends the list, reads it back and compares. For ArduPilot a mission's first item is its home. */
 bool transfer_write(struct transfer *transfer, enum item_list list, const struct items *items,
                     struct fault *fault);
+/* PX4 keeps its place in a mission that it is sent again, and would fly straight to that item. */
+bool transfer_rewind(struct transfer *transfer, struct fault *fault);

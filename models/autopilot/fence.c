@@ -194,9 +194,14 @@ void fence_of_zones(const struct world *world, const struct mission *mission, co
                     struct itinerary *out)
 {
     struct fencing fencing = {world, mission, route, out};
+    /* After a circle, PX4 takes each corner of a polygon for a new shape. */
+    for (size_t i = 0; i < mission->zone_count; i++)
+        if (mission->zones[i].ring_count)
+            add_polygons(&fencing, i);
     for (size_t i = 0; i < mission->zone_count; i++) {
         const struct zone *zone = &mission->zones[i];
-        (zone->ring_count ? add_polygons : add_circle)(&fencing, i);
+        if (!zone->ring_count)
+            add_circle(&fencing, i);
         if (zone->keep_in && (zone->floor.reference || zone->ceiling.reference))
             notes_add(&out->notes,
                       "The fence has no heights, so it does not hold the floor or ceiling of zone %s.",

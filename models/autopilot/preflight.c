@@ -41,6 +41,11 @@ static double distance_to_start_m(const struct preflight *preflight)
     return vec3_distance(preflight->approach[1], preflight->approach[2]);
 }
 
+bool preflight_is_near_start(const struct preflight *preflight)
+{
+    return distance_to_start_m(preflight) <= START_DISTANCE_MAX_M && !isnan(preflight->approach[0].z);
+}
+
 /* The vehicle flies heights above sea level off by as much as it is wrong about its own. */
 static bool check_height_error(const struct preflight *preflight, double error_m, struct fault *fault)
 {
@@ -110,9 +115,14 @@ bool preflight_check_vehicle(struct preflight *preflight, struct fault *fault)
     locate_vehicle(preflight);
     if (preflight->is_forced)
         return true;
-    if (preflight->vehicle.has_wings)
+    if (vehicle_type_has_wings(preflight->vehicle.type))
         return not_ready(fault, "The vehicle has wings, and the take-off, corners and ending are verified "
                                 "for a multicopter. Export the route and adapt it, or set force.");
+    if (!vehicle_type_has_rotors(preflight->vehicle.type))
+        return not_ready(fault,
+                         "The vehicle is no multicopter: its MAV_TYPE is %d, as a rover's is 10, a boat's 11 "
+                         "and a submarine's 12. Check the link, or set force.",
+                         preflight->vehicle.type);
     return preflight_check_disarmed(preflight, fault) && check_place(preflight, fault) &&
            check_approach(preflight, fault);
 }
@@ -153,8 +163,7 @@ bool preflight_itinerary(struct preflight *preflight, const struct watch *watch,
         return false;
     /* Heights above home count from where the vehicle stands, which on a slope is not the start's height. */
     double stands_m = preflight->approach[0].z + frame_zero_amsl_m(preflight->world->frame);
-    double rise_m =
-        distance_to_start_m(preflight) <= START_DISTANCE_MAX_M ? out->home.height_m - stands_m : NAN;
+    double rise_m = preflight_is_near_start(preflight) ? out->home.height_m - stands_m : NAN;
     struct items *items = &out->items;
     for (size_t i = 0; i < items->count && !isnan(rise_m); i++)
         if (items->items[i].frame == FRAME_RELATIVE)

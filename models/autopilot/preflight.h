@@ -7,7 +7,8 @@
 /* What a vehicle last said of itself. */
 struct vehicle_status {
     enum autopilot autopilot;
-    bool is_armed, has_wings, has_position;
+    int type; /* MAV_TYPE */
+    bool is_armed, has_position;
     struct geodetic place;
     double amsl_m;
 };
@@ -24,6 +25,8 @@ struct preflight {
     struct vec3 approach[3];
 };
 
+/* Whether it is known to stand there, as it must unless the upload is forced. */
+bool preflight_is_near_start(const struct preflight *preflight);
 bool preflight_check_disarmed(const struct preflight *preflight, struct fault *fault);
 bool preflight_check_vehicle(struct preflight *preflight, struct fault *fault);
 /* The fence that the vehicle keeps joins the mission's zones. */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static size_t index_of(const struct settings *settings, const char *name)
+size_t settings_index(const struct settings *settings, const char *name)
 {
     size_t i = 0;
     while (i < settings->count && strcmp(settings->items[i].name, name) != 0)
@@ -15,7 +15,7 @@ static size_t index_of(const struct settings *settings, const char *name)
 
 void settings_put(struct settings *settings, struct setting setting)
 {
-    size_t i = index_of(settings, setting.name);
+    size_t i = settings_index(settings, setting.name);
     assert(i < SETTINGS_MAX);
     settings->items[i] = setting;
     settings->count += i == settings->count;
@@ -29,7 +29,7 @@ void settings_put_all(struct settings *settings, const struct settings *more)
 
 double settings_value(const struct settings *settings, const char *name, double otherwise)
 {
-    size_t i = index_of(settings, name);
+    size_t i = settings_index(settings, name);
     return i < settings->count ? settings->items[i].value : otherwise;
 }
 

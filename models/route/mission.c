@@ -42,6 +42,7 @@ void mission_clear(struct mission *mission)
         zone_clear(&mission->zones[i]);
     free(mission->zones);
     free(mission->radars);
+    free(mission->rally_points);
     free(mission->stops);
     *mission = (struct mission){0};
 }

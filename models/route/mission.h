@@ -24,6 +24,8 @@ struct mission {
     size_t radar_count;
     struct zone *zones;
     size_t zone_count;
+    struct vec3 *rally_points;
+    size_t rally_point_count;
 };
 
 /* The default vehicle and limits, and nothing else. */

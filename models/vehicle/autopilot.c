@@ -93,6 +93,13 @@ enum autopilot autopilot_named(const char *name, enum autopilot otherwise)
     return otherwise;
 }
 
+bool vehicle_type_has_rotors(int type)
+{
+    enum { QUAD = 2, COAXIAL, HELICOPTER, HEXA = 13, OCTO, TRI, DODECA = 29, DECA = 35, ANY_MULTIROTOR = 43 };
+    return (type >= QUAD && type <= HELICOPTER) || (type >= HEXA && type <= TRI) || type == DODECA ||
+           type == DECA || type == ANY_MULTIROTOR;
+}
+
 bool vehicle_type_has_wings(int type)
 {
     enum { FIXED_WING = 1, FIRST_VTOL = 19, LAST_VTOL = 25 };

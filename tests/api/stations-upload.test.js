@@ -160,7 +160,7 @@ describe("uploads", { concurrency: true }, () => {
         const result = succeeded(await upload(name, { route: id }));
         assert.deepEqual([result.autopilot, result.items, result.verified], [name, 4 + home, true]);
         assert.deepEqual(commandsOf(vehicle.sent[0]), [16, 22, 16, 16, 21].slice(1 - home));
-        const others = vehicle.heard.filter((message) => !/^(MISSION_|HEARTBEAT)/.test(message.name));
+        const others = vehicle.heard.filter((message) => !/^(MISSION_|HEARTBEAT|PING|PARAM_REQUEST_READ)/.test(message.name));
         assert.deepEqual(
           others.filter((message) => message.command !== 511),
           [],
@@ -248,6 +248,7 @@ describe("uploads", { concurrency: true }, () => {
       const cases = [
         [{ armed: true }, /armed/],
         [{ type: 1, position: { ...zurich, amsl: 601 } }, /has wings/],
+        ...[10, 11, 12].map((type) => [{ type, position: { ...zurich, amsl: 590 + type + 2 } }, /no multicopter/]),
         [{ position: { ...offset(zurich, 31, 0), amsl: 600 } }, /31 m from the route's start/],
         [{ position: { ...zurich, amsl: 647.3 } }, /647.3 m above sea level.*600.0 m/],
       ];
@@ -271,7 +272,7 @@ describe("uploads", { concurrency: true }, () => {
         const { id } = await stations.routeOf(request);
         await prepare("px4", { position: { ...zurich, amsl } });
         assertFails(await upload("px4", { route: id }), "vehicle_not_ready", /too low.*frame relative/);
-        succeeded(await upload("px4", { route: id, frame: "relative" }));
+        succeeded(await upload("px4", { route: id, frame: "relative", configure: true }));
       }
     });
 
@@ -300,10 +301,10 @@ describe("uploads", { concurrency: true }, () => {
         assert.deepEqual(
           vehicle.fence.map((item) => [item.command, item.param1]),
           [
+            [5002, 3],
+            [5002, 3],
+            [5002, 3],
             [5004, 40.5],
-            [5002, 3],
-            [5002, 3],
-            [5002, 3],
           ],
         );
         assert.equal(succeeded(await upload(name, { replace_fence: true })).fence, "none");

@@ -24,7 +24,9 @@ static void assert_packs(const struct message *message, uint8_t seq, const char 
 {
     uint8_t frame[FRAME_SIZE_MAX];
     char hex[2 * FRAME_SIZE_MAX + 1];
-    assert_string_equal(sodium_bin2hex(hex, sizeof hex, frame, message_pack(message, seq, frame)), expected);
+    struct message sent = *message;
+    sent.sender = (struct target){255, 190};
+    assert_string_equal(sodium_bin2hex(hex, sizeof hex, frame, message_pack(&sent, seq, frame)), expected);
 }
 
 /* The ids of the messages in a datagram, as text. */

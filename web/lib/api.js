@@ -197,5 +197,6 @@ export async function download(path, title) {
   const href = URL.createObjectURL(new Blob([await arrival(response.blob())], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
-  return { name, notes: response.headers.get("Sortie-Note")?.split(/(?<=\.), /) ?? [] };
+  const notes = response.headers.get("Sortie-Note")?.split(/(?<=\.), /) ?? [];
+  return { name, notes: notes.map((note) => note.replace(/(%[\dA-F]{2})+/g, decodeURIComponent)) };
 }

@@ -1,4 +1,4 @@
-// A scripted vehicle on loopback, built on node-mavlink. It keeps missions and fences in the manner of PX4 or of
+// A scripted vehicle on loopback, built on node-mavlink. It keeps missions and parameters in the manner of PX4 or of
 // ArduPilot, over a link that can lose, repeat and reorder packets.
 import { spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
@@ -92,6 +92,24 @@ function refusalOf(autopilot, item) {
   return autopilot === "ardupilot" && [item.param1, item.param2, item.param3].some(Number.isNaN) ? 6 : 0;
 }
 
+/** Those of a multicopter as it comes. */
+const PARAMETERS = {
+  px4: {
+    ...{ RTL_TYPE: 0, RTL_RETURN_ALT: 30, RTL_CONE_ANG: 45, RTL_MIN_DIST: 10 },
+    ...{ NAV_RCL_ACT: 2, NAV_DLL_ACT: 0, COM_LOW_BAT_ACT: 0, GF_ACTION: 2, GF_MAX_HOR_DIST: 0, GF_MAX_VER_DIST: 0 },
+  },
+  ardupilot: {
+    ...{ RTL_ALT: 1500, RTL_ALT_TYPE: 0, RTL_CLIMB_MIN: 0, RTL_CONE_SLOPE: 3, RALLY_LIMIT_KM: 0.3, RALLY_INCL_HOME: 1 },
+    ...{ FS_THR_ENABLE: 1, FS_GCS_ENABLE: 0, FS_DR_ENABLE: 2, BATT_FS_LOW_ACT: 0, BATT_FS_CRT_ACT: 0 },
+    ...{ FENCE_ENABLE: 0, FENCE_TYPE: 7, FENCE_ACTION: 1, FENCE_ALT_MAX: 100, FENCE_RADIUS: 300, FENCE_MARGIN: 2 },
+    ...{ SRTL_POINTS: 300, SRTL_ACCURACY: 2, WPNAV_RADIUS: 200 },
+  },
+};
+const isPx4Integer = (name) => /_(TYPE|ANG|ACT|ACTION)$/.test(name);
+const asFloatBits = (integer) => new Float32Array(Int32Array.of(integer).buffer)[0];
+const asIntegerBits = (real) => new Int32Array(Float32Array.of(real).buffer)[0];
+const LISTS = ["mission", "fence", "rally"];
+
 const defaults = () => ({
   autopilot: "px4",
   position: null, // {lat, lon, amsl}
@@ -100,7 +118,10 @@ const defaults = () => ({
   capacity: 700,
   mission: [],
   fence: [],
-  sent: [[], []], // the last mission and fence as they arrived, before storing changed them
+  rally: [],
+  current: 0, // the item that it would fly to next
+  parameters: {}, // those that differ from the usual; null for one that it lacks
+  sent: [[], [], []], // the last lists as they arrived, before storing changed them
   heard: [], // every message that reached it
   trouble: 0, // the share of packets that is lost, each way; as many again are repeated, and as many held back
   retryMs: 250, // after which it asks for an item again
@@ -114,7 +135,7 @@ const defaults = () => ({
 export async function startVehicle({ transport = "udp", ...settings } = {}) {
   const vehicle = { ...defaults(), ...settings };
   const splitter = new MavLinkPacketSplitter();
-  let [seq, seed, isStopped, streams] = [0, 1, false, false];
+  let [seq, seed, isStopped, streams, station] = [0, 1, false, false, 0];
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 
   function acrossTheLink(deliver) {
@@ -127,13 +148,20 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
 
   const port = await transports[transport]((data) => splitter.write(data));
   vehicle.send = (Message, fields, system = 1) => {
-    const message = Object.assign(new Message(), fields, { targetSystem: 255, targetComponent: 190 });
+    const message = Object.assign(new Message(), fields, { targetSystem: station, targetComponent: 190 });
     const frame = new MavLinkProtocolV2(system, 1).serialize(message, seq++ & 255);
     if (!vehicle.mute) acrossTheLink(() => port.write(frame));
   };
   vehicle.acknowledge = (type, missionType = 0) => vehicle.send(common.MissionAck, { type, missionType });
   const isPx4 = () => vehicle.autopilot === "px4";
-  const listOf = (type) => [vehicle.mission, vehicle.fence][type];
+  const listOf = (type) => vehicle[LISTS[type]];
+
+  function showParameter(paramId) {
+    const value = { ...PARAMETERS[vehicle.autopilot], ...vehicle.parameters }[paramId] ?? null;
+    const isInteger = isPx4() && isPx4Integer(paramId);
+    const fields = { paramId, paramValue: isInteger ? asFloatBits(value) : value, paramType: isInteger ? 6 : 9 };
+    if (value !== null) vehicle.send(common.ParamValue, fields);
+  }
 
   vehicle.askForItem = () => {
     const { items, list } = vehicle.upload;
@@ -147,7 +175,7 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
     vehicle.sent[list] = items;
     const stored = items.map((item) => asStored(vehicle.autopilot, item, list));
     if (list === 0 && !isPx4() && count) stored[0] = { ...stored[0], x: 1, y: 2, z: 3 }; // its own home
-    vehicle[list ? "fence" : "mission"] = stored;
+    vehicle[LISTS[list]] = stored;
     vehicle.upload = null;
     vehicle.acknowledge(ACK.accepted, list);
   }
@@ -189,6 +217,14 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
     MISSION_ACK({ type }) {
       if (type !== ACK.accepted) vehicle.upload = null;
     },
+    MISSION_SET_CURRENT({ seq }) {
+      vehicle.send(common.MissionCurrent, { seq: (vehicle.current = seq) });
+    },
+    PARAM_REQUEST_READ: ({ paramId }) => showParameter(paramId),
+    PARAM_SET({ paramId, paramValue, paramType }) {
+      vehicle.parameters = { ...vehicle.parameters, [paramId]: paramType === 6 ? asIntegerBits(paramValue) : paramValue };
+      showParameter(paramId);
+    },
     COMMAND_LONG({ command }) {
       streams ||= command === 511;
       vehicle.announce();
@@ -198,6 +234,7 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
   splitter.pipe(new MavLinkPacketParser()).on("data", (packet) => {
     const Message = registry[packet.header.msgid];
     const message = { ...packet.protocol.data(packet.payload, Message), name: Message.MSG_NAME };
+    message.system = station = packet.header.sysid;
     acrossTheLink(() => {
       vehicle.heard.push(message);
       if (!vehicle.intercept(message)) handlers[message.name]?.(message);
@@ -211,6 +248,7 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
       { type: vehicle.type, autopilot, baseMode: vehicle.armed ? 128 : 0, mavlinkVersion: 3 },
       system,
     );
+    vehicle.send(common.MissionCurrent, { seq: vehicle.current }, system);
     if (!vehicle.position || !(isPx4() || streams)) return;
     const { lat, lon, amsl } = vehicle.position;
     const place = { lat: Math.round(lat * 1e7), lon: Math.round(lon * 1e7), alt: Math.round(amsl * 1e3), hdg: 9000 };

@@ -1,0 +1,149 @@
+#include "models/autopilot/preflight_settings.h"
+
+#include "models/autopilot/failsafe.h"
+#include "models/autopilot/fence_settings.h"
+
+/* What the route's corners and duration assume. */
+static struct settings assumed_settings(const struct preflight *preflight)
+{
+    struct settings assumed = {0};
+    if (preflight->vehicle.autopilot == AUTOPILOT_ARDUPILOT)
+        settings_put(&assumed,
+                     (struct setting){"WPNAV_RADIUS",
+                                      100 * autopilot_traits(AUTOPILOT_ARDUPILOT)->acceptance_radius_m,
+                                      SETTING_AT_MOST});
+    return assumed;
+}
+
+struct settings preflight_setting_names(const struct preflight *preflight)
+{
+    struct settings names = {0}, assumed = assumed_settings(preflight);
+    failsafe_name_settings(preflight->vehicle.autopilot, &names);
+    fence_settings_name(preflight->vehicle.autopilot, &names);
+    settings_put_all(&names, &assumed);
+    return names;
+}
+
+/* The route from where the vehicle stands, which will be its home. */
+static struct route route_as_flown(const struct preflight *preflight)
+{
+    const struct legs *legs = &preflight->route->legs;
+    const struct vec3 *approach = preflight->approach;
+    if (!preflight_is_near_start(preflight))
+        return route_copy(preflight->route);
+    struct route route = {approach[0], .length_m = preflight->route->length_m,
+                          .duration_s = preflight->route->duration_s};
+    route_add(&route, (struct leg){LEG_TAKE_OFF, .to = approach[1]});
+    route_add(&route, (struct leg){LEG_LINE, .to = approach[2]});
+    const struct leg *first = moving_leg(legs, 0, 1);
+    for (const struct leg *leg = first + (first->kind == LEG_TAKE_OFF); leg < legs->items + legs->count;
+         leg++)
+        route_add(&route, *leg);
+    return route;
+}
+
+struct settings_findings {
+    struct settings_review *review;
+    struct settings required; /* that the vehicle lacks */
+    struct bytes causes;
+    bool can_be_set;
+};
+
+/* cause is why another value is not safe, and effect what follows from one that is. */
+static void compare(struct settings_findings *findings, const struct settings *needed, const char *cause,
+                    const char *effect)
+{
+    struct settings_review *review = findings->review;
+    struct settings advised = {0};
+    size_t required = findings->required.count;
+    for (const struct setting *setting = needed->items; setting < needed->items + needed->count; setting++) {
+        double own = settings_value(&review->own, setting->name, NAN);
+        if (setting_values_agree(own, setting->value))
+            continue;
+        bool is_required =
+            setting->need == SETTING_REQUIRED || (setting->need == SETTING_AT_MOST && own > setting->value);
+        if (is_required)
+            settings_put(&findings->required, *setting);
+        else if (!review->configures || isnan(own))
+            settings_put(&advised, *setting);
+        if (!isnan(own))
+            settings_put(&review->changes, *setting);
+        else if (is_required)
+            findings->can_be_set = false;
+    }
+    if (findings->required.count > required)
+        bytes_printf(&findings->causes, "%s ", cause);
+    if (advised.count)
+        notes_add(review->notes, "%s unless the vehicle has %s.", effect, settings_in_words(&advised).text);
+}
+
+static bool conclude(struct settings_findings *findings, struct fault *fault)
+{
+    struct settings_review *review = findings->review;
+    bool is_put_right = review->configures && findings->can_be_set;
+    if (!review->configures)
+        review->changes.count = 0;
+    if (!findings->required.count || is_put_right)
+        return true;
+    struct settings_words words = settings_in_words(&findings->required);
+    if (review->preflight->is_forced) {
+        notes_add(review->notes, "%sIt is not safe to fly without %s.", findings->causes.data, words.text);
+        return true;
+    }
+    review->is_refused = true;
+    review->changes = findings->required;
+    return fault_set(
+        fault, FAULT_VEHICLE_NOT_READY, "%sThe vehicle needs %s. %s", findings->causes.data, words.text,
+        findings->can_be_set ? "Set configure to have that done, or force."
+                             : "It does not show these parameters, so see to that yourself and set force.");
+}
+
+static struct settings with_changes(const struct settings_review *review)
+{
+    struct settings settings = review->own;
+    settings_put_all(&settings, &review->changes);
+    return settings;
+}
+
+bool preflight_check_settings(struct settings_review *review, struct fault *fault)
+{
+    const struct preflight *preflight = review->preflight;
+    enum autopilot autopilot = preflight->vehicle.autopilot;
+    struct settings_findings findings = {review, .can_be_set = true};
+    struct mission mission = *preflight->mission;
+    struct route route = route_as_flown(preflight);
+    struct return_case flight = return_case_of(preflight->world, &mission, &route, &(struct watch){0});
+    if (!review->own.count)
+        notes_add(review->notes,
+                  "The vehicle shows no parameters, so its autopilot's defaults were assumed.");
+
+    struct settings needed =
+        review->sent_shapes ? fence_settings_for_shapes(autopilot, &review->own) : (struct settings){0};
+    compare(&findings, &needed, "", "The fence has no effect");
+    if (!review->configures)
+        review->changes.count = 0;
+    struct settings then = with_changes(review);
+    if (!fence_settings_are_on(autopilot, &then))
+        mission.zone_count -= review->sent_shapes;
+    needed = fence_settings_for_route(&flight, autopilot, &then);
+    compare(&findings, &needed, "The route passes the limits of the vehicle's fence.", "");
+
+    then = with_changes(review);
+    struct failsafe failsafe = failsafe_judge(&flight, autopilot, &then);
+    compare(&findings, &failsafe.settings, failsafe.cause.text, "");
+    needed = assumed_settings(preflight);
+    compare(&findings, &needed, "The vehicle would stray from the verified track.",
+            "The flight's corners and duration are not quite as planned");
+
+    bool ok = conclude(&findings, fault);
+    if (!ok && !failsafe.is_safe)
+        fault_set_position(fault, failsafe.position);
+    then = with_changes(review);
+    failsafe_note_vehicle(&flight, autopilot, &then, review->notes);
+    if (settings_value(&review->changes, "SRTL_POINTS", 0))
+        notes_add(review->notes,
+                  "Restart the vehicle before it flies: SRTL_POINTS counts only from then on.");
+    bytes_clear(&findings.causes);
+    route_clear(&route);
+    return ok;
+}
