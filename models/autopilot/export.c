@@ -183,6 +183,12 @@ static bool reach_the_ground(struct exporter *exporter, struct fault *fault)
         notes_add(&exporter->out->notes, "The take-off, corners and ending are written for a multicopter, "
                                          "and were not verified for a fixed wing.");
     exporter->lands = add_landing(exporter);
+    const struct autopilot_traits *traits = autopilot_traits(exporter->options.autopilot);
+    double higher_m = route_end(&exporter->route).z - ground_below(exporter->world, exporter->route.start);
+    if (exporter->lands && traits->takes_home_for_ground && higher_m > traits->slow_height_m / 2)
+        notes_add(&exporter->out->notes,
+                  "The landing is %.0f m above home. Without a rangefinder %s does not slow down for it.",
+                  higher_m, traits->title);
     exporter->takes_off = add_take_off(exporter);
     return true;
 }

@@ -21,7 +21,7 @@ struct choosing {
     struct verifier verifier;
     struct flying flying;
     struct legs *legs;
-    struct motion motion; /* onto the present leg */
+    struct leg_entry motion; /* onto the present leg */
     double stray_m;       /* from the present leg */
     struct path track;
 };
@@ -75,7 +75,7 @@ static void stop_at(const struct choosing *choosing, size_t index)
         leg->pause_s = greater(needed_s - leg_wait_s(choosing->legs, index), 0);
 }
 
-static bool flight_holds(struct choosing *choosing, size_t leg, struct motion *motion, double *stray_m)
+static bool flight_holds(struct choosing *choosing, size_t leg, struct leg_entry *motion, double *stray_m)
 {
     choosing->track.count = 0;
     motion_fly(&choosing->flying, leg, motion, &choosing->track);
@@ -89,7 +89,7 @@ static bool flight_holds(struct choosing *choosing, size_t leg, struct motion *m
 static bool try_turn(struct choosing *choosing, size_t index, double radius_m)
 {
     struct leg *leg = &choosing->legs->items[index];
-    struct motion turning = choosing->motion, beyond;
+    struct leg_entry turning = choosing->motion, beyond;
     double stray_m;
     leg->cut_m = radius_m;
     leg->pause_s = 0;

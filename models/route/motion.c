@@ -52,7 +52,7 @@ double ramp_s(double change_mps, double acceleration_mps2, double jerk_mps3)
                : 2 * sqrt(change_mps / jerk_mps3);
 }
 
-/* Parameters alone give the speed of both, which is lower near the height of home. */
+/* Parameters alone give the speed of both, which is lower near the ground. */
 static double take_off_or_landing_s(const struct flying *flying, const struct leg *leg)
 {
     const struct autopilot_traits *traits = &flying->traits;
@@ -60,7 +60,8 @@ static double take_off_or_landing_s(const struct flying *flying, const struct le
     double low_z = lesser(leg->from.z, leg->to.z), height_m = fabs(leg->to.z - leg->from.z);
     double fast_mps = rises ? traits->climb_mps : traits->descent_mps;
     double slow_mps = lesser(fast_mps, rises ? traits->take_off_mps : traits->landing_mps);
-    double slow_m = clamp(flying->home_z + traits->slow_height_m - low_z, 0, height_m);
+    double slow_m = clamp(
+        (traits->takes_home_for_ground ? flying->home_z - low_z : 0) + traits->slow_height_m, 0, height_m);
     double peak_mps =
         lesser(slow_m < height_m ? fast_mps : slow_mps, sqrt(height_m * traits->vertical_acceleration_mps2));
     return slow_m / slow_mps + (height_m - slow_m) / fast_mps +
@@ -79,7 +80,7 @@ static double curve_s(const struct flying *flying, const struct leg *leg)
     return leg_length_m(leg) / cruise_mps + (leg->is_implied ? 0 : leg->cut_m > 0 ? stop_s / 2 : stop_s);
 }
 
-double motion_fly(const struct flying *flying, size_t index, struct motion *motion, struct path *track)
+double motion_fly(const struct flying *flying, size_t index, struct leg_entry *motion, struct path *track)
 {
     const struct autopilot_traits *traits = &flying->traits;
     const struct leg *leg = &flying->legs->items[index],
@@ -87,13 +88,14 @@ double motion_fly(const struct flying *flying, size_t index, struct motion *moti
     if (next && (next->kind != LEG_LINE || leg_wait_s(flying->legs, index) > 0))
         next = NULL;
     if (leg->kind == LEG_LINE)
-        return traits->slowness * (traits->turning == TURNS_BY_PURSUIT ? motion_pursue : motion_blend)(
+        return (vec3_distance(leg->from, leg->to) > 0 ? traits->leg_delay_s : 0) +
+               traits->slowness * (traits->turning == TURNS_BY_PURSUIT ? motion_pursue : motion_blend)(
                                       flying, index, leg->cut_m > 0 ? next : NULL, motion, track);
     *motion = motion_at_rest(leg->to);
     if (leg->kind == LEG_TAKE_OFF && next && traits->height_acceptance_m > 0) {
         double left_m = lesser(traits->height_acceptance_m, leg->to.z - leg->from.z);
         *motion =
-            (struct motion){{leg->to.x, leg->to.y, leg->to.z - left_m}, {0, 0, left_m}, .is_moving = true};
+            (struct leg_entry){{leg->to.x, leg->to.y, leg->to.z - left_m}, {0, 0, left_m}, .is_moving = true};
     }
     return traits->slowness *
            (leg_touches_ground(leg) ? take_off_or_landing_s(flying, leg) : curve_s(flying, leg));

@@ -9,26 +9,26 @@ struct flying {
     struct autopilot_traits traits;
     struct vehicle vehicle; /* with the autopilot's rates where its own are lifted */
     const struct legs *legs;
-    double home_z; /* of the ground at the start: a landing slows down by its height over that */
+    double home_z; /* of the ground at the start */
 };
 
 struct flying flying_of(const struct world *world, const struct mission *mission, const struct route *route);
 
 /* Where the aircraft turns onto a leg. */
-struct motion {
+struct leg_entry {
     struct vec3 at, velocity, acceleration;
     double overlap_s; /* for which the leg before it is still being flown */
     bool is_moving;
 };
 
-static inline struct motion motion_at_rest(struct vec3 at)
+static inline struct leg_entry motion_at_rest(struct vec3 at)
 {
-    return (struct motion){at};
+    return (struct leg_entry){at};
 }
 
 /* Flies a leg that moves, and any wait at its end, until the turn onto the next. Returns the seconds, without
  * that wait. The track, which may be NULL, gets the points flown, unless they all lie on the leg. */
-double motion_fly(const struct flying *flying, size_t leg, struct motion *motion, struct path *track);
+double motion_fly(const struct flying *flying, size_t leg, struct leg_entry *motion, struct path *track);
 
 /* Whether the turn at a leg's end may also be anywhere within its radius, whatever track the model gives. An
  * aircraft that pursues cuts more of the corner the nimbler it is. */
@@ -43,9 +43,9 @@ double leg_cruise_mps(const struct vehicle *vehicle, const struct leg *leg, stru
 double motion_settling_s(const struct autopilot_traits *traits, double radius_m);
 
 /* For motion_fly() alone. next is the line onto which the aircraft turns without a stop, or NULL. */
-double motion_pursue(const struct flying *flying, size_t leg, const struct leg *next, struct motion *motion,
+double motion_pursue(const struct flying *flying, size_t leg, const struct leg *next, struct leg_entry *motion,
                      struct path *track);
-double motion_blend(const struct flying *flying, size_t leg, const struct leg *next, struct motion *motion,
+double motion_blend(const struct flying *flying, size_t leg, const struct leg *next, struct leg_entry *motion,
                     struct path *track);
 /* How long a change of speed takes. */
 double ramp_s(double change_mps, double acceleration_mps2, double jerk_mps3);

@@ -79,7 +79,7 @@ static double longest_overlap_s(const struct autopilot_traits *traits, const str
     return allowed_s;
 }
 
-double motion_blend(const struct flying *flying, size_t index, const struct leg *next, struct motion *motion,
+double motion_blend(const struct flying *flying, size_t index, const struct leg *next, struct leg_entry *motion,
                     struct path *track)
 {
     const struct leg *leg = &flying->legs->items[index];

@@ -70,7 +70,7 @@ static struct vec3 lookahead_point(const struct pursuit *pursuit, struct vec3 at
     return vec3_add(beside, vec3_scale(along, sqrt(greater(reach_m * reach_m - aside_m * aside_m, 0))));
 }
 
-static struct vec3 wanted_velocity(struct pursuit *pursuit, const struct motion *motion)
+static struct vec3 wanted_velocity(struct pursuit *pursuit, const struct leg_entry *motion)
 {
     const struct leg *leg = pursuit->leg, *next = pursuit->next;
     struct vec3 ahead = vec3_sub(leg->to, motion->at);
@@ -107,7 +107,7 @@ static struct vec3 limited(struct vec3 vector, double most)
 }
 
 /* The acceleration is eased off in time to arrive at the wanted velocity. */
-static void steer(const struct autopilot_traits *traits, struct vec3 wanted, struct motion *motion)
+static void steer(const struct autopilot_traits *traits, struct vec3 wanted, struct leg_entry *motion)
 {
     struct vec3 before = motion->acceleration, was = motion->velocity;
     struct vec3 gap =
@@ -159,7 +159,7 @@ static double stop_to_stop_s(const struct pursuit *pursuit)
 }
 
 /* Flies the straight part at once. Returns its seconds. */
-static double cruise(const struct pursuit *pursuit, struct vec3 wanted, struct motion *motion,
+static double cruise(const struct pursuit *pursuit, struct vec3 wanted, struct leg_entry *motion,
                      struct path *track)
 {
     double speed_mps = vec3_length(wanted), distance_m = vec3_distance(motion->at, pursuit->leg->to);
@@ -172,13 +172,13 @@ static double cruise(const struct pursuit *pursuit, struct vec3 wanted, struct m
     if (track)
         PUSH(track, motion->at);
     *motion =
-        (struct motion){vec3_add(motion->at, vec3_scale(direction, straight_m)), wanted, .is_moving = true};
+        (struct leg_entry){vec3_add(motion->at, vec3_scale(direction, straight_m)), wanted, .is_moving = true};
     if (track)
         PUSH(track, motion->at);
     return straight_m / speed_mps;
 }
 
-double motion_pursue(const struct flying *flying, size_t index, const struct leg *next, struct motion *motion,
+double motion_pursue(const struct flying *flying, size_t index, const struct leg *next, struct leg_entry *motion,
                      struct path *track)
 {
     const struct leg *leg = &flying->legs->items[index];

@@ -23,7 +23,7 @@ static void time_with_its_corners(const struct world *world, const struct missio
                                   const struct watch *watch, struct route *route)
 {
     struct flying flying = flying_of(world, mission, route);
-    struct motion motion = motion_at_rest(route->start);
+    struct leg_entry motion = motion_at_rest(route->start);
     route->duration_s = 0;
     for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
         struct leg *leg = &route->legs.items[i];

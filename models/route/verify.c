@@ -94,7 +94,7 @@ static bool verify_turns(const struct verifier *verifier, const struct route *ro
                          const struct watch *watch, struct violations *found)
 {
     struct flying flying = flying_of(verifier->world, verifier->mission, route);
-    struct motion motion = motion_at_rest(route->start);
+    struct leg_entry motion = motion_at_rest(route->start);
     struct path track = {0};
     bool holds = true;
     for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {

@@ -24,15 +24,16 @@ struct autopilot_traits {
     double most_speed_mps, climb_mps, descent_mps;
     bool sets_rates_by_item; /* of climb and descent */
     double least_take_off_m;
-    double take_off_mps, landing_mps, slow_height_m; /* its speeds within that height of home */
+    double take_off_mps, landing_mps, slow_height_m; /* its speeds within that height of the ground */
+    bool takes_home_for_ground;                      /* in that, unless it has a rangefinder */
     enum turning turning;
     double acceleration_mps2, vertical_acceleration_mps2, jerk_mps3;
     /* Fitted to flights in its simulator. */
-    double slowness;           /* the time taken over that of its setpoints */
-    double residual_m;         /* how far from a waypoint it still is when a stop ends */
-    struct tolerance error;    /* how far it gets from the modelled track, when slow */
-    double error_s;            /* and how much further for each metre a second */
-    double indoor_tolerance_m; /* the room that it needs on a voxel map */
+    double slowness, leg_delay_s; /* the time taken over that of its setpoints, and more for each leg */
+    double residual_m;            /* how far from a waypoint it still is when a stop ends */
+    struct tolerance error;       /* how far it gets from the modelled track, when slow */
+    double error_s;               /* and how much further for each metre a second */
+    double indoor_tolerance_m;    /* the room that it needs on a voxel map */
 };
 
 struct tolerance autopilot_error(const struct autopilot_traits *traits, double speed_mps);
