@@ -21,7 +21,7 @@ const layers = [
   ["models/learning/", ["models/base/"], []],
   ["planners/nsga2/", ["models/base/"], []],
   ["planners/terrain/", [...planning, "planners/nsga2/"], []],
-  ["planners/voxel/", planning, []],
+  ["planners/voxel/", [...planning, "models/autopilot/"], []],
   ["planners/mission/", [...planning, "planners/nsga2/"], []],
   ["planners/simulation/", [...planning, "planners/voxel/", "planners/mission/"], []],
   ["planners/", planning, []],

@@ -131,6 +131,9 @@ json_t *job_problem(const struct fault *fault, const struct world *world)
         json_object_set_new(problem, "radar", json_integer(fault->radar_number - 1));
     if (fault->has_nearest_free)
         add_nearest_free(problem, world, fault->nearest_free);
+    if (fault->has_nearest_unreachable)
+        json_object_set_new(problem, "nearest_free_unreachable",
+                            position_to_json(NULL, fault->nearest_unreachable));
     if (fault->has_passing_radius)
         json_object_set_new(problem, "passing_radius", json_of_number(fault->passing_radius_m));
     if (fault->has_passing_tolerance)

@@ -47,8 +47,8 @@ struct fault {
     char detail[640];  /* the cause and what to do about it, in whole sentences */
     char pointer[128]; /* the request's field as a JSON Pointer, or empty */
     char cause[128];   /* "obstacle", "radius", "unknown_space", "zone", or limits' names between commas */
-    bool has_position, has_nearest_free, has_passing_radius, has_passing_tolerance;
-    struct vec3 position, nearest_free;
+    bool has_position, has_nearest_free, has_nearest_unreachable, has_passing_radius, has_passing_tolerance;
+    struct vec3 position, nearest_free, nearest_unreachable;
     double passing_radius_m, passing_tolerance_m;
     int zone_number, radar_number; /* of the one to blame, from 1; otherwise 0 */
 };

@@ -12,12 +12,16 @@ struct limits {
     size_t max_waypoints; /* SIZE_MAX when lifted */
 };
 
+/* What a route is good for. */
+enum objective { OBJECTIVE_LENGTH, OBJECTIVE_CLEARANCE };
+
 struct mission {
     /* The start, each via point, the goal, and the start again if the mission returns. Each is a waypoint of
      * the route, in this order. There are none when given waypoints are checked. */
     struct vec3 *stops;
     size_t stop_count;
     bool returns, straight;
+    enum objective objective; /* voxels only */
     struct vehicle vehicle;
     struct limits limits;
     struct radar *radars;

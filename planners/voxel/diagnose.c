@@ -7,16 +7,21 @@
 #include "models/base/bytes.h"
 #include "models/base/memory.h"
 #include "planners/voxel/nearest.h"
+#include "planners/voxel/stops.h"
 
 #define UNKNOWN_REMEDY "if the map is added again with unknown=free"
-#define FINEST_RADII_PER_METRE 1000
+#define FINEST_STEPS_PER_METRE 1000
 #define MOST_FLOOR_VOXELS 3
-
-typedef bool trial(const struct scene *scene, size_t stop);
 
 static struct scene with_radius(struct scene scene, double radius_m)
 {
     scene.mission.vehicle.radius_m = radius_m;
+    return scene;
+}
+
+static struct scene with_tolerance(struct scene scene, double tolerance_m)
+{
+    scene.tolerance_m = tolerance_m;
     return scene;
 }
 
@@ -34,13 +39,16 @@ static bool stop_is_free(const struct scene *scene, size_t stop)
 
 static bool stops_join_on(const struct scene *scene, const struct grid *grid)
 {
-    struct vec3 from, to;
+    struct scene placed = *scene;
+    placed.tight = (struct tight_points){0};
+    struct path stops = {0};
     struct cell anchors[2];
-    bool joined = scene_airborne(scene, 0, &from);
-    for (size_t stop = 1; joined && stop < scene->mission.stop_count; stop++, from = to)
-        joined = scene_airborne(scene, stop, &to) &&
-                 (scene_leg_clear(scene, from, to) ||
-                  scene_connected_anchors(scene, grid, from, to, false, anchors));
+    bool joined = stops_place(&placed, &stops);
+    for (size_t i = 1; joined && i < stops.count; i++)
+        joined = scene_leg_clear(&placed, stops.items[i - 1], stops.items[i]) ||
+                 scene_connected_anchors(&placed, grid, stops.items[i - 1], stops.items[i], false, anchors);
+    free(stops.items);
+    free(placed.tight.items);
     return joined;
 }
 
@@ -61,38 +69,66 @@ static bool stops_join(const struct scene *scene, size_t stop)
     return joined;
 }
 
-/* The largest radius below the vehicle's that passes, to two or three digits; NAN for none. If time runs out
- * it is the largest found by then. */
-static double passing_radius_m(const struct scene *scene, trial *passes, size_t stop)
+/* The largest distance below failing_m that passes, to two or three digits; NAN for none. If time runs out it
+ * is the largest found by then. */
+static double largest_passing_m(const struct scene *scene, struct scene (*with)(struct scene, double),
+                                double failing_m, trial *passes, size_t stop)
 {
-    double radius_m = scene->mission.vehicle.radius_m;
-    struct scene smaller = with_radius(*scene, 0);
-    if (radius_m < 1e-6 || !passes(&smaller, stop))
+    struct scene smaller = with(*scene, 0);
+    if (failing_m < 1e-6 || !passes(&smaller, stop))
         return NAN;
-    double per_metre = pow(10, -floor(log10(radius_m / 20)));
-    for (int low = 0, high = (int)ceil(radius_m * per_metre - 1e-9);;
+    double per_metre = pow(10, -floor(log10(failing_m / 20)));
+    for (int low = 0, high = (int)ceil(failing_m * per_metre - 1e-9);;
          low *= 10, high *= 10, per_metre *= 10) {
         while (high - low > 1 && !watch_stopped(scene->watch)) {
             int middle = (low + high) / 2;
-            smaller = with_radius(*scene, middle / per_metre);
+            smaller = with(*scene, middle / per_metre);
             *(passes(&smaller, stop) ? &low : &high) = middle;
         }
-        if (low >= 10 || per_metre >= FINEST_RADII_PER_METRE || watch_stopped(scene->watch))
+        if (low >= 10 || per_metre >= FINEST_STEPS_PER_METRE || watch_stopped(scene->watch))
             return low / per_metre;
     }
 }
 
+static double passing_radius_m(const struct scene *scene, trial *passes, size_t stop)
+{
+    return largest_passing_m(scene, with_radius, scene->mission.vehicle.radius_m, passes, stop);
+}
+
 struct remedies {
     bool no_zones, unknown_free;
+    size_t zone;                                 /* the one to blame, or SIZE_MAX */
+    bool zone_is_enough;                         /* the other zones may stay */
     double radius_m, radius_with_unknown_free_m; /* NAN for none */
 };
+
+/* The mission passes with no zones, and fails with all. Blames the first that fails it together with those
+ * before it. */
+static void find_zone_to_blame(const struct scene *scene, trial *passes, size_t stop,
+                               struct remedies *remedies)
+{
+    struct scene fewer = *scene;
+    size_t count = scene->mission.zone_count, passing = 0, failing = count;
+    while (failing - passing > 1) {
+        fewer.mission.zone_count = (passing + failing) / 2;
+        *(passes(&fewer, stop) ? &passing : &failing) = fewer.mission.zone_count;
+    }
+    remedies->zone = watch_stopped(scene->watch) && count > 1 ? SIZE_MAX : passing;
+    fewer.mission.zones = memory_copy(scene->mission.zones, count, sizeof(struct zone));
+    fewer.mission.zone_count = count - 1;
+    fewer.mission.zones[passing] = fewer.mission.zones[count - 1];
+    remedies->zone_is_enough = failing == count || passes(&fewer, stop);
+    free(fewer.mission.zones);
+}
 
 static struct remedies find_remedies(const struct scene *scene, trial *passes, size_t stop,
                                      bool radius_may_help)
 {
-    struct remedies remedies = {.radius_m = NAN, .radius_with_unknown_free_m = NAN};
+    struct remedies remedies = {.zone = SIZE_MAX, .radius_m = NAN, .radius_with_unknown_free_m = NAN};
     struct scene changed = without_zones(*scene);
     remedies.no_zones = scene->mission.zone_count && passes(&changed, stop);
+    if (remedies.no_zones)
+        find_zone_to_blame(scene, passes, stop, &remedies);
     struct voxel_map *seen = remedies.no_zones ? NULL : voxel_map_without_unknown(scene->map);
     changed = *scene;
     changed.map = seen;
@@ -105,6 +141,11 @@ static struct remedies find_remedies(const struct scene *scene, trial *passes, s
     return remedies;
 }
 
+static struct zone_label blamed_zone(const struct scene *scene, struct remedies remedies)
+{
+    return zone_label(&scene->mission.zones[remedies.zone], remedies.zone);
+}
+
 static const char *cause_of(struct remedies remedies)
 {
     if (remedies.no_zones)
@@ -114,9 +155,13 @@ static const char *cause_of(struct remedies remedies)
     return isnan(remedies.radius_m) ? "obstacle" : "radius";
 }
 
-static void add_remedies(struct bytes *text, struct remedies remedies, const char *outcome)
+static void add_remedies(const struct scene *scene, struct bytes *text, struct remedies remedies,
+                         const char *outcome)
 {
-    if (remedies.no_zones)
+    if (remedies.zone != SIZE_MAX)
+        bytes_printf(text, " %s without zone %s%s.", outcome, blamed_zone(scene, remedies).text,
+                     remedies.zone_is_enough ? "" : " and the zones after it");
+    else if (remedies.no_zones)
         bytes_printf(text, " %s without the zones.", outcome);
     if (!isnan(remedies.radius_m))
         bytes_printf(text, " %s with a radius of %g m.", outcome, remedies.radius_m);
@@ -131,6 +176,7 @@ static bool conclude(const struct scene *scene, struct remedies remedies, struct
                      struct fault *fault)
 {
     fault_set_cause(fault, cause_of(remedies));
+    fault->zone_number = remedies.zone == SIZE_MAX ? 0 : (int)remedies.zone + 1;
     fault->has_passing_radius = !isnan(remedies.radius_m);
     fault->passing_radius_m = fault->has_passing_radius ? remedies.radius_m : 0;
     bytes_clear(text);
@@ -139,15 +185,18 @@ static bool conclude(const struct scene *scene, struct remedies remedies, struct
     return false;
 }
 
-static void describe_blockage(const struct scene *scene, size_t stop, struct bytes *text)
+static void describe_blockage(const struct scene *scene, size_t stop, struct remedies remedies,
+                              struct bytes *text)
 {
     const struct mission *mission = &scene->mission;
     struct vec3 point = mission->stops[stop];
     double radius_m = mission->vehicle.radius_m;
     bool on_floor = scene_stop_on_floor(scene, stop);
     struct voxel_contact contact;
-    struct scene unzoned = without_zones(*scene);
-    if (stop_is_free(&unzoned, stop)) {
+    if (remedies.zone != SIZE_MAX) {
+        bytes_printf(text, "breaks zone %s, or is within the vehicle's radius of %g m of its edge.",
+                     blamed_zone(scene, remedies).text, radius_m);
+    } else if (remedies.no_zones) {
         bytes_printf(text, "breaks a zone, or is within the vehicle's radius of %g m of its edge.", radius_m);
     } else if (!voxel_leg_contact(scene->map, point, point, radius_m, on_floor ? point.z : -INFINITY,
                                   &contact)) {
@@ -192,30 +241,38 @@ static void add_floor_height(const struct scene *scene, size_t stop, struct byte
     }
 }
 
+static void add_place(struct bytes *text, const char *name, struct free_place place, const char *ending)
+{
+    if (isfinite(place.distance_m))
+        bytes_printf(text, " The nearest free place%s is %.3g m away, at (%.15g, %.15g, %.15g)%s.", name,
+                     place.distance_m, printable_m(place.point.x), printable_m(place.point.y),
+                     printable_m(place.point.z), ending);
+}
+
 bool diagnose_blocked_stop(const struct scene *scene, size_t stop, struct fault *fault)
 {
     struct bytes text = {0};
-    describe_blockage(scene, stop, &text);
+    struct free_places nearest = nearest_free_places(scene, stop);
+    struct remedies remedies = find_remedies(scene, stop_is_free, stop, true);
+    describe_blockage(scene, stop, remedies, &text);
     if (stop == 0 || stop + 1 == scene->mission.stop_count)
         add_floor_height(scene, stop, &text);
-    struct free_place nearest = nearest_free_place(scene, stop);
-    if (isfinite(nearest.distance_m))
-        bytes_printf(&text, " The nearest free place is %.3g m away, at (%.15g, %.15g, %.15g)%s.",
-                     nearest.distance_m, printable_m(nearest.point.x), printable_m(nearest.point.y),
-                     printable_m(nearest.point.z),
-                     nearest.is_cut_off ? ", but no route joins it to the rest of the mission" : "");
-    struct remedies remedies = find_remedies(scene, stop_is_free, stop, true);
-    add_remedies(&text, remedies, "The point is free");
+    add_place(&text, "", nearest.cut_off, ", but no route joins it to the rest of the mission");
+    add_place(&text, isfinite(nearest.cut_off.distance_m) ? " that a route reaches" : "", nearest.reached,
+              "");
+    add_remedies(scene, &text, remedies, "The point is free");
     mission_stop_blocked(&scene->mission, stop, fault, "%s", text.data);
-    fault->has_nearest_free = isfinite(nearest.distance_m);
-    fault->nearest_free = nearest.point;
+    fault->has_nearest_free = isfinite(nearest.reached.distance_m);
+    fault->nearest_free = nearest.reached.point;
+    fault->has_nearest_unreachable = isfinite(nearest.cut_off.distance_m);
+    fault->nearest_unreachable = nearest.cut_off.point;
     return conclude(scene, remedies, &text, fault);
 }
 
 /* The first stretch from `stop` on that not even a point can fly. */
 static size_t sealed_stretch(const struct scene *scene, size_t stop)
 {
-    struct scene stretch = with_radius(*scene, 0);
+    struct scene stretch = with_tolerance(with_radius(*scene, 0), 0);
     stretch.mission.stop_count = 2;
     for (size_t from = stop; from + 1 < scene->mission.stop_count && scene->mission.stop_count > 2; from++) {
         stretch.mission.stops = scene->mission.stops + from;
@@ -225,19 +282,53 @@ static size_t sealed_stretch(const struct scene *scene, size_t stop)
     return stop;
 }
 
+static void describe_no_route(const struct scene *scene, size_t stop, struct bytes *text)
+{
+    bytes_printf(text, "No route leads from %s", mission_stop_name(&scene->mission, stop).text);
+    bytes_printf(text, " to %s for a vehicle with a radius of %g m",
+                 mission_stop_name(&scene->mission, stop + 1).text, scene->mission.vehicle.radius_m);
+    bytes_printf(text, scene->tolerance_m > 0 ? " and a tolerance of %g m." : ".", scene->tolerance_m);
+}
+
+bool diagnose_tolerance(const struct scene *scene, trial *plans, size_t cut_off, struct fault *fault)
+{
+    double passing_m = largest_passing_m(scene, with_tolerance, scene->tolerance_m, plans, 0);
+    if (isnan(passing_m))
+        return false;
+    struct bytes text = {0};
+    if (cut_off == SIZE_MAX)
+        bytes_printf(&text, "%s That is with a tolerance of %g m.", fault->detail, scene->tolerance_m);
+    else
+        describe_no_route(scene, cut_off, &text);
+    fault_fill(fault, fault->code, "/vehicle/tolerance",
+               "%s There is a route with a tolerance of %g m, which leaves the aircraft less room to stray.",
+               text.data, passing_m);
+    fault_set_cause(fault, "tolerance");
+    fault->has_passing_tolerance = true;
+    fault->passing_tolerance_m = passing_m;
+    bytes_clear(&text);
+    return true;
+}
+
+static bool is_remedied(struct remedies remedies)
+{
+    return strcmp(cause_of(remedies), "obstacle") != 0;
+}
+
 bool diagnose_no_route(const struct scene *scene, size_t stop, struct fault *fault)
 {
     struct remedies remedies = find_remedies(scene, stops_join, stop, scene_radius_matters(scene));
-    if (strcmp(cause_of(remedies), "obstacle") == 0)
+    bool needs_no_tolerance = !is_remedied(remedies) && scene->tolerance_m > 0;
+    struct scene exact = with_tolerance(*scene, 0);
+    if (needs_no_tolerance)
+        remedies = find_remedies(&exact, stops_join, stop, scene_radius_matters(&exact));
+    if (!is_remedied(remedies))
         stop = sealed_stretch(scene, stop);
     struct bytes text = {0};
-    bytes_add_text(&text, "No route leads from ");
-    bytes_add_text(&text, mission_stop_name(&scene->mission, stop).text);
-    bytes_add_text(&text, " to ");
-    bytes_add_text(&text, mission_stop_name(&scene->mission, stop + 1).text);
-    bytes_printf(&text, " for a vehicle with a radius of %g m.", scene->mission.vehicle.radius_m);
+    describe_no_route(scene, stop, &text);
     size_t plain_size = text.size;
-    add_remedies(&text, remedies, "There is one");
+    add_remedies(scene, &text, remedies,
+                 needs_no_tolerance ? "With a tolerance of 0 there is one" : "There is one");
     bool unexplained = text.size == plain_size && watch_stopped(scene->watch);
     if (unexplained)
         bytes_add_text(&text, " A longer time_limit lets the planner find out what would open one.");
@@ -246,6 +337,8 @@ bool diagnose_no_route(const struct scene *scene, size_t stop, struct fault *fau
                      scene->mission.zone_count ? " and zones" : "");
     fault_fill(fault, FAULT_NO_ROUTE, "", "%s", text.data);
     conclude(scene, remedies, &text, fault);
+    if (needs_no_tolerance && fault->has_passing_radius)
+        fault->has_passing_tolerance = true;
     if (unexplained)
         fault_set_cause(fault, "");
     return false;

@@ -89,13 +89,21 @@ void limits_fit(const struct scene *scene, const struct path *stops, struct path
     free(course.items);
 }
 
+void limits_centre(const struct scene *scene, const struct path *stops, struct path *path)
+{
+    struct marks course = marks_of(stops, path);
+    centre(scene, limits_left(&scene->mission, path).max_waypoints, &course);
+    copy_marks(&course, path);
+    free(course.items);
+}
+
 static bool breaks(rule_set rules, enum rule rule)
 {
     return rules >> rule & 1;
 }
 
-void shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
-                    const struct violations *found)
+static void shortfall_note(struct shortfall *best, const struct scene *scene, const struct route *route,
+                           const struct violations *found)
 {
     struct shortfall this = {rules_broken(found),         found->items[0], route->length_m, route->duration_s,
                              route_waypoint_count(route), best->is_exact};
@@ -107,6 +115,22 @@ void shortfall_note(struct shortfall *best, const struct scene *scene, const str
     best->shape_is_broken = this.rules & rules_in(RULES_OF_SHAPE);
     best->level_may_help = breaks(this.rules, RULE_MAX_CLIMB) || breaks(this.rules, RULE_MAX_DESCENT) ||
                            (breaks(this.rules, RULE_MAX_DURATION) && slowed_by_height);
+}
+
+bool limits_hold(const struct scene *scene, const struct path *path, struct shortfall *best)
+{
+    struct route whole = route_of_mission(scene->world, &scene->mission, path);
+    struct verifier verifier = verifier_of(scene->world, &scene->mission, RULES_OF_SHAPE | RULES_OF_TOTALS);
+    struct violations found = {0};
+    route_measure(&whole);
+    if (isfinite(scene->mission.limits.max_duration_s))
+        route_time(scene->world, &scene->mission, scene->watch, &whole);
+    bool holds = legs_verify(&verifier, &whole.legs, &found);
+    if (!holds && best)
+        shortfall_note(best, scene, &whole, &found);
+    free(found.items);
+    route_clear(&whole);
+    return holds;
 }
 
 static void add_limit(struct bytes *text, const struct shortfall *best, const struct mission *mission,
@@ -130,12 +154,19 @@ static void add_limit(struct bytes *text, const struct shortfall *best, const st
         bytes_printf(text, " (the best route found takes %.6g %s)", reached[rule], rule_unit(rule));
 }
 
-static rule_set shape_rules(const struct vehicle *vehicle)
+rule_set shape_rules(const struct vehicle *vehicle)
 {
     return (rule_set)(vehicle->max_turn_deg < 180) << RULE_MAX_TURN |
            (rule_set)(vehicle->max_climb_deg < 90) << RULE_MAX_CLIMB |
            (rule_set)(vehicle->max_descent_deg < 90) << RULE_MAX_DESCENT |
            (rule_set)(vehicle->min_leg_m > 0) << RULE_MIN_LEG;
+}
+
+void shortfall_of_rounding(struct shortfall *best, const struct scene *scene, const struct path *path)
+{
+    rule_set shape = shape_rules(&scene->mission.vehicle);
+    *best = (struct shortfall){
+        shape, {.position = path->items[0]}, .is_exact = best->is_exact, .shape_is_broken = true};
 }
 
 size_t limits_most_bytes(const struct vehicle *vehicle)

@@ -44,6 +44,19 @@ static inline struct vec2 heading_into(const struct marks *course, size_t mark)
     return (struct vec2){0};
 }
 
+/* Whether the course may go on from a mark that it reaches with this heading. */
+static inline bool flies_on(const struct vehicle *vehicle, const struct marks *course, struct vec2 heading,
+                            size_t mark)
+{
+    const struct mark *marks = course->items;
+    while (mark + 1 < course->count && leg_is_vertical(marks[mark].at, marks[mark + 1].at))
+        mark++;
+    return mark + 1 == course->count || leg_flyable(vehicle, &heading, marks[mark].at, marks[mark + 1].at);
+}
+
+/* Where the leg into `first + 1`, drawn on, comes nearest to the leg out of `last - 1`, drawn back. */
+struct vec3 meeting_point(const struct mark *marks, size_t first, size_t last);
+
 /* Flown backwards, a climb is a descent. */
 static inline struct vehicle vehicle_backwards(struct vehicle vehicle)
 {
@@ -64,6 +77,10 @@ struct polish_aim {
     size_t most_marks;
     bool quickest; /* instead of shortest */
 };
+
+/* Moves a clear and flyable course away from obstacles, by changes that keep it so, and that keep the limits
+ * on the whole route. */
+void centre(const struct scene *scene, size_t most_marks, struct marks *course);
 
 /* Improves a clear and flyable course by small changes, each of which keeps it so. */
 void polish(const struct scene *scene, struct polish_aim aim, struct marks *course);

@@ -1,10 +1,11 @@
-/* The open cell nearest to a blocked stop may lie in a pocket, of which a scan has many. So a cell that is
- * joined to the neighbouring stop is preferred, unless it is so much farther that it is another place. */
+/* The open cell nearest to a blocked stop may lie in a pocket, of which a scan has many. So the nearest cell
+ * that is joined to the neighbouring stop is sought too. */
 #include "planners/voxel/nearest.h"
 
 #include "models/base/memory.h"
+#include "planners/voxel/stops.h"
 
-#define MOST_DETOUR 10 /* in radii or cells, whichever is more */
+#define MOST_DETOUR 10 /* from one pocket to another, in radii or cells, whichever is more */
 
 enum { MOST_POCKETS = 12 };
 
@@ -59,16 +60,29 @@ static struct nearest nearest_of(const struct scene *scene, const struct grid *g
     return nearest;
 }
 
+static bool anchor_stop(const struct scene *scene, const struct grid *grid, size_t stop, struct cell *cell)
+{
+    struct vec3 twice[] = {scene->mission.stops[stop], scene->mission.stops[stop]};
+    struct scene alone = *scene;
+    alone.mission.stops = twice;
+    alone.mission.stop_count = COUNT(twice);
+    alone.tight = (struct tight_points){0};
+    struct path airborne = {0};
+    bool is_free = stops_place(&alone, &airborne) && scene_anchor(&alone, grid, airborne.items[0], cell);
+    free(airborne.items);
+    free(alone.tight.items);
+    return is_free;
+}
+
 /* A neighbour that is free has its own pocket. One that is blocked will be moved too, so the pockets around
- * it are flooded in turn. */
+ * it are flooded in turn, until one comes near. */
 static struct nearest nearest_joined(const struct scene *scene, const struct grid *grid, uint64_t *flooded,
                                      struct nearest any, size_t neighbour)
 {
     struct cell_set wet = {flooded, false}, dry = {flooded, true};
-    double detour_m = MOST_DETOUR * greater(scene->mission.vehicle.radius_m, scene_cell_m(scene));
+    double detour_m = MOST_DETOUR * greater(scene_radius_m(scene), scene_cell_m(scene));
     struct nearest seed = {.found = true}, joined = {0};
-    bool is_free =
-        scene_airborne(scene, neighbour, &seed.to) && scene_anchor(scene, grid, seed.to, &seed.cell);
+    bool is_free = anchor_stop(scene, grid, neighbour, &seed.cell);
     if (!is_free)
         seed = nearest_of(scene, grid, dry, scene->mission.stops[neighbour], INFINITY);
     double seed_within_m = seed.distance_m + detour_m;
@@ -81,26 +95,29 @@ static struct nearest nearest_joined(const struct scene *scene, const struct gri
             break;
         seed = nearest_of(scene, grid, dry, seed.to, seed_within_m);
     }
-    return joined;
+    return joined.found ? joined : nearest_of(scene, grid, wet, any.to, INFINITY);
 }
 
-struct free_place nearest_free_place(const struct scene *scene, size_t stop)
+struct free_places nearest_free_places(const struct scene *scene, size_t stop)
 {
-    struct free_place place = {.distance_m = INFINITY};
+    struct free_places places = {{.distance_m = INFINITY}, {.distance_m = INFINITY}};
     struct fault stopped;
     const struct grid *grid = scene_hold_grid(scene, scene_wants_half_step(scene), &stopped);
     if (!grid)
-        return place;
+        return places;
     uint64_t *flooded = NEW(uint64_t, grid_word_count(grid));
     struct nearest any =
         nearest_of(scene, grid, (struct cell_set){flooded, true}, scene->mission.stops[stop], INFINITY);
     if (any.found) {
         struct nearest joined = nearest_joined(scene, grid, flooded, any, stop ? stop - 1 : 1);
-        struct nearest best = joined.found ? joined : any;
-        place = (struct free_place){grid_centre(grid, best.cell), best.distance_m,
-                                    !joined.found && !watch_stopped(scene->watch)};
+        if (watch_stopped(scene->watch)) /* The flood is not complete, so nothing is known to be cut off. */
+            joined = any;
+        if (joined.found)
+            places.reached = (struct free_place){grid_centre(grid, joined.cell), joined.distance_m};
+        if (any.distance_m < joined.distance_m)
+            places.cut_off = (struct free_place){grid_centre(grid, any.cell), any.distance_m};
     }
     free(flooded);
     world_release(scene->world, grid);
-    return place;
+    return places;
 }

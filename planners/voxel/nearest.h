@@ -6,7 +6,11 @@
 struct free_place {
     struct vec3 point;
     double distance_m; /* INFINITY if there is none */
-    bool is_cut_off;   /* no free place nearby is joined to the neighbouring stop */
 };
 
-struct free_place nearest_free_place(const struct scene *scene, size_t stop);
+struct free_places {
+    struct free_place reached; /* the nearest that a route joins to the neighbouring stop */
+    struct free_place cut_off; /* the nearest of all, if that is another */
+};
+
+struct free_places nearest_free_places(const struct scene *scene, size_t stop);

@@ -1,16 +1,17 @@
-/* A voxel mission: find the stops' cells, join each to the next, shorten, and meet the limits. */
+/* A voxel mission: find the stops' cells, join each to the next, shorten, meet the limits, and centre. */
 #include "planners/voxel/pipeline.h"
 
 #include "models/base/memory.h"
+#include "planners/voxel/clearance.h"
 #include "planners/voxel/diagnose.h"
+#include "planners/voxel/exportable.h"
 #include "planners/voxel/limits.h"
 #include "planners/voxel/search/search.h"
 #include "planners/voxel/shorten.h"
+#include "planners/voxel/stops.h"
 
 #define LEARNER_TIME_SHARE 0.75 /* of the time limit; the rest is kept for the fallback */
 #define QUICK_SEARCH_EXPANSIONS 800
-/* Mission files round positions to 1e-7 degrees, about a centimetre, and the route must stay clear. */
-#define EXPORT_MARGIN_M 0.012
 
 struct work {
     const struct plan_request *request;
@@ -152,21 +153,27 @@ static bool try_route(struct work *work, double height_factor, struct shortfall 
     const struct mission *mission = work->request->mission;
     if (!join_stops(work, height_factor, fault))
         return false;
-    if (mission_goes_nowhere(mission))
+    if (mission_goes_nowhere(mission)) {
         work->path.count = 0; /* no need to take off */
-    else
-        limits_fit(scene, &work->airborne, &work->path);
-    struct route whole = route_of_mission(scene->world, mission, &work->path);
-    struct verifier verifier = verifier_of(scene->world, mission, RULES_OF_SHAPE | RULES_OF_TOTALS);
-    struct violations found = {0};
-    route_measure(&whole);
-    if (isfinite(mission->limits.max_duration_s))
-        route_time(scene->world, mission, scene->watch, &whole);
-    if (!(work->keeps_limits = legs_verify(&verifier, &whole.legs, &found)))
-        shortfall_note(shortfall, scene, &whole, &found);
-    free(found.items);
-    route_clear(&whole);
-    return true;
+        work->keeps_limits = limits_hold(scene, &work->path, shortfall);
+        return true;
+    }
+    struct path shortest = scene->world->frame ? path_copy(&work->path) : (struct path){0};
+    limits_fit(scene, &work->airborne, &work->path);
+    work->keeps_limits = limits_hold(scene, &work->path, shortfall);
+    bool is_lost_to_rounding =
+        work->keeps_limits && !path_make_exportable(scene, &work->airborne, &shortest, &work->path);
+    free(shortest.items);
+    if (!is_lost_to_rounding)
+        return true;
+    work->keeps_limits = false;
+    if (scene->rounding_m > 0 && shape_rules(&mission->vehicle)) {
+        shortfall_of_rounding(shortfall, scene, &work->path);
+        return true;
+    }
+    work->stretch = 0;
+    return watch_check(scene->watch, fault) &&
+           fault_set(fault, FAULT_NO_ROUTE, "There is no route with room for the rounding of an export.");
 }
 
 /* Lengthens a take-off or landing toward a height, as far as there is room. Returns whether it did. */
@@ -197,11 +204,15 @@ static bool try_higher_take_off(struct work *work, struct shortfall *shortfall)
     bool raised = raise_vertical_leg(work, 0, highest_m);
     raised |= raise_vertical_leg(work, last, highest_m);
     struct fault of_the_detour;
+    stops_measure_room(&work->scene, &work->airborne);
     bool valid = raised && try_route(work, 1, shortfall, &of_the_detour) && work->keeps_limits;
+    if (valid)
+        return true;
     work->airborne.items[0] = first_top;
     work->airborne.items[last] = last_top;
+    stops_measure_room(&work->scene, &work->airborne);
     work->stretch = last;
-    return valid;
+    return false;
 }
 
 /* Routes that keep their height are tried in turn when the shortest is too steep or too slow. */
@@ -243,34 +254,6 @@ static bool is_cut_off(const struct work *work, const struct fault *fault)
     return fault->code == FAULT_NO_ROUTE && work->stretch + 1 < work->airborne.count;
 }
 
-/* A take-off or landing is as short as it can be, unless the next stop is straight above it, or the vehicle
- * cannot change height in any other way. */
-static void lengthen_vertical_leg(struct work *work, size_t stop, size_t neighbour, double steepest_deg)
-{
-    struct vec3 *top = &work->airborne.items[stop], next = work->airborne.items[neighbour];
-    struct vec3 level = {top->x, top->y, next.z};
-    if (top->z != work->scene.mission.stops[stop].z && next.z > top->z &&
-        (steepest_deg == 0 || vec3_distance(level, next) == 0) && scene_leg_clear(&work->scene, *top, level))
-        *top = level;
-}
-
-/* Stops at the first that is blocked, and leaves work->stretch there. */
-static bool find_airborne_stops(struct work *work)
-{
-    const struct scene *scene = &work->scene;
-    work->airborne.count = 0;
-    for (work->stretch = 0; work->stretch < scene->mission.stop_count; work->stretch++) {
-        struct vec3 point;
-        if (!scene_airborne(scene, work->stretch, &point))
-            return false;
-        PUSH(&work->airborne, point);
-    }
-    size_t last = work->airborne.count - 1;
-    lengthen_vertical_leg(work, 0, 1, scene->mission.vehicle.max_climb_deg);
-    lengthen_vertical_leg(work, last, last - 1, scene->mission.vehicle.max_descent_deg);
-    return true;
-}
-
 static bool plan_at_any_step(struct work *work, struct fault *fault)
 {
     return plan_at_step(work, false, fault) ||
@@ -278,37 +261,102 @@ static bool plan_at_any_step(struct work *work, struct fault *fault)
             plan_at_step(work, true, fault));
 }
 
-static double first_radius_m(const struct world *world, const struct mission *mission)
+static struct scene scene_of(const struct world *world, const struct mission *mission,
+                             const struct watch *watch)
 {
-    return mission->vehicle.radius_m + (world->frame ? EXPORT_MARGIN_M : 0);
+    return (struct scene){world,
+                          world->voxels,
+                          *mission,
+                          watch,
+                          mission->vehicle.tolerance_m,
+                          world->frame ? ROUNDING_ROOM_M : 0};
 }
 
-/* On the Earth a route that can be exported is sought first, and one with no room to spare only then. */
-static bool plan_route(struct work *work, struct fault *fault)
+static struct work work_of(const struct plan_request *request, struct plan_result *result)
+{
+    result->planner = request->planner;
+    return (struct work){request, result, scene_of(request->world, request->mission, request->watch),
+                         *request->watch};
+}
+
+static void work_clear(struct work *work)
+{
+    free(work->path.items);
+    free(work->airborne.items);
+    free(work->scene.tight.items);
+}
+
+/* Whether a route with more room was sought to the end, and not found. */
+static bool lacks_room(const struct work *work, const struct fault *fault)
+{
+    return fault->code == FAULT_NO_ROUTE ||
+           (fault->code == FAULT_NOT_FOUND_IN_TIME && !watch_stopped(work->scene.watch));
+}
+
+/* On the Earth a route with room for rounding is sought first. One with less may still round well. */
+static bool find_route(struct work *work, struct fault *fault)
 {
     struct scene *scene = &work->scene;
-    scene->mission.vehicle.radius_m = first_radius_m(scene->world, work->request->mission);
-    if (scene->world->frame && find_airborne_stops(work)) {
-        if (plan_at_any_step(work, fault))
-            return true;
-        if (fault->code == FAULT_POLICY_FAILED ||
-            (fault->code != FAULT_NO_ROUTE && watch_stopped(scene->watch)))
-            return false;
+    if (!stops_place(scene, &work->airborne))
+        return diagnose_blocked_stop(scene, work->airborne.count, fault);
+    if (plan_at_any_step(work, fault))
+        return true;
+    if (scene->rounding_m == 0 || !lacks_room(work, fault))
+        return false;
+    struct fault with_less_room;
+    size_t stretch = work->stretch;
+    scene->rounding_m = 0;
+    if (stops_place(scene, &work->airborne) && plan_at_any_step(work, &with_less_room))
+        return true;
+    scene->rounding_m = ROUNDING_ROOM_M;
+    work->stretch = stretch;
+    return false;
+}
+
+/* Plans the whole mission again, by search, with the tolerance of another scene. */
+static bool plans_with_tolerance(const struct scene *scene, size_t stop)
+{
+    (void)stop;
+    struct mission mission = scene->mission;
+    mission.vehicle.tolerance_m = scene->tolerance_m;
+    struct plan_request request = {scene->world, &mission, &search_planner, .watch = scene->watch};
+    struct plan_result result = {0};
+    struct work work = work_of(&request, &result);
+    bool planned = find_route(&work, &(struct fault){0});
+    work_clear(&work);
+    plan_result_clear(&result);
+    return planned;
+}
+
+static void centre_route(struct work *work)
+{
+    struct path centred = path_copy(&work->path);
+    limits_centre(&work->scene, &work->airborne, &centred);
+    bool is_sound = limits_hold(&work->scene, &centred, NULL) && path_can_be_exported(&work->scene, &centred);
+    free(is_sound ? work->path.items : centred.items);
+    if (is_sound)
+        work->path = centred;
+}
+
+static bool plan_route(struct work *work, struct fault *fault)
+{
+    const struct scene *scene = &work->scene;
+    if (find_route(work, fault)) {
+        if (scene->mission.objective == OBJECTIVE_CLEARANCE && work->path.count)
+            centre_route(work);
+        return true;
     }
-    scene->mission = *work->request->mission;
-    if (!find_airborne_stops(work))
-        return diagnose_blocked_stop(scene, work->stretch, fault);
-    return plan_at_any_step(work, fault) ||
-           (is_cut_off(work, fault) && diagnose_no_route(scene, work->stretch, fault));
+    if (lacks_room(work, fault) &&
+        !diagnose_tolerance(scene, plans_with_tolerance, is_cut_off(work, fault) ? work->stretch : SIZE_MAX,
+                            fault) &&
+        is_cut_off(work, fault))
+        diagnose_no_route(scene, work->stretch, fault);
+    return false;
 }
 
 bool voxel_plan(const struct plan_request *request, struct plan_result *result, struct fault *fault)
 {
-    struct work work = {.request = request,
-                        .result = result,
-                        .scene = {request->world, request->world->voxels, *request->mission, request->watch},
-                        .learner_watch = *request->watch};
-    result->planner = request->planner;
+    struct work work = work_of(request, result);
     if (is_learning(&work)) {
         figures_set_flag(&result->stats, "fallback", false);
         double now_s = clock_seconds();
@@ -318,11 +366,11 @@ bool voxel_plan(const struct plan_request *request, struct plan_result *result, 
     bool planned = plan_route(&work, fault);
     if (planned && watch_stopped(request->watch))
         figures_set_text(&result->stats, "stopped_by", "time_limit");
-    if (planned)
+    if (planned) {
         PUSH(&result->in_the_air, work.path);
-    else
-        free(work.path.items);
-    free(work.airborne.items);
+        work.path = (struct path){0};
+    }
+    work_clear(&work);
     return planned;
 }
 
@@ -338,8 +386,7 @@ static size_t grids_bytes(struct cell size)
 /* The search has ended before the limits are met, so the two share their memory. */
 size_t voxel_working_bytes(const struct plan_request *request)
 {
-    struct scene scene = {request->world, request->world->voxels, *request->mission, request->watch};
-    scene.mission.vehicle.radius_m = first_radius_m(scene.world, request->mission);
+    struct scene scene = scene_of(request->world, request->mission, request->watch);
     struct cell size = scene.map->size;
     size_t bytes = grids_bytes(size);
     if (scene_wants_half_step(&scene)) {
@@ -347,13 +394,15 @@ size_t voxel_working_bytes(const struct plan_request *request)
         bytes += grids_bytes(size);
     }
     size_t search_bytes = search_most_bytes(size), limits_bytes = limits_most_bytes(&scene.mission.vehicle);
-    return bytes + (search_bytes > limits_bytes ? search_bytes : limits_bytes);
+    return bytes + (search_bytes > limits_bytes ? search_bytes : limits_bytes) +
+           (scene.mission.objective == OBJECTIVE_CLEARANCE ? CLEARANCE_MOST_BYTES : 0);
 }
 
 void voxel_prepare(const struct world *world)
 {
-    struct scene scene = {world, world->voxels, mission_defaults(WORLD_VOXELS), &(struct watch){0}};
-    scene.mission.vehicle.radius_m = first_radius_m(world, &scene.mission);
+    struct mission mission = mission_defaults(WORLD_VOXELS);
+    struct watch never = {0};
+    struct scene scene = scene_of(world, &mission, &never);
     struct fault cannot_happen;
     world_release(world, scene_hold_grid(&scene, false, &cannot_happen));
 }

@@ -24,15 +24,6 @@ static double leg_cost_m(const struct polishing *work, struct vec3 a, struct vec
                               : length_m;
 }
 
-static bool flies_on(const struct polishing *work, struct vec2 heading, size_t mark)
-{
-    const struct mark *marks = work->course->items;
-    while (mark + 1 < work->course->count && leg_is_vertical(marks[mark].at, marks[mark + 1].at))
-        mark++;
-    return mark + 1 == work->course->count ||
-           leg_flyable(&work->scene->mission.vehicle, &heading, marks[mark].at, marks[mark + 1].at);
-}
-
 /* Replaces the marks between two others by one point, or by none, if that is better and allowed. */
 static bool try_splice(struct polishing *work, size_t first, size_t last, const struct vec3 *point)
 {
@@ -48,7 +39,7 @@ static bool try_splice(struct polishing *work, size_t first, size_t last, const 
         return false;
     struct vec2 heading = heading_into(course, first);
     if ((point && !leg_flyable(vehicle, &heading, a, middle)) || !leg_flyable(vehicle, &heading, middle, b) ||
-        !flies_on(work, heading, last) || (point && !scene_leg_clear(work->scene, middle, a)) ||
+        !flies_on(vehicle, course, heading, last) || (point && !scene_leg_clear(work->scene, middle, a)) ||
         !scene_leg_clear(work->scene, middle, b))
         return false;
     if (point)
@@ -68,8 +59,7 @@ static struct vec3 jittered(struct polishing *work, struct vec3 point, double re
     return point;
 }
 
-/* Where the leg into `first + 1`, drawn on, comes nearest to the leg out of `last - 1`, drawn back. */
-static struct vec3 meeting_point(const struct mark *marks, size_t first, size_t last)
+struct vec3 meeting_point(const struct mark *marks, size_t first, size_t last)
 {
     struct vec3 a = marks[first].at, u = vec3_sub(marks[first + 1].at, a);
     struct vec3 v = vec3_sub(marks[last - 1].at, marks[last].at), normal = vec3_cross(u, v);
@@ -115,7 +105,7 @@ static void try_moves(struct polishing *work, size_t first, size_t span)
 void polish(const struct scene *scene, struct polish_aim aim, struct marks *course)
 {
     struct polishing work = {scene, aim, course, rng_seeded(1, 0)};
-    /* It goes on longer while the marks are too many, but few enough to give hope. */
+    /* It goes on longer while the marks are too many, but few enough that it may succeed. */
     for (int round = 0;
          round < (course->count > aim.most_marks && course->count < aim.most_marks + 20 + aim.most_marks / 10
                       ? 10 * ROUNDS

@@ -10,16 +10,50 @@
 #define HALF_STEP_MOST_VOXELS 2e7
 #define HALF_STEP_MOST_RADIUS_VOXELS 6 /* beyond it, half a voxel is a small share of the radius */
 
-enum {
-    ANCHOR_REACH = 2,
-    ANCHOR_SIDE = 2 * ANCHOR_REACH + 1,
-    MOST_ANCHORS = ANCHOR_SIDE * ANCHOR_SIDE * ANCHOR_SIDE
-};
+enum { ANCHOR_SIDE = 5, MOST_CUBE_SIDE = 32, MOST_ANCHORS = ANCHOR_SIDE * ANCHOR_SIDE * ANCHOR_SIDE };
+
+bool scene_leg_keeps(const struct scene *scene, struct vec3 a, struct vec3 b, double radius_m)
+{
+    if (!voxel_leg_clear(scene->map, a, b, radius_m))
+        return false;
+    for (size_t i = 0; i < scene->mission.zone_count; i++)
+        if (!zone_leg_clear(&scene->mission.zones[i], scene->world, a, b, radius_m, radius_m, NULL))
+            return false;
+    return true;
+}
+
+/* How far from a tight stop a leg counts as near it. That is enough to leave a corner or a doorway. */
+static double near_stop_m(const struct scene *scene)
+{
+    return 2 * scene_radius_m(scene);
+}
+
+/* The part of the leg that is near a tight stop is held to that stop's distance, and the rest to the stops
+ * that follow it in the list. */
+static bool clear_past_tight_stops(const struct scene *scene, struct vec3 a, struct vec3 b, size_t first)
+{
+    struct vec3 along = vec3_sub(b, a);
+    double near_m = near_stop_m(scene), length_m2 = greater(vec3_dot(along, along), 1e-18);
+    for (size_t i = first; i < scene->tight.count; i++) {
+        struct tight_point stop = scene->tight.items[i];
+        if (segment_distance(a, b, stop.at) >= near_m)
+            continue;
+        double middle = vec3_dot(vec3_sub(stop.at, a), along) / length_m2;
+        double aside_m = vec3_distance(vec3_lerp(a, b, middle), stop.at);
+        double half = sqrt(greater(near_m * near_m - aside_m * aside_m, 0) / length_m2);
+        struct vec3 enters = vec3_lerp(a, b, greater(middle - half, 0)),
+                    leaves = vec3_lerp(a, b, lesser(middle + half, 1));
+        return scene_leg_keeps(scene, enters, leaves, stop.radius_m) &&
+               (middle - half <= 0 || clear_past_tight_stops(scene, a, enters, i + 1)) &&
+               (middle + half >= 1 || clear_past_tight_stops(scene, leaves, b, i + 1));
+    }
+    return scene_leg_keeps(scene, a, b, scene_radius_m(scene));
+}
 
 bool scene_leg_clear(const struct scene *scene, struct vec3 a, struct vec3 b)
 {
-    return voxel_leg_clear(scene->map, a, b, scene->mission.vehicle.radius_m) &&
-           mission_zones_clear(&scene->mission, scene->world, a, b);
+    return scene->tight.count ? clear_past_tight_stops(scene, a, b, 0)
+                              : scene_leg_keeps(scene, a, b, scene_radius_m(scene));
 }
 
 bool scene_stop_on_floor(const struct scene *scene, size_t stop)
@@ -31,7 +65,7 @@ bool scene_stop_on_floor(const struct scene *scene, size_t stop)
 bool scene_airborne(const struct scene *scene, size_t stop, struct vec3 *point)
 {
     struct vec3 ground = *point = scene->mission.stops[stop];
-    if (scene_leg_clear(scene, ground, ground))
+    if (scene_leg_keeps(scene, ground, ground, scene->mission.vehicle.radius_m))
         return true;
     if (!scene_stop_on_floor(scene, stop))
         return false;
@@ -56,7 +90,7 @@ static double finest_m(const struct voxel_map *map)
 
 bool scene_radius_matters(const struct scene *scene)
 {
-    return scene->mission.zone_count || scene->mission.vehicle.radius_m > finest_m(scene->map) / 2;
+    return scene->mission.zone_count || scene_radius_m(scene) > finest_m(scene->map) / 2;
 }
 
 bool scene_wants_half_step(const struct scene *scene)
@@ -66,12 +100,12 @@ bool scene_wants_half_step(const struct scene *scene)
     double coarsest_m = greater(resolution.x, greater(resolution.y, resolution.z));
     return scene_radius_matters(scene) && 4096.0 * tiles.x * tiles.y * tiles.z <= HALF_STEP_MOST_VOXELS &&
            2 * greater(size.x, greater(size.y, size.z)) <= VOXEL_MOST_PER_SIDE &&
-           scene->mission.vehicle.radius_m <= HALF_STEP_MOST_RADIUS_VOXELS * coarsest_m;
+           scene_radius_m(scene) <= HALF_STEP_MOST_RADIUS_VOXELS * coarsest_m;
 }
 
 struct grid_plan scene_grid_plan(const struct scene *scene, bool half_step)
 {
-    return (struct grid_plan){.radius_m = scene_radius_matters(scene) ? scene->mission.vehicle.radius_m : 0,
+    return (struct grid_plan){.radius_m = scene_radius_matters(scene) ? scene_radius_m(scene) : 0,
                               .zones = scene->mission.zones,
                               .zone_count = scene->mission.zone_count,
                               .half_step = half_step};
@@ -143,8 +177,35 @@ struct anchors {
     size_t count;
 };
 
+/* Of a cube of cells; its distance is infinite if all are closed. */
+static struct anchor nearest_open_cell(const struct grid *grid, struct vec3 point, struct cell low, int side)
+{
+    struct anchor nearest = {.distance_m = INFINITY};
+    for (struct cell cell = low; cell.z < low.z + side; cell.z++)
+        for (cell.y = low.y; cell.y < low.y + side; cell.y++)
+            for (cell.x = low.x; cell.x < low.x + side; cell.x++) {
+                double distance_m =
+                    grid_blocked(grid, cell) ? INFINITY : vec3_distance(grid_centre(grid, cell), point);
+                if (distance_m < nearest.distance_m)
+                    nearest = (struct anchor){cell, distance_m};
+            }
+    return nearest;
+}
+
+/* Open cells may be far from a tight stop, so round it the search takes cubes of cells for single ones. */
+static int anchor_cube_side(const struct scene *scene, const struct grid *grid, struct vec3 point)
+{
+    for (size_t i = 0; i < scene->tight.count; i++)
+        if (vec3_distance(scene->tight.items[i].at, point) == 0) {
+            double cell_m = finest_m(scene->map) / (grid->half_step ? 2 : 1);
+            return (int)clamp(ceil(2 * near_stop_m(scene) / cell_m / ANCHOR_SIDE), 1, MOST_CUBE_SIDE);
+        }
+    return 1;
+}
+
 /* The open cells around a point, nearest first. A point on a cell's centre has that cell alone. */
-static void list_near_cells(const struct grid *grid, struct vec3 point, struct anchors *near)
+static void list_near_cells(const struct scene *scene, const struct grid *grid, struct vec3 point,
+                            struct anchors *near)
 {
     struct cell middle = grid_cell_near(grid, point);
     near->items[0] = (struct anchor){middle, 0};
@@ -152,17 +213,18 @@ static void list_near_cells(const struct grid *grid, struct vec3 point, struct a
         !grid_blocked(grid, middle) && vec3_distance(grid_centre(grid, middle), point) <= ON_CENTRE_M;
     if (near->count)
         return;
+    int side = anchor_cube_side(scene, grid, point), reach = side * ANCHOR_SIDE / 2;
     for (int i = 0; i < MOST_ANCHORS; i++) {
-        struct cell cell = {middle.x + i % ANCHOR_SIDE - ANCHOR_REACH,
-                            middle.y + i / ANCHOR_SIDE % ANCHOR_SIDE - ANCHOR_REACH,
-                            middle.z + i / ANCHOR_SIDE / ANCHOR_SIDE - ANCHOR_REACH};
-        if (grid_blocked(grid, cell))
+        struct cell low = {middle.x + i % ANCHOR_SIDE * side - reach,
+                           middle.y + i / ANCHOR_SIDE % ANCHOR_SIDE * side - reach,
+                           middle.z + i / ANCHOR_SIDE / ANCHOR_SIDE * side - reach};
+        struct anchor anchor = nearest_open_cell(grid, point, low, side);
+        if (isinf(anchor.distance_m))
             continue;
-        double distance_m = vec3_distance(grid_centre(grid, cell), point);
         size_t at = near->count++;
-        for (; at && near->items[at - 1].distance_m > distance_m; at--)
+        for (; at && near->items[at - 1].distance_m > anchor.distance_m; at--)
             near->items[at] = near->items[at - 1];
-        near->items[at] = (struct anchor){cell, distance_m};
+        near->items[at] = anchor;
     }
 }
 
@@ -175,7 +237,7 @@ static bool anchor_holds(const struct scene *scene, const struct grid *grid, str
 bool scene_anchor(const struct scene *scene, const struct grid *grid, struct vec3 point, struct cell *cell)
 {
     struct anchors near;
-    list_near_cells(grid, point, &near);
+    list_near_cells(scene, grid, point, &near);
     for (size_t i = 0; i < near.count; i++)
         if (anchor_holds(scene, grid, point, near.items[i])) {
             *cell = near.items[i].cell;
@@ -194,7 +256,7 @@ static void list_pockets(const struct scene *scene, const struct grid *grid, str
                          struct anchors *pockets)
 {
     struct anchors near;
-    list_near_cells(grid, point, &near);
+    list_near_cells(scene, grid, point, &near);
     bool covered[MOST_ANCHORS] = {0};
     pockets->count = 0;
     for (size_t i = 0; i < near.count; i++) {
@@ -217,11 +279,23 @@ bool scene_connected_anchors(const struct scene *scene, const struct grid *grid,
     struct anchors from, to;
     list_pockets(scene, grid, a, &from);
     list_pockets(scene, grid, b, &to);
-    for (size_t i = nearest_are_apart; i < from.count * to.count; i++) {
-        anchors[0] = from.items[i / to.count].cell;
-        anchors[1] = to.items[i % to.count].cell;
-        if (grid_connected(grid, anchors[0], anchors[1], scene->watch))
-            return true;
+    if (!from.count || !to.count)
+        return false;
+    anchors[0] = from.items[0].cell;
+    anchors[1] = to.items[0].cell;
+    if (!nearest_are_apart && grid_connected(grid, anchors[0], anchors[1], scene->watch))
+        return true;
+    if (from.count * to.count == 1)
+        return false;
+    uint64_t *flooded = NEW(uint64_t, grid_word_count(grid));
+    bool joined = false;
+    for (size_t i = 0; !joined && i < from.count; i++) {
+        if (grid_flooded(grid, flooded, anchors[0] = from.items[i].cell))
+            continue;
+        grid_flood(grid, anchors[0], flooded, scene->watch);
+        for (size_t k = 0; !joined && k < to.count; k++)
+            joined = grid_flooded(grid, flooded, anchors[1] = to.items[k].cell);
     }
-    return false;
+    free(flooded);
+    return joined;
 }

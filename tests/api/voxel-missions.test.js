@@ -205,15 +205,15 @@ test("a take-off rises out of a shaft that is too narrow to climb in", async () 
   assert.ok(route.takes_off && route.waypoints[1].z > 4);
 });
 
-test("on the Earth a route has room for the rounding of an export, where there is any", async () => {
+test("on the Earth a route has room for the rounding of an export", async () => {
   const boxes = [[10, 0, 0, 10, 1, 14], [10, 5, 0, 10, 9, 14]];
   const anchored = async (map) => (await daemon.addMap(map, { anchor: "47.4,8.5,400" })).id;
-  const request = { ...across, vehicle: { radius: 1.5 } };
+  const request = { ...across, objectives: ["length"], vehicle: { radius: 1.5 } };
   near((await fly({ map: voxels(room, { boxes }), ...request })).length, 14);
   const wide = await fly({ map: await anchored(voxels(room, { boxes })), ...request });
   assert.ok(wide.length > 20);
   assert.equal((await daemon.call("GET", `/v1/routes/${wide.id}/export?format=plan`)).status, 200);
-  await fly({ map: await anchored(holed(3)), ...request });
+  near((await fail({ map: await anchored(holed(3)), ...request }, "no_route", "radius")).passing_radius, 1.48);
 });
 
 test("gentle turns fit a narrow corridor, unless legs must be long", async () => {
@@ -232,7 +232,7 @@ test("a stop with no room for a leg of min_leg is named", async () => {
   assert.deepEqual(error.position, at(9.5, 3.5, 0.5));
 });
 
-test("nearest_free passes over a pocket, or says that it is one", async () => {
+test("nearest_free passes over a pocket, however far, and the pocket is given too", async () => {
   const map = voxels([30, 1, 1], { blocked: [[10, 0, 0], [11, 0, 0], [12, 0, 0], [14, 0, 0]] });
   const { nearest_free } = await fail({ map, start: cell(0, 0, 0), goal: cell(12, 0, 0) }, "goal_blocked", "obstacle");
   assert.deepEqual(nearest_free, at(9.5, 0.5, 0.5));
@@ -240,8 +240,10 @@ test("nearest_free passes over a pocket, or says that it is one", async () => {
   const bothBlocked = await fail({ map: { ...map, boxes: [[27, 0, 0, 27, 0, 0], [29, 0, 0, 29, 0, 0]] }, ...ends }, "start_blocked", "obstacle");
   assert.deepEqual(bothBlocked.nearest_free, at(15.5, 0.5, 0.5));
   const far = await fail({ map: { ...map, boxes: [[29, 0, 0, 29, 0, 0]] }, ...ends, start: cell(0, 0, 0) }, "goal_blocked", "obstacle");
-  assert.deepEqual(far.nearest_free, at(28.5, 0.5, 0.5));
-  assert.match(far.detail, /no route joins it/);
+  assert.deepEqual([far.nearest_free, far.nearest_free_unreachable], [at(9.5, 0.5, 0.5), at(28.5, 0.5, 0.5)]);
+  assert.match(far.detail, /is 1 m away.*no route joins it.*that a route reaches is 20 m away/);
+  const plain = await fail({ map, start: cell(0, 0, 0), goal: cell(10, 0, 0) }, "goal_blocked", "obstacle");
+  assert.equal(plain.nearest_free_unreachable, undefined);
 });
 
 test("a radius that is far too large still gets a useful passing_radius", async () => {

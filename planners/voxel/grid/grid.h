@@ -128,6 +128,12 @@ static inline bool grid_blocked(const struct grid *grid, struct cell cell)
            grid_words(grid, cell.y, cell.z)[cell.x >> 6] >> (cell.x & 63) & 1;
 }
 
+/* Whether grid_flood() has reached a cell inside the grid. */
+static inline bool grid_flooded(const struct grid *grid, const uint64_t *reached, struct cell cell)
+{
+    return reached[grid_words(grid, cell.y, cell.z) - grid->bits + (cell.x >> 6)] >> (cell.x & 63) & 1;
+}
+
 /* The blocked cells among the 27 around a cell inside the grid, at bit x + 3 y + 9 z. */
 static inline uint32_t grid_neighbourhood(const struct grid *grid, struct cell cell)
 {
