@@ -28,11 +28,15 @@ async function provedMission({ request, waypoints, room }) {
 /** Two apps fly only so high over take-off and so far between waypoints, and their exports say so. */
 const isPastTheApp = (error) => /(DJI Fly|Litchi) (flies from|takes)/.test(error?.detail);
 
-async function faultsOfExports({ map, vehicle, limits, zones }, route) {
+async function faultsOfExports({ map, vehicle, limits, zones }, route, counts) {
   const faults = [];
   for (const format of formats) {
     const { error, file } = await stations.exported(route, format);
-    if (isPastTheApp(error)) continue;
+    if (isPastTheApp(error)) {
+      counts.pastAnApp++;
+      continue;
+    }
+    counts.exports++;
     const job = error ? { error } : await stations.check({ map, vehicle, limits, zones, file });
     if (!job.result?.valid) faults.push(`${format}: ${job.error?.detail ?? JSON.stringify(job.result.violations[0])}`);
   }
@@ -41,7 +45,7 @@ async function faultsOfExports({ map, vehicle, limits, zones }, route) {
 
 for (const [kind, generate] of Object.entries({ terrain: onTerrain, voxels: onVoxels })) {
   test(`on ${kind}, no such mission is ruled out, and each export of its route passes a check`, async (context) => {
-    const counts = { missions: 0, planned: 0 };
+    const counts = { missions: 0, planned: 0, exports: 0, pastAnApp: 0 };
     const [faults, undecided] = [[], []];
     for (let seed = firstSeed; seed <= lastSeed; seed++) {
       const request = await provedMission(generate(seed));
@@ -54,7 +58,7 @@ for (const [kind, generate] of Object.entries({ terrain: onTerrain, voxels: onVo
       }
       counts.planned++;
       for (const route of new Set([result.routes[result.recommended], result.routes.at(-1)]))
-        faults.push(...(await faultsOfExports(request, route)).map((fault) => `seed ${seed}: ${fault}`));
+        faults.push(...(await faultsOfExports(request, route, counts)).map((fault) => `seed ${seed}: ${fault}`));
     }
     for (const line of [JSON.stringify(counts), ...undecided, ...faults]) context.diagnostic(line);
     assert.equal(faults.length, 0, faults[0]);

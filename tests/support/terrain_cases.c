@@ -84,6 +84,9 @@ struct world *terrain_case_open(const struct terrain_case *which, struct mission
         fprintf(stderr, "%s: %s\n", which->name, fault.detail);
         exit(1);
     }
+    /* A hypervolume's box begins at the limits themselves. */
+    if (which->reference.x > 0)
+        mission->vehicle.tolerance_m = 0;
     json_decref(request);
     free(text);
     return world;
