@@ -70,6 +70,11 @@ static bool run_check(const struct job_context *context, json_t *request, struct
                   read_route(&check, request, fault) &&
                   flown_verify(check.world, &check.mission, &check.file.flown, &context->watch, &found,
                                &check.file.itinerary.notes, fault);
+    if (judged && check.file.format && check.file.format->wayline) {
+        struct return_case flight =
+            return_case_of(check.world, &check.mission, &check.file.flown.route, &context->watch);
+        wayline_note_failsafe(&flight, &check.file.itinerary);
+    }
     if (judged)
         report(context, &check, &found, output);
     else

@@ -113,7 +113,8 @@ static bool xy_are_metres(const struct world *world, const struct items *items, 
 {
     bool is_on_map = world->frame != NULL;
     double extent = 0;
-    for (const struct item *item = items->items; item < items->items + items->count; item++) {
+    for (size_t i = 0; i < items->count; i++) {
+        const struct item *item = &items->items[i];
         struct vec2 xy = vec3_xy(item->on_map);
         if ((world->frame && !isnan(item->place.lat_deg)) || !(fabs(xy.x) <= 180 && fabs(xy.y) <= 180))
             return true;
@@ -159,17 +160,6 @@ static void note_unused_options(const json_t *json, struct checked_file *file)
         notes_add(notes, "The file has no return to launch, so `return_height` was not used.");
 }
 
-static void note_lost_link(struct itinerary *itinerary)
-{
-    if (itinerary->wayline.on_lost_link == LOST_LINK_CARRY_ON)
-        notes_add(&itinerary->notes, "On a lost link the aircraft carries on with the mission.");
-    else if (itinerary->wayline.on_lost_link == LOST_LINK_RETURN)
-        notes_add(&itinerary->notes,
-                  "On a lost link the aircraft returns in a straight line, which was not checked.");
-    else if (itinerary->wayline.on_lost_link == LOST_LINK_LAND)
-        notes_add(&itinerary->notes, "On a lost link the aircraft lands where it is, which was not checked.");
-}
-
 static bool trace(const struct world *world, const struct mission *mission, const json_t *json,
                   struct checked_file *file, struct fault *fault)
 {
@@ -209,7 +199,6 @@ bool checked_file_read(const struct world *world, const json_t *json, struct mis
     if (file->format->content == CONTENT_COMMANDS)
         take_stock(itinerary, &mission->vehicle);
     note_unused_options(json, file);
-    note_lost_link(itinerary);
     return true;
 }
 

@@ -138,14 +138,13 @@ static bool prepare(struct export_source *source, const struct mission_format *f
     if (own && options.autopilot && own != options.autopilot)
         notes_add(&out->notes, "The route was planned for %s, and this file is for %s.",
                   autopilot_traits(own)->title, autopilot_traits(options.autopilot)->title);
+    struct return_case flight = return_case_of(stored->world, &stored->mission, &stored->route, watch);
     struct wayline_limits limits = format->wayline ? *format->wayline : (struct wayline_limits){0};
     limits.most_points = options.max_items ? options.max_items : limits.most_points;
     if (!export_itinerary(stored->world, &stored->mission, &stored->route, &options, watch, out, fault))
         return false;
     add_failsafe(stored, format, watch, out);
-    return watch_check(watch, fault) &&
-           (!format->wayline ||
-            wayline_settle(stored->world, &stored->mission, &stored->route, &limits, out, fault));
+    return watch_check(watch, fault) && (!format->wayline || wayline_settle(&flight, &limits, out, fault));
 }
 
 bool view_route_export(const struct job_context *context, const char *id, json_t *input, struct document *out,

@@ -269,8 +269,8 @@ static void note_rally_point(struct paper_flight *flight, double return_height_m
     const struct items *rally_points = &flight->placing.itinerary->rally_points;
     struct vec3 from = last_point(flight), nearest = flight->placing.home, point;
     const struct item *chosen = NULL;
-    for (const struct item *item = rally_points->items; item < rally_points->items + rally_points->count;
-         item++)
+    for (size_t i = 0; i < rally_points->count; i++) {
+        const struct item *item = &rally_points->items[i];
         if (!placing_xy(&flight->placing, item, &point) || !placing_z(&flight->placing, item, &point) ||
             !placing_ground(&flight->placing, item, &(struct vec3){point.x, point.y, point.z})) {
             notes_add(&flight->placing.itinerary->notes,
@@ -281,6 +281,7 @@ static void note_rally_point(struct paper_flight *flight, double return_height_m
             nearest = point;
             chosen = item;
         }
+    }
     const struct itinerary *itinerary = flight->placing.itinerary;
     if (!chosen || (itinerary->autopilot == AUTOPILOT_ARDUPILOT && !itinerary->is_fixed_wing &&
                     vec2_distance(vec3_xy(from), vec3_xy(nearest)) > ARDUCOPTER_RALLY_LIMIT_M))

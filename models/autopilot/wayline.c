@@ -107,39 +107,80 @@ static bool line_fits(const struct wayline_limits *limits, const struct wayline 
 }
 
 /* The greatest height above home that the mission's ceilings allow there. */
-static double headroom_m(const struct world *world, const struct mission *mission, double home_z)
+static double headroom_m(const struct return_case *flight)
 {
-    return world->voxels ? world->high.z - home_z
-                         : lesser(mission->limits.max_agl_m, mission->limits.max_amsl_m - home_z);
+    const struct limits *limits = &flight->mission->limits;
+    return lesser(limits->max_agl_m,
+                  (flight->world->voxels ? flight->world->high.z : limits->max_amsl_m) - flight->home.z);
 }
 
-static void choose_failsafe(const struct world *world, const struct mission *mission,
-                            const struct route *route, const struct wayline_limits *limits,
+/* Where no return is safe the route itself still is. Indoors it is safer to wait than to fly on unwatched. */
+static void choose_failsafe(const struct return_case *flight, const struct wayline_limits *limits,
                             struct itinerary *itinerary)
 {
     struct wayline_settings *settings = &itinerary->wayline;
-    double home_z = ground_below(world, route->start), top_z = route->start.z;
-    home_z = isnan(home_z) ? route->start.z : home_z;
-    for (size_t i = 0; i < route->legs.count; i++)
-        top_z = greater(top_z, route->legs.items[i].to.z);
-    double wanted_m = greater(ceil(top_z - home_z), autopilot_traits(AUTOPILOT_DJI)->return_height_m);
-    settings->return_height_m =
-        clamp(lesser(wanted_m, floor(headroom_m(world, mission, home_z))), LEAST_RETURN_M, SETTING_MAX_M);
-    settings->on_lost_link = world->voxels ? LOST_LINK_HOVER : LOST_LINK_CARRY_ON;
-    notes_add(&itinerary->notes,
-              "A return home is a straight line, which was not verified. On a lost link %s %s.",
-              limits->holds_settings ? "the aircraft is set to" : "set the aircraft to",
-              world->voxels ? "hover" : "carry on along the route");
+    struct bytes *notes = &itinerary->notes;
+    double most_m = clamp(floor(headroom_m(flight)), LEAST_RETURN_M, SETTING_MAX_M);
+    struct return_rules rules = {lesser(autopilot_traits(AUTOPILOT_DJI)->return_height_m, most_m)};
+    double safe_m = straight_return_safe_height_m(flight, rules, true);
+    struct unsafe_return unsafe;
+    if (isnan(safe_m) && flight->world->terrain && straight_return_is_safe(flight, rules, &unsafe))
+        safe_m = rules.height_m; /* It clears the ground, if not by min_agl. */
+    const char *action = "return home";
+    settings->on_lost_link = LOST_LINK_RETURN;
+    settings->return_height_m = safe_m;
+    if (flight->world->voxels) {
+        action = "hover";
+        settings->on_lost_link = LOST_LINK_HOVER;
+        settings->return_height_m = rules.height_m;
+        notes_add(notes, "A return home, as on a low battery, is a straight line that may hit an obstacle.");
+    } else if (isnan(safe_m)) {
+        action = "carry on along the route";
+        settings->on_lost_link = LOST_LINK_CARRY_ON;
+        safe_m = straight_return_safe_height_m(flight, rules, false);
+        settings->return_height_m = isnan(safe_m) ? rules.height_m : lesser(safe_m, most_m);
+        notes_add(notes,
+                  "No straight return home, as on a low battery, keeps the limits from all of the route.");
+        if (!straight_return_is_safe(flight, (struct return_rules){settings->return_height_m}, &unsafe))
+            notes_add(notes, "%s", unsafe_return_in_words(flight, &unsafe).text);
+        if (safe_m > most_m)
+            notes_add(notes, "A return height of %.0f m would be clear, but is over the ceiling.", safe_m);
+    }
+    if (limits->holds_settings)
+        notes_add(notes, "On a lost link the aircraft will %s.", action);
+    else
+        notes_add(notes, "In %s, set the aircraft to %s on a lost link.", limits->app, action);
+    if (!limits->holds_return_height)
+        notes_add(notes, "In %s, set the return height to %.0f m.", limits->app, settings->return_height_m);
 }
 
-bool wayline_settle(const struct world *world, const struct mission *mission, const struct route *route,
-                    const struct wayline_limits *limits, struct itinerary *itinerary, struct fault *fault)
+void wayline_note_failsafe(const struct return_case *flight, struct itinerary *itinerary)
+{
+    const struct wayline_settings *settings = &itinerary->wayline;
+    struct bytes *notes = &itinerary->notes;
+    struct return_rules rules = {settings->return_height_m > 0
+                                     ? settings->return_height_m
+                                     : autopilot_traits(AUTOPILOT_DJI)->return_height_m};
+    struct unsafe_return unsafe;
+    if (settings->return_height_m > headroom_m(flight))
+        notes_add(notes, "The file's return height, %.0f m, is over the ceiling.", settings->return_height_m);
+    if (settings->on_lost_link == LOST_LINK_CARRY_ON)
+        notes_add(notes, "On a lost link the aircraft carries on with the mission.");
+    if (settings->on_lost_link == LOST_LINK_LAND)
+        notes_add(notes, "On a lost link the aircraft lands where it is, which was not checked.");
+    if (settings->on_lost_link == LOST_LINK_RETURN && !straight_return_is_safe(flight, rules, &unsafe))
+        notes_add(notes, "On a lost link the aircraft returns, at least %.0f m above home. %s",
+                  rules.height_m, unsafe_return_in_words(flight, &unsafe).text);
+}
+
+bool wayline_settle(const struct return_case *flight, const struct wayline_limits *limits,
+                    struct itinerary *itinerary, struct fault *fault)
 {
     struct wayline line = wayline_of(itinerary);
-    bool fits = line_fits(limits, &line, route->length_m, &itinerary->notes, fault);
+    bool fits = line_fits(limits, &line, flight->route->length_m, &itinerary->notes, fault);
     if (fits) {
         /* An aircraft that stands a little way off then still climbs before it moves. */
-        double home_z = itinerary->home.height_m - frame_zero_amsl_m(world->frame);
+        double home_z = itinerary->home.height_m - frame_zero_amsl_m(flight->world->frame);
         itinerary->wayline.take_off_m =
             clamp(line.items[0].item->on_map.z - home_z, itinerary->wayline.take_off_m, SETTING_MAX_M);
         if (!limits->holds_settings)
@@ -151,8 +192,8 @@ bool wayline_settle(const struct world *world, const struct mission *mission, co
             notes_add(&itinerary->notes,
                       "%s may turn the legs into curves if the mission is edited or saved there.",
                       limits->app);
-        choose_failsafe(world, mission, route, limits, itinerary);
+        choose_failsafe(flight, limits, itinerary);
     }
     free(line.items);
-    return fits;
+    return fits && watch_check(flight->watch, fault);
 }

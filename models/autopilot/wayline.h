@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/autopilot/itinerary.h"
-#include "models/route/verify.h"
+#include "models/autopilot/straight_return.h"
 
 /* Of one app. A limit of 0 is none. */
 struct wayline_limits {
@@ -40,5 +40,7 @@ struct wayline wayline_of(const struct itinerary *itinerary);
 
 /* Holds an exported itinerary to the app's limits, and chooses its settings. What the file cannot carry goes
  * into the notes. */
-bool wayline_settle(const struct world *world, const struct mission *mission, const struct route *route,
-                    const struct wayline_limits *limits, struct itinerary *itinerary, struct fault *fault);
+bool wayline_settle(const struct return_case *flight, const struct wayline_limits *limits,
+                    struct itinerary *itinerary, struct fault *fault);
+/* Of a file from elsewhere: notes what is unsafe, or not checked, in what it does on a lost link. */
+void wayline_note_failsafe(const struct return_case *flight, struct itinerary *itinerary);

@@ -183,6 +183,41 @@ test("a take-off is written only where the aircraft's least climb is clear", asy
   assert.match(await under(1, "dji_fly"), /need that climb/);
 });
 
+test("a lost link leads home where that is safe, and never over the ceiling", async () => {
+  const failsafeOf = async (rise, format = "wpml") => {
+    const map = terrainAround(zurich, (east) => (east === 300 ? 450 + rise : 450), { cells: 31 });
+    const over = [at(0, 0, 40), at(250, 0, 40), at(300, 0, 40), at(350, 0, 40), at(600, 0, 40)];
+    const context = { map, limits: { margin: 0 } };
+    const file = await exported(await routeOf({ ...context, waypoints: over }), format);
+    if (format !== "wpml") return file.notes;
+    const again = succeeded(await check({ ...context, file: file.file })).file.notes.join();
+    const [exit, action, height] = ["exitOnRCLost", "executeRCLostAction", "globalRTHHeight"].map((name) => valueOf(file, name));
+    return { exit, action, height: +height, notes: file.notes, again };
+  };
+  const low = await failsafeOf(50);
+  assert.deepEqual([low.exit, low.action], ["executeLostAction", "goBack"]);
+  assert.ok(low.height >= 80 && low.height <= 90, `${low.height}`);
+  assert.doesNotMatch(low.again, /lost link|ceiling/);
+  const high = await failsafeOf(300);
+  assert.deepEqual([high.exit, high.height], ["goContinue", 120]);
+  assert.match(high.notes, /would not clear the ground.*of 33\d m would be clear.*will carry on/);
+  assert.match(high.again, /carries on/);
+  assert.match(await failsafeOf(50, "dji_fly"), new RegExp(`will return home.*set the return height to ${low.height} m`));
+  assert.match(await failsafeOf(300, "litchi"), /set the aircraft to carry on/);
+});
+
+test("a file's own return is judged", async () => {
+  const notesAt = async (globalRTHHeight) => {
+    const config = { exitOnRCLost: "executeLostAction", executeRCLostAction: "goBack", globalRTHHeight };
+    const file = wpmlFile([[0, 0, 50], [300, 0, 50], [300, 300, 50]], config);
+    const zones = [{ center: at(150, 100), radius: 20, ceiling: { agl: 70 } }];
+    return succeeded(await check({ map: flat, zones, file })).file.notes.join();
+  };
+  assert.match(await notesAt(30), /at least 30 m above home.*enter zone 1/);
+  assert.doesNotMatch(await notesAt(100), /lost link|ceiling/);
+  assert.match(await notesAt(1036), /1036 m, is over the ceiling/);
+});
+
 test("under a roof, heights count from the floor that the route starts on", async () => {
   const boxes = [[0, 0, 0, 11, 5, 0], [0, 0, 5, 5, 5, 5]];
   const { id: map } = await daemon.addMap({ kind: "voxels", size: [12, 6, 12], boxes }, { anchor: "47.4,8.55,450" });
