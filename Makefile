@@ -35,7 +35,7 @@ FUZZERS := $(call programs,tests/fuzz/*.c)
 BENCHMARKS := $(call programs,tests/bench/*.c)
 STUDIES := $(call programs,tests/bench/reproduce/*.c)
 
-.PHONY: all install deb clean test test-unit test-api test-postgres test-browser fuzzers bench reproduce format tidy
+.PHONY: all install deb clean test test-unit test-api test-postgres test-browser test-autopilots fuzzers bench reproduce format tidy
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/sortie $(BUILD)/sortie-raster
@@ -112,7 +112,7 @@ $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libsupport.a $(ARCHIVES)
 
 fuzzers: $(FUZZERS)
 
-test: test-unit test-api test-postgres test-browser
+test: test-unit test-api test-postgres test-browser test-autopilots
 
 test-unit: $(UNIT_TESTS:%=%.run)
 %.run: % $(BUILD)/sortie-raster
@@ -128,6 +128,10 @@ test-postgres: all $(BUILD)/tests/unit/storage
 
 test-browser: all node_modules/.package-lock.json
 	node --test tests/browser/*.test.js
+
+# Skipped unless ARDUCOPTER or PX4 names a simulator. Their ports are fixed, so the files take turns.
+test-autopilots: all node_modules/.package-lock.json
+	node --test --test-concurrency=1 tests/autopilots/*.test.js
 
 # ONLY=NAME picks one program. DATA=FOLDER adds real maps to the generated ones.
 chosen = $(if $(ONLY),$(filter %/$(ONLY) %/$(ONLY).js,$(1)),$(1))

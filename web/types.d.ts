@@ -23,6 +23,7 @@ interface Problem {
   nearest_free?: Point;
   nearest_free_unreachable?: Point;
   passing_radius?: number;
+  changes?: { name: string; from: number; to: number }[];
 }
 
 type Failure = Error & { problem?: Problem };
@@ -73,6 +74,7 @@ interface Route {
   exposure?: number | null;
   mean_agl?: number | null;
   min_clearance?: number | null;
+  failsafe?: { safe: boolean; position?: Point; settings: Record<string, number | string>; notes: string[] };
   waypoints: Point[];
 }
 

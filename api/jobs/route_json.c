@@ -154,6 +154,7 @@ bool stored_route_open(const struct job_context *context, const char *id, struct
                         route, fault))
         return false;
     route_measure(route);
+    route->duration_s = json_get_number(stored->json, "duration", 0);
     return true;
 }
 

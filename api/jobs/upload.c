@@ -65,15 +65,16 @@ static bool settle_rally_points(struct upload *upload, struct fault *fault)
     return ok;
 }
 
-static bool review_settings(struct upload *upload, size_t sent_shapes, struct fault *fault)
+static bool read_parameters(struct upload *upload, struct fault *fault)
 {
     struct settings names = preflight_setting_names(&upload->preflight);
     if (!parameters_read(&upload->transfer, &names, &upload->parameters, fault))
         return false;
     upload->review =
-        (struct settings_review){&upload->preflight, upload->parameters.values, sent_shapes,
+        (struct settings_review){&upload->preflight, upload->parameters.values,
                                  json_get_flag(upload->request, "configure"), &upload->itinerary.notes};
-    return preflight_check_settings(&upload->review, fault);
+    preflight_take_settings(&upload->review, upload->transfer.watch);
+    return true;
 }
 
 static bool prepare(struct upload *upload, struct fault *fault)
@@ -89,12 +90,14 @@ static bool prepare(struct upload *upload, struct fault *fault)
                                      .max_items = (size_t)json_get_number(upload->request, "max_items", 0),
                                      .leaves_speed = upload->source.leaves_speed},
                                     json_get_flag(upload->request, "force")};
-    if (!preflight_check_vehicle(preflight, fault) || !read_own_fence(upload, fault))
+    if (!preflight_check_vehicle(preflight, fault) || !read_own_fence(upload, fault) ||
+        !read_parameters(upload, fault))
         return false;
     size_t zones = stored->mission.zone_count;
     if (!preflight_itinerary(preflight, upload->transfer.watch, &upload->itinerary, fault) ||
         !settle_rally_points(upload, fault) ||
-        !review_settings(upload, stored->mission.zone_count - zones, fault))
+        !preflight_check_settings(&upload->review, stored->mission.zone_count - zones, upload->transfer.watch,
+                                  fault))
         return false;
     preflight->vehicle = link_report(upload->transfer.link).status; /* It may have been armed meanwhile. */
     return preflight_check_disarmed(preflight, fault);

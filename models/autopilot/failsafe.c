@@ -36,7 +36,8 @@ static const struct failsafe_action {
 
 void failsafe_name_settings(enum autopilot autopilot, struct settings *names)
 {
-    static const char *const of_px4[] = {"RTL_TYPE", "RTL_RETURN_ALT", "RTL_CONE_ANG", "RTL_MIN_DIST", NULL};
+    static const char *const of_px4[] = {"RTL_TYPE",     "RTL_RETURN_ALT", "RTL_CONE_ANG",
+                                         "RTL_MIN_DIST", "COM_FAIL_ACT_T", NULL};
     static const char *const of_ardupilot[] = {"RTL_ALT",        "RTL_ALT_TYPE",   "RTL_CLIMB_MIN",
                                                "RTL_CONE_SLOPE", "RALLY_LIMIT_KM", "RALLY_INCL_HOME",
                                                "SRTL_POINTS",    "SRTL_ACCURACY",  NULL};
@@ -152,6 +153,12 @@ static const char *px4_along_mission(const struct route *route)
     return route_lands(route) ? "flies on along the route to its landing" : "flies back along the route";
 }
 
+/* PX4 holds for this long before it acts. It then makes for the nearest waypoint, wherever in the mission. */
+static bool forgets_its_leg(const struct settings *own)
+{
+    return settings_value(own, "COM_FAIL_ACT_T", 0) > 0;
+}
+
 static void return_along_route(const struct return_case *flight, enum autopilot autopilot,
                                const struct settings *own, struct failsafe *out)
 {
@@ -164,6 +171,8 @@ static void return_along_route(const struct return_case *flight, enum autopilot 
     if (autopilot == AUTOPILOT_PX4) {
         out->remedy = px4_along_mission(flight->route);
         settings_put(&out->settings, (struct setting){"RTL_TYPE", PX4_ALONG_MISSION});
+        if (!own->count || forgets_its_leg(own))
+            settings_put(&out->settings, (struct setting){"COM_FAIL_ACT_T", 0});
         return;
     }
     out->remedy = track_points(flight->route) <= TRACK_POINTS_MAX
@@ -178,6 +187,13 @@ static void return_along_route(const struct return_case *flight, enum autopilot 
         settings_put(&out->settings, (struct setting){"SRTL_ACCURACY", TRACK_ACCURACY_M});
 }
 
+static void blame(const struct return_case *flight, const struct unsafe_return *unsafe, struct failsafe *out)
+{
+    out->position = unsafe->from;
+    out->along_m = unsafe->along_m;
+    out->cause = unsafe_return_in_words(flight, unsafe);
+}
+
 struct failsafe failsafe_judge(const struct return_case *flight, enum autopilot autopilot,
                                const struct settings *own)
 {
@@ -186,9 +202,7 @@ struct failsafe failsafe_judge(const struct return_case *flight, enum autopilot 
     bool follows_route = has_way(flight, autopilot, own, WAY_ALONG_ROUTE);
     if (has_way(flight, autopilot, own, WAY_STRAIGHT) &&
         !straight_return_is_safe(flight, rules_of(autopilot, own), &unsafe)) {
-        out.position = unsafe.from;
-        out.along_m = unsafe.along_m;
-        out.cause = unsafe_return_in_words(flight, &unsafe);
+        blame(flight, &unsafe, &out);
         if (flight->world->voxels)
             stay_in_place(flight, autopilot, own, &out);
         else if (!return_higher(flight, autopilot, own, &out))
@@ -197,6 +211,9 @@ struct failsafe failsafe_judge(const struct return_case *flight, enum autopilot 
         out.cause =
             (struct return_words){"A return along the route cuts corners that this map has no room for."};
         stay_in_place(flight, autopilot, own, &out);
+    } else if (follows_route && forgets_its_leg(own) && !nearest_waypoint_is_safe(flight, &unsafe)) {
+        blame(flight, &unsafe, &out);
+        return_along_route(flight, autopilot, own, &out);
     } else if (follows_route && settings_value(own, "SRTL_ACCURACY", 0) >
                                     greater(TRACK_ACCURACY_M, flight->mission->limits.margin_m / 2)) {
         out.cause = (struct return_words){"SmartRTL would stray too far from the route."};
@@ -219,7 +236,10 @@ void failsafe_note_vehicle(const struct return_case *flight, enum autopilot auto
     if (!has_way(flight, autopilot, own, WAY_ALONG_ROUTE))
         return;
     if (autopilot == AUTOPILOT_PX4) {
-        notes_add(notes, "On a return the vehicle %s.", px4_along_mission(flight->route));
+        notes_add(notes,
+                  "On a return from the mission the vehicle %s. From any other mode it first flies straight "
+                  "to the nearest waypoint.",
+                  px4_along_mission(flight->route));
         return;
     }
     notes_add(notes,

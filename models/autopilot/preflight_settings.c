@@ -2,26 +2,37 @@
 
 #include "models/autopilot/failsafe.h"
 #include "models/autopilot/fence_settings.h"
+#include "models/autopilot/flight_settings.h"
+#include "models/route/timing.h"
 
-/* What the route's corners and duration assume. */
-static struct settings assumed_settings(const struct preflight *preflight)
-{
-    struct settings assumed = {0};
-    if (preflight->vehicle.autopilot == AUTOPILOT_ARDUPILOT)
-        settings_put(&assumed,
-                     (struct setting){"WPNAV_RADIUS",
-                                      100 * autopilot_traits(AUTOPILOT_ARDUPILOT)->acceptance_radius_m,
-                                      SETTING_AT_MOST});
-    return assumed;
-}
+#define NOTED_DELAY 1.05 /* times the planned duration */
 
 struct settings preflight_setting_names(const struct preflight *preflight)
 {
-    struct settings names = {0}, assumed = assumed_settings(preflight);
+    struct settings names = {0}, of_flight = flight_parameters(preflight->vehicle.autopilot);
     failsafe_name_settings(preflight->vehicle.autopilot, &names);
     fence_settings_name(preflight->vehicle.autopilot, &names);
-    settings_put_all(&names, &assumed);
+    settings_put_all(&names, &of_flight);
     return names;
+}
+
+void preflight_take_settings(struct settings_review *review, const struct watch *watch)
+{
+    const struct preflight *preflight = review->preflight;
+    struct vehicle *vehicle = &preflight->mission->vehicle;
+    struct settings then = review->own;
+    review->for_speeds = flight_settings(preflight->vehicle.autopilot, vehicle);
+    if (review->configures)
+        settings_put_all(&then, &review->for_speeds);
+    vehicle->autopilot = preflight->vehicle.autopilot;
+    vehicle_take_parameters(vehicle, vehicle->autopilot, &then, &review->traits);
+    struct route route = route_copy(preflight->route);
+    route_time(preflight->world, preflight->mission, watch, &route);
+    if (route.duration_s > NOTED_DELAY * preflight->route->duration_s)
+        notes_add(review->notes,
+                  "With this vehicle's parameters the flight takes %.0f s, not the %.0f s that were planned.",
+                  route.duration_s, preflight->route->duration_s);
+    route_clear(&route);
 }
 
 /* The route from where the vehicle stands, which will be its home. */
@@ -105,38 +116,38 @@ static struct settings with_changes(const struct settings_review *review)
     return settings;
 }
 
-bool preflight_check_settings(struct settings_review *review, struct fault *fault)
+bool preflight_check_settings(struct settings_review *review, size_t sent_shapes, const struct watch *watch,
+                              struct fault *fault)
 {
     const struct preflight *preflight = review->preflight;
     enum autopilot autopilot = preflight->vehicle.autopilot;
     struct settings_findings findings = {review, .can_be_set = true};
     struct mission mission = *preflight->mission;
     struct route route = route_as_flown(preflight);
-    struct return_case flight = return_case_of(preflight->world, &mission, &route, &(struct watch){0});
+    struct return_case flight = return_case_of(preflight->world, &mission, &route, watch);
     if (!review->own.count)
         notes_add(review->notes,
                   "The vehicle shows no parameters, so its autopilot's defaults were assumed.");
 
     struct settings needed =
-        review->sent_shapes ? fence_settings_for_shapes(autopilot, &review->own) : (struct settings){0};
+        sent_shapes ? fence_settings_for_shapes(autopilot, &review->own) : (struct settings){0};
     compare(&findings, &needed, "", "The fence has no effect");
     if (!review->configures)
         review->changes.count = 0;
     struct settings then = with_changes(review);
     if (!fence_settings_are_on(autopilot, &then))
-        mission.zone_count -= review->sent_shapes;
+        mission.zone_count -= sent_shapes;
     needed = fence_settings_for_route(&flight, autopilot, &then);
     compare(&findings, &needed, "The route passes the limits of the vehicle's fence.", "");
 
     then = with_changes(review);
     struct failsafe failsafe = failsafe_judge(&flight, autopilot, &then);
     compare(&findings, &failsafe.settings, failsafe.cause.text, "");
-    needed = assumed_settings(preflight);
-    compare(&findings, &needed, "The vehicle would stray from the verified track.",
-            "The flight's corners and duration are not quite as planned");
+    compare(&findings, &review->for_speeds, "The vehicle would stray from the verified track.",
+            "The planned speeds are not reached");
 
-    bool ok = conclude(&findings, fault);
-    if (!ok && !failsafe.is_safe)
+    bool ok = watch_check(watch, fault) && conclude(&findings, fault);
+    if (review->is_refused && !failsafe.is_safe)
         fault_set_position(fault, failsafe.position);
     then = with_changes(review);
     failsafe_note_vehicle(&flight, autopilot, &then, review->notes);

@@ -95,7 +95,7 @@ static struct vec3 at_z(struct vec3 point, double z)
 static bool clears_ground(const struct return_scan *scan, struct vec3 a, struct vec3 b, double aside_m)
 {
     const struct world *world = scan->flight->world;
-    if (a.z > world->high.z && !world->terrain->void_count)
+    if (lesser(a.z, b.z) > world->high.z && !world->terrain->void_count)
         return true;
     struct mission bare = {.limits.margin_m = aside_m};
     struct verifier verifier = {world, &bare,
@@ -287,6 +287,45 @@ double straight_return_safe_height_m(const struct return_case *flight, struct re
                     straight_return_is_safe(flight, scan.rules, &unsafe);
     free(scan.destinations.items);
     return is_found ? scan.rules.height_m : NAN;
+}
+
+/* From anywhere within reach_m of the point. */
+static bool reaches_nearest_waypoint(const struct return_scan *scan, struct vec3 point, double reach_m)
+{
+    const struct legs *legs = &scan->flight->route->legs;
+    struct vec3 down = {0, 0, reach_m};
+    double nearest_m = INFINITY;
+    for (const struct leg *leg = legs->items; leg < legs->items + legs->count; leg++)
+        if (leg->kind != LEG_LANDING)
+            nearest_m = lesser(nearest_m, vec3_distance(point, leg->to));
+    for (const struct leg *leg = legs->items; leg < legs->items + legs->count; leg++)
+        if (leg->kind != LEG_LANDING && vec3_distance(point, leg->to) <= nearest_m + 2 * reach_m &&
+            !(clears_ground(scan, vec3_sub(point, down), vec3_sub(leg->to, down), reach_m) &&
+              is_clear(scan, LEG_LINE, point, leg->to, (struct tolerance){reach_m, reach_m})))
+            return false;
+    return true;
+}
+
+bool nearest_waypoint_is_safe(const struct return_case *flight, struct unsafe_return *unsafe)
+{
+    struct violations found = {0};
+    struct return_scan scan = {flight, .violations = &found};
+    const struct legs *legs = &flight->route->legs;
+    double reach_m = clamp(lesser(flight->mission->limits.min_agl_m, flight->mission->limits.margin_m) / 2,
+                           LEAST_PIECE_M / 2, CLEARANCE_M);
+    *unsafe = (struct unsafe_return){flight->route->start, .rally_point = -1};
+    for (const struct leg *leg = legs->items; leg < legs->items + legs->count && !found.count; leg++) {
+        int steps = (int)ceil(leg_length_m(leg) / (2 * reach_m));
+        for (int step = 0; step < steps && !found.count && !watch_cancelled(flight->watch); step++) {
+            unsafe->from = vec3_lerp(leg->from, leg->to, (step + 0.5) / steps);
+            if (leg_touches_ground(leg) || reaches_nearest_waypoint(&scan, unsafe->from, reach_m))
+                unsafe->along_m += leg_length_m(leg) / steps;
+        }
+    }
+    if (found.count)
+        unsafe->violation = found.items[0];
+    free(found.items);
+    return !found.count;
 }
 
 struct return_words unsafe_return_in_words(const struct return_case *flight,

@@ -44,7 +44,10 @@ bool straight_return_is_safe(const struct return_case *flight, struct return_rul
 double straight_return_safe_height_m(const struct return_case *flight, struct return_rules rules,
                                      bool keeps_ceiling);
 
-/* As in "From 1.2 km along the route, a straight return home would hit the ground." */
+/* The same for the straight line from each point in the air to the waypoint that is nearest to it. */
+bool nearest_waypoint_is_safe(const struct return_case *flight, struct unsafe_return *unsafe);
+
+/* As in "From 1200 m along the route, a straight return would not clear the ground." */
 struct return_words {
     char text[260];
 };

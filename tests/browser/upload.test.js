@@ -58,6 +58,29 @@ test("the dialog follows the vehicle's state", async ({ page, daemon }) => {
   await press(page, "Close");
 });
 
+test("an unsafe return is shown with its settings, which the dialog can make", async ({ page, daemon }) => {
+  const corners = [START, { lat: 46.51, lon: 8.005 }, { lat: 46.51, lon: 8.015 }];
+  const job = await daemon.run({
+    kind: "check",
+    map: check.request.map,
+    waypoints: corners.map((corner) => ({ ...corner, agl: 40 })),
+    zones: [{ name: "Crane", center: { lat: 46.5075, lon: 8.01 }, radius: 50, ceiling: { agl: 70 } }],
+    vehicle: { autopilot: "ardupilot" },
+  });
+  vehicle.reset({ position });
+  await page.goto(`/#/jobs/${job.id}`);
+  await page.getByText("The default return is not safe").click();
+  await page.getByText("Set RTL_ALT = 7500.").waitFor();
+  await press(page, "Upload to a vehicle");
+  await page.getByText("drone: ArduPilot, connected, disarmed").waitFor();
+  await press(page, "Upload");
+  await page.getByRole("dialog").getByText('would enter zone "Crane"').waitFor();
+  await page.getByLabel("Set the parameters").check();
+  await press(page, "Upload");
+  await page.getByText("FS_THR_ENABLE: from 1 to 5").waitFor();
+  await press(page, "Close");
+});
+
 test("Escape, Close and Back leave an upload running, and its end is shown", async ({ page, daemon }) => {
   for (const leave of [() => page.keyboard.press("Escape"), () => press(page, "Close"), () => page.goBack()]) {
     await page.goto("/#/maps");

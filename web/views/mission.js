@@ -32,6 +32,19 @@ const routeFacts = (route, hasRadars) =>
     "Least AGL": route.min_clearance != null && metres(route.min_clearance),
   });
 
+/** @param {Route} route */
+const unsafeReturn = ({ failsafe }) =>
+  failsafe?.safe === false &&
+  notice(
+    "warn",
+    h(
+      "details",
+      {},
+      h("summary", {}, "The default return is not safe"),
+      h("div", { class: "stack" }, failsafe.notes.map((note) => h("p", {}, note))),
+    ),
+  );
+
 /** @param {Job} job */
 const planningNotes = ({ request, result: { stats } }) => [
   stats.fallback &&
@@ -97,7 +110,7 @@ export async function showMission(visit, job) {
         `Route ${chosen + 1} of ${routes.length}`,
         chosen === recommended && badge("busy", null, "★ Recommended"),
       );
-    fill(summary, title, routeFacts(route, hasRadars));
+    fill(summary, title, routeFacts(route, hasRadars), unsafeReturn(route));
     viewer.overlay.draw("chosen", [
       { class: "route", solid: true, lines: [route.waypoints] },
       { class: "waypoints", dots: true, lines: [route.waypoints.length > 150 ? [] : route.waypoints] },

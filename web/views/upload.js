@@ -5,15 +5,19 @@ import { fill, h, poll } from "../lib/dom.js";
 import { Form } from "../lib/fields.js";
 import { count, nameOf } from "../lib/format.js";
 import { whileHere } from "../lib/router.js";
-import { notice, problemNotice, toast } from "../lib/widgets.js";
+import { noteList, notice, problemNotice, toast } from "../lib/widgets.js";
 import { AUTOPILOT_FRAMES, AUTOPILOTS, beforeFlying } from "./download.js";
 import { MIXED_MISSION, watchJob } from "./frame.js";
 
 const TITLE = "Upload to a vehicle";
 
+/** @param {{name: string, from: number, to: number}[]} changes */
+const changeList = (changes = []) =>
+  noteList("info", changes.map(({ name, from, to }) => `${name}: from ${from} to ${to}`), "Parameters that were changed");
+
 /** In the past tense, since the vehicle may hold another mission by now. @param {Job} upload one that has ended */
 export function uploadOutcome({ request, result, error, started }) {
-  if (error) return problemNotice(error);
+  if (error) return h("div", { class: "stack" }, problemNotice(error), changeList(error.changes));
   if (!result)
     return started
       ? notice("bad", h("strong", {}, "The upload was stopped"), h("p", {}, MIXED_MISSION))
@@ -29,6 +33,7 @@ export function uploadOutcome({ request, result, error, started }) {
     "div",
     { class: "stack" },
     notice("good", h("strong", {}, "The mission reached the vehicle"), h("p", {}, summary)),
+    changeList(result.changes),
     beforeFlying(notes),
   );
 }
@@ -73,7 +78,8 @@ export async function uploadRoute(mission, route) {
     state,
     form.choice("/frame", "Heights count from", AUTOPILOT_FRAMES),
     form.check("/replace_fence", "Replace the vehicle's fence with the mission's zones"),
-    form.check("/force", "Force it, even if the vehicle is armed or far from the start"),
+    form.check("/configure", "Set the parameters that a safe return, the fence and the speeds need"),
+    form.check("/force", "Force it, even if the vehicle is armed, far from the start or not safely set"),
     h("p", { class: "help" }, "This replaces the mission on the vehicle. It never arms or starts it."),
   );
 

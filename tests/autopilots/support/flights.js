@@ -1,0 +1,27 @@
+// A daemon with a link to a simulator, and places in metres east and north of where that stands.
+import { startDaemon } from "../../api/support/daemon.js";
+import { offset, zurich } from "../../api/support/stations.js";
+import { startSimulator } from "./simulator.js";
+
+export const home = { ...zurich, amsl: 600 };
+export const at = (east, north, agl) => ({ ...offset(home, east, north), agl });
+
+const far = offset(home, 1000, 1000);
+export const inMetres = ({ lat, lon, ...rest }) => ({
+  east: (1000 * (lon - home.lon)) / (far.lon - home.lon),
+  north: (1000 * (lat - home.lat)) / (far.lat - home.lat),
+  ...rest,
+});
+
+/** Gives {simulator, daemon, upload(route, more)}, for one of simulator.js's `autopilots`. */
+export async function startFlight(context, { name, link }) {
+  const simulator = await startSimulator(context, name, home);
+  const daemon = await startDaemon({ args: ["--link", `drone=${link}`] });
+  context.after(() => daemon.stop());
+  async function upload(route, more) {
+    const job = await daemon.run({ kind: "upload", route: route.id, link: "drone", ...more });
+    if (job.error?.code === "link_failed") context.diagnostic(JSON.stringify([simulator.position, simulator.child.signalCode, simulator.texts]));
+    return job;
+  }
+  return { simulator, daemon, upload };
+}
