@@ -47,7 +47,8 @@ static struct leg leg_to(const struct paper_flight *flight, struct vec3 point)
                         .speed_mps = flight->speed_mps,
                         .climb_mps = flight->climb_mps,
                         .descent_mps = flight->descent_mps,
-                        .item = flight->item->number};
+                        .item = flight->item->number,
+                        .is_rounded = true};
 }
 
 /* To a point that the item only implies, such as the one above a landing. */

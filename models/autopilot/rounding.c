@@ -106,7 +106,7 @@ static struct rounded_point *chosen_at(const struct rounding *rounding, size_t i
 static struct leg chosen_leg(const struct rounding *rounding, size_t leg)
 {
     return (struct leg){rounding->kinds[leg], chosen_at(rounding, leg)->item.on_map,
-                        chosen_at(rounding, leg + 1)->item.on_map, .waypoint = leg};
+                        chosen_at(rounding, leg + 1)->item.on_map, .is_rounded = true, .waypoint = leg};
 }
 
 static bool leg_passes(struct rounding *rounding, size_t leg)

@@ -22,7 +22,7 @@ struct choosing {
     struct flying flying;
     struct legs *legs;
     struct leg_entry motion; /* onto the present leg */
-    double stray_m;       /* from the present leg */
+    double stray_m;          /* from the present leg */
     struct path track;
 };
 

@@ -43,8 +43,8 @@ double leg_cruise_mps(const struct vehicle *vehicle, const struct leg *leg, stru
 double motion_settling_s(const struct autopilot_traits *traits, double radius_m);
 
 /* For motion_fly() alone. next is the line onto which the aircraft turns without a stop, or NULL. */
-double motion_pursue(const struct flying *flying, size_t leg, const struct leg *next, struct leg_entry *motion,
-                     struct path *track);
+double motion_pursue(const struct flying *flying, size_t leg, const struct leg *next,
+                     struct leg_entry *motion, struct path *track);
 double motion_blend(const struct flying *flying, size_t leg, const struct leg *next, struct leg_entry *motion,
                     struct path *track);
 /* How long a change of speed takes. */

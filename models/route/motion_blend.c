@@ -79,8 +79,8 @@ static double longest_overlap_s(const struct autopilot_traits *traits, const str
     return allowed_s;
 }
 
-double motion_blend(const struct flying *flying, size_t index, const struct leg *next, struct leg_entry *motion,
-                    struct path *track)
+double motion_blend(const struct flying *flying, size_t index, const struct leg *next,
+                    struct leg_entry *motion, struct path *track)
 {
     const struct leg *leg = &flying->legs->items[index];
     struct s_curve curve = s_curve_of(flying, leg);

@@ -171,15 +171,15 @@ static double cruise(const struct pursuit *pursuit, struct vec3 wanted, struct l
         greater(distance_m - greater(pursuit->braking_m, acceptance_m(pursuit, direction)), 0);
     if (track)
         PUSH(track, motion->at);
-    *motion =
-        (struct leg_entry){vec3_add(motion->at, vec3_scale(direction, straight_m)), wanted, .is_moving = true};
+    *motion = (struct leg_entry){vec3_add(motion->at, vec3_scale(direction, straight_m)), wanted,
+                                 .is_moving = true};
     if (track)
         PUSH(track, motion->at);
     return straight_m / speed_mps;
 }
 
-double motion_pursue(const struct flying *flying, size_t index, const struct leg *next, struct leg_entry *motion,
-                     struct path *track)
+double motion_pursue(const struct flying *flying, size_t index, const struct leg *next,
+                     struct leg_entry *motion, struct path *track)
 {
     const struct leg *leg = &flying->legs->items[index];
     double wait_s = leg_wait_s(flying->legs, index), flown_s = 0;

@@ -25,6 +25,7 @@ struct leg {
     double pause_s;  /* at its end, where the aircraft may not turn early */
     int item;        /* the number of the mission item that it stands for, if any */
     bool is_implied; /* its end is no item of its own, and does not count as a waypoint */
+    bool is_rounded; /* its ends are as a mission file holds them */
     size_t waypoint; /* the index of the one at its beginning */
     /* Set by route_time(). */
     double start_m, start_s, duration_s;

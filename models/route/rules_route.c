@@ -3,6 +3,7 @@
 
 #define STOP_SLACK_M 1e-4
 #define TRACK_SLACK_M 0.05
+#define ROUNDING_M 0.016 /* of one end of a leg against the other, at 1e-7 degrees */
 
 static const struct leg *last_leg(const struct leg_check *check)
 {
@@ -23,8 +24,12 @@ void check_max_turn(struct leg_check *check)
         return;
     struct vec2 chord = vec3_xy(vec3_sub(leg->to, leg->from));
     double half_rad = radians(leg->turn_deg) / 2;
-    if (check->heading.x != 0 || check->heading.y != 0)
+    if (check->heading.x != 0 || check->heading.y != 0) {
+        if (leg->is_rounded) /* No file can hold a straighter line than its rounding allows. */
+            most_deg = greater(most_deg, degrees(ROUNDING_M / vec2_length(chord) +
+                                                 ROUNDING_M / vec2_length(check->heading)));
         check_excess(check, 0, turn_deg(check->heading, vec2_rotate(chord, -half_rad)) - most_deg);
+    }
     check->heading = vec2_rotate(chord, half_rad);
 }
 

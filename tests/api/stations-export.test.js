@@ -149,6 +149,33 @@ test("taut routes among boxes export by default, and pass their own check", asyn
   }
 });
 
+test("a route that may not turn exports, though rounding bends it a little", async () => {
+  const context = { map: hills, vehicle: { max_turn: 0 }, limits: { max_agl: 50 } };
+  const route = await plan({ ...context, start: at(-700, -300, 40), goal: at(650, 400, 40) });
+  assert.ok(route.waypoints.length > 3);
+  for (const format of ["plan", "kml"]) await routeOf({ ...context, file: (await exported(route, format)).file });
+});
+
+test("a route that was planned close to max_duration exports, and its file takes as long", async () => {
+  const request = { map: hills, start: at(-700, -300, 0), goal: at(650, 400, 0), options: { generations: 15 } };
+  for (const autopilot of ["px4", "ardupilot"]) {
+    const vehicle = { autopilot };
+    const limits = { max_duration: (await plan({ ...request, vehicle })).duration + 0.01 };
+    const route = await plan({ ...request, vehicle, limits });
+    const flown = await routeOf({ map: hills, limits, file: (await exported(route, "plan")).file });
+    assertNear(flown.duration, route.duration, 0.5);
+  }
+});
+
+test("an export with no room for the aircraft to stray is refused near a zone, and noted near a limit", async () => {
+  const waypoints = [at(0, 0, 30.1), at(200, 0, 30.1)];
+  assert.match((await exported(await routeOf({ map: flat, waypoints }), "plan")).notes, /min_agl by up to 0.30 m/);
+  const zones = [{ center: offset(zurich, 100, 0), radius: 20, ceiling: { agl: 30 } }];
+  const route = await routeOf({ map: flat, waypoints, zones });
+  assertFails(await exported(route, "plan"), "invalid_route", /touch zone 1.*tolerance of 3 m/);
+  assert.ok((await exported(route, "kml")).text);
+});
+
 test("sea level and the ellipsoid each go where they belong", async () => {
   const route = await routeOf({ map: flat, waypoints: [{ ...zurich, amsl: 500 }, at(200, 0, 50)] });
   const { frame, params } = itemsOf(await exported(route, "plan"))[0];
