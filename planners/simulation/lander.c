@@ -12,8 +12,23 @@ static const double max_integral_ms = 4;
 
 /* The predictive controller waits just above the pad until it is settled, and then drops. In the last half of
  * the drop it no longer turns back, and leans no more than a touchdown allows. */
-static const double pad_wander = 2.5, waiting_height_m = 0.35, settled_offset_m = 0.3, settled_slip_mps = 0.5;
+static const double waiting_height_m = 0.35, settled_offset_m = 0.3, settled_slip_mps = 0.5;
 static const double approach_mps = 1.5, drop_mps = 0.7, touchdown_tilt_tangent = 0.55;
+static const double height_gain_per_s = 2, climb_back_mps = 0.5; /* toward the waiting height */
+static const double last_chance_s = 1.5; /* before the time limit it drops, settled or not */
+static const double most_offset_m = 2;   /* a farther pad pulls no harder */
+static const double position_gain_share = 0.8, velocity_gain_share = 0.9; /* of the geometric controller's */
+
+/* The filter of the pad's motion: how fast the pad's acceleration may change, and its first uncertainties. */
+static const double pad_wander = 2.5;
+static const double first_position_error_m = 0.1, first_velocity_error_mps = 0.3,
+                    first_acceleration_error_mps2 = 2;
+static const double first_noise_variance_m2 = 0.01, least_noise_variance_m2 = 1e-4;
+static const double slow_pad_m2ps2 = 1.5; /* the squared speed at which half of a pad's turn is believed */
+
+static const double cone_widening = 0.5;    /* the PID's gate grows by this for each metre of height */
+static const double smoothing_share = 0.25; /* of a new sighting, in what the learned controller sees */
+static const double gain_range = 3;         /* it may multiply or divide a gain by this */
 
 const double *landing_tuned_gains(const struct landing_conditions *conditions)
 {
@@ -42,11 +57,12 @@ void lander_start(struct lander *lander, enum landing_controller controller, con
                               .geometric = geometric_for(&landing->aircraft.conditions.quadrotor),
                               .last = landing->sighting,
                               .smoothed = landing->sighting,
-                              .noise_variance = 0.01};
+                              .noise_variance = first_noise_variance_m2};
     memcpy(lander->gains, gains, sizeof lander->gains);
     for (int i = 0; i < LATENCY_RING; i++)
         lander->own[i].position = landing->aircraft.estimate.position;
-    lander->pad = motion_filter_at(sighted_pad(lander, landing), 0.1, 0.3, 2);
+    lander->pad = motion_filter_at(sighted_pad(lander, landing), first_position_error_m,
+                                   first_velocity_error_mps, first_acceleration_error_mps2);
 }
 
 /* Constant speed and rate of turn: the pad's acceleration turns with its velocity. A slow pad's
@@ -54,7 +70,7 @@ void lander_start(struct lander *lander, enum landing_controller controller, con
 static struct vec3 turning_jerk(const struct motion *pad)
 {
     double turn_radps = vec2_cross(vec3_xy(pad->velocity), vec3_xy(pad->acceleration)) /
-                        (vec3_dot(pad->velocity, pad->velocity) + 1.5);
+                        (vec3_dot(pad->velocity, pad->velocity) + slow_pad_m2ps2);
     return (struct vec3){-turn_radps * pad->acceleration.y, turn_radps * pad->acceleration.x, 0};
 }
 
@@ -75,17 +91,17 @@ static void follow_pad(struct lander *lander, const struct landing *landing)
     lander->last = seen;
 
     if (lander->controller == LANDER_LEARNED) {
-        const double share = 0.25;
         struct vec2 change = vec2_sub(seen.velocity, lander->smoothed.velocity);
-        lander->smoothed.offset = vec2_lerp(lander->smoothed.offset, seen.offset, share);
-        lander->smoothed.velocity = vec2_lerp(lander->smoothed.velocity, seen.velocity, share);
+        lander->smoothed.offset = vec2_lerp(lander->smoothed.offset, seen.offset, smoothing_share);
+        lander->smoothed.velocity = vec2_lerp(lander->smoothed.velocity, seen.velocity, smoothing_share);
         lander->smoothed_change =
-            vec2_lerp(lander->smoothed_change, vec2_scale(change, share / CONTROL_STEP_S), share / 2);
+            vec2_lerp(lander->smoothed_change, vec2_scale(change, smoothing_share / CONTROL_STEP_S),
+                      smoothing_share / 2);
     } else if (lander->controller == LANDER_PREDICTIVE) {
         lander->own[aircraft->steps & (LATENCY_RING - 1)] =
             (struct motion){.position = aircraft->estimate.position, .velocity = aircraft->estimate.velocity};
         struct motion sighted = sighted_pad(lander, landing);
-        double noise_m = sqrt(lander->noise_variance + 1e-4);
+        double noise_m = sqrt(lander->noise_variance + least_noise_variance_m2);
         motion_filter_predict(&lander->pad, (struct vec3){0}, pad_wander);
         turn_pad(&lander->pad.mean);
         motion_filter_correct(&lander->pad, sighted.position, noise_m, sighted.velocity,
@@ -111,7 +127,7 @@ static void command_pid(struct lander *lander, const struct landing *landing,
     struct vec3 thrust = vec3_along(vec3_scale(offset, gains[GAIN_KP]), integral, gains[GAIN_KI]);
     thrust = vec3_along(thrust, level(landing->sighting.velocity), gains[GAIN_KD]);
 
-    bool is_over_pad = vec3_length(offset) < gains[GAIN_GATE] + estimate->position.z / 2;
+    bool is_over_pad = vec3_length(offset) < gains[GAIN_GATE] + cone_widening * estimate->position.z;
     struct vec3 sink = {0, 0, sink_acceleration(lander, estimate, is_over_pad ? gains[GAIN_DESCENT] : 0)};
     thrust.z = geometric_thrust_for(&lander->geometric, estimate, sink).z;
     geometric_steer(&lander->geometric, estimate, thrust, (struct vec3){0}, (struct vec2){1, 0},
@@ -130,15 +146,16 @@ static void command_predictive(const struct lander *lander, const struct landing
     }
     struct vec3 offset = level(vec3_xy(vec3_sub(pad.position, estimate->position)));
     struct vec3 slip = level(vec3_xy(vec3_sub(pad.velocity, estimate->velocity)));
-    struct vec3 acceleration =
-        vec3_along(pad.acceleration, vec3_capped(offset, 2), 0.8 * geometric->position_gain);
-    acceleration = vec3_along(acceleration, slip, 0.9 * geometric->velocity_gain);
+    struct vec3 acceleration = vec3_along(pad.acceleration, vec3_capped(offset, most_offset_m),
+                                          position_gain_share * geometric->position_gain);
+    acceleration = vec3_along(acceleration, slip, velocity_gain_share * geometric->velocity_gain);
 
     double height_m = estimate->position.z;
     bool is_settled = vec3_length(offset) < settled_offset_m && vec3_length(slip) < settled_slip_mps;
-    bool is_late = aircraft_time_s(&landing->aircraft) > LANDING_TIME_LIMIT_S - 1.5;
+    bool is_late = aircraft_time_s(&landing->aircraft) > LANDING_TIME_LIMIT_S - last_chance_s;
     bool is_committed = height_m < waiting_height_m / 2;
-    double descent_mps = clamp(2 * (height_m - waiting_height_m), -0.5, approach_mps);
+    double descent_mps =
+        clamp(height_gain_per_s * (height_m - waiting_height_m), -climb_back_mps, approach_mps);
     if (is_settled || is_late || is_committed)
         descent_mps = greater(descent_mps, drop_mps);
     acceleration.z = sink_acceleration(lander, estimate, descent_mps);
@@ -174,7 +191,8 @@ struct track_sample lander_sample(const struct lander *lander, const struct land
     return sample;
 }
 
-/* Level vectors are given along and across the aircraft's own course, so that compass directions drop out. */
+/* Level vectors are given along and across the aircraft's own course, so that compass directions drop out.
+ * The factors and offsets only bring each input to about -1 to 1. Trained models depend on them. */
 void lander_observe(const struct lander *lander, const struct landing *landing,
                     float observation[LANDER_INPUTS])
 {
@@ -208,7 +226,7 @@ void lander_observe(const struct lander *lander, const struct landing *landing,
 void lander_adjust(struct lander *lander, const float action[GAIN_COUNT])
 {
     for (int i = 0; i < GAIN_COUNT; i++)
-        lander->gains[i] = landing_gains_for_lag[i] * pow(3, action[i]);
+        lander->gains[i] = landing_gains_for_lag[i] * pow(gain_range, action[i]);
 }
 
 struct gain_tuner {

@@ -19,7 +19,7 @@ struct nearest {
 /* The open cells that a flood has reached, or those that it has not. */
 struct cell_set {
     const uint64_t *flooded;
-    bool dry;
+    bool is_inverted;
 };
 
 static void search_row(const struct grid *grid, struct cell_set cells, int y, int z, struct nearest *nearest)
@@ -30,7 +30,7 @@ static void search_row(const struct grid *grid, struct cell_set cells, int y, in
         return;
     const uint64_t *blocked = grid_words(grid, y, z), *flooded = cells.flooded + (blocked - grid->bits);
     for (size_t word = 0; word < grid->row_words; word++)
-        for (uint64_t left = cells.dry ? ~(blocked[word] | flooded[word]) : flooded[word]; left;
+        for (uint64_t left = cells.is_inverted ? ~(blocked[word] | flooded[word]) : flooded[word]; left;
              left &= left - 1) {
             struct cell cell = {64 * (int)word + __builtin_ctzll(left), y, z};
             struct vec3 centre = grid_centre(grid, cell);
@@ -79,23 +79,23 @@ static bool anchor_stop(const struct scene *scene, const struct grid *grid, size
 static struct nearest nearest_joined(const struct scene *scene, const struct grid *grid, uint64_t *flooded,
                                      struct nearest any, size_t neighbour)
 {
-    struct cell_set wet = {flooded, false}, dry = {flooded, true};
+    struct cell_set reached = {flooded, false}, unreached = {flooded, true};
     double detour_m = MOST_DETOUR * greater(scene_radius_m(scene), scene_cell_m(scene));
     struct nearest seed = {.found = true}, joined = {0};
     bool is_free = anchor_stop(scene, grid, neighbour, &seed.cell);
     if (!is_free)
-        seed = nearest_of(scene, grid, dry, scene->mission.stops[neighbour], INFINITY);
+        seed = nearest_of(scene, grid, unreached, scene->mission.stops[neighbour], INFINITY);
     double seed_within_m = seed.distance_m + detour_m;
     for (int tried = 0; tried < MOST_POCKETS && seed.found; tried++) {
         if (grid_connected(grid, seed.cell, any.cell, scene->watch))
             return any;
         grid_flood(grid, seed.cell, flooded, scene->watch);
-        joined = nearest_of(scene, grid, wet, any.to, any.distance_m + detour_m);
+        joined = nearest_of(scene, grid, reached, any.to, any.distance_m + detour_m);
         if (joined.found || is_free || watch_stopped(scene->watch))
             break;
-        seed = nearest_of(scene, grid, dry, seed.to, seed_within_m);
+        seed = nearest_of(scene, grid, unreached, seed.to, seed_within_m);
     }
-    return joined.found ? joined : nearest_of(scene, grid, wet, any.to, INFINITY);
+    return joined.found ? joined : nearest_of(scene, grid, reached, any.to, INFINITY);
 }
 
 struct free_places nearest_free_places(const struct scene *scene, size_t stop)

@@ -1,5 +1,5 @@
 /* The policy's input: its surroundings, its own past and the goal. Axes are mirrored, and x and y exchanged,
- * so that the goal always lies where x >= y >= 0 and z >= 0. One lesson then serves 16 directions. */
+ * so that the goal always lies where x >= y >= 0 and z >= 0. One example then trains 16 directions. */
 #pragma once
 
 #include "planners/voxel/dqn/walk.h"

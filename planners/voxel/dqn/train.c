@@ -25,7 +25,7 @@ struct dqn_episode {
     double reward;
 };
 
-struct lesson { /* the replay's action */
+struct taught_action { /* the replay's action */
     int action;
     float regrets[GRID_MOVES];
 };
@@ -104,16 +104,17 @@ static void move_lane(struct trainer *trainer, int index, const float *outputs)
 {
     const struct dqn_recipe *recipe = trainer->recipe;
     struct dqn_episode *lane = &trainer->lanes[index];
-    struct lesson lesson = {policy_choose(outputs, &lane->observation, trainer->policy.revisit_penalty)};
+    struct taught_action taught_action = {
+        policy_choose(outputs, &lane->observation, trainer->policy.revisit_penalty)};
     double epsilon = recipe->first_epsilon +
                      (recipe->last_epsilon - recipe->first_epsilon) * lesser(2 * done_share(trainer), 1);
-    if (lesson.action < 0 || rng_chance(&trainer->rng, epsilon))
-        lesson.action = random_action(&lane->observation, &trainer->rng);
-    find_regrets(lane, lesson.regrets);
-    float reward = lane->observation.rewards[lesson.action];
-    replay_add(trainer->replay, index, &lane->observation, &lesson, reward);
+    if (taught_action.action < 0 || rng_chance(&trainer->rng, epsilon))
+        taught_action.action = random_action(&lane->observation, &trainer->rng);
+    find_regrets(lane, taught_action.regrets);
+    float reward = lane->observation.rewards[taught_action.action];
+    replay_add(trainer->replay, index, &lane->observation, &taught_action, reward);
     lane->reward += reward;
-    walk_move(&lane->walk, lane->observation.moves[lesson.action]);
+    walk_move(&lane->walk, lane->observation.moves[taught_action.action]);
     bool arrived = walk_arrived(&lane->walk);
     if (!arrived)
         look(trainer, lane);
@@ -164,12 +165,12 @@ static bool learn(struct trainer *trainer, struct fault *fault)
     replay_draw(trainer->replay, &trainer->rng, trainer->drawn, learner->settings.batch);
     for (int row = 0; row < learner->settings.batch; row++) {
         const struct transition *drawn = &trainer->drawn[row];
-        const struct lesson *lesson = drawn->action;
+        const struct taught_action *taught_action = drawn->action;
         unpack(drawn->observation, row, width, batch->inputs, batch->known);
         if (row < learner->settings.value_rows)
             unpack(drawn->next, row, width, batch->next_inputs, batch->next_known);
-        memcpy(batch->regrets + row * GRID_MOVES, lesson->regrets, sizeof lesson->regrets);
-        batch->actions[row] = lesson->action;
+        memcpy(batch->regrets + row * GRID_MOVES, taught_action->regrets, sizeof taught_action->regrets);
+        batch->actions[row] = taught_action->action;
         batch->rewards[row] = drawn->reward;
         batch->discounts[row] = drawn->discount;
     }
@@ -236,7 +237,8 @@ static bool run(struct trainer *trainer, struct fault *fault)
     return true;
 }
 
-/* Too high a rate seldom overflows. It kills a layer's units, and the outputs then ignore the inputs. */
+/* Too high a rate seldom overflows. It leaves a layer's units always off, and the outputs then ignore the
+ * inputs. */
 static bool has_collapsed(struct trainer *trainer)
 {
     const float *outputs = outputs_of_lanes(trainer);
@@ -265,9 +267,12 @@ static bool has_learned(struct trainer *trainer, struct fault *fault)
 
 static struct replay_shape replay_shape_of(const struct dqn_recipe *recipe)
 {
-    return (struct replay_shape){
-        recipe->replay,        LANE_COUNT,           observation_bytes(recipe->senses),
-        sizeof(struct lesson), recipe->return_steps, (float)recipe->discount};
+    return (struct replay_shape){recipe->replay,
+                                 LANE_COUNT,
+                                 observation_bytes(recipe->senses),
+                                 sizeof(struct taught_action),
+                                 recipe->return_steps,
+                                 (float)recipe->discount};
 }
 
 static bool first_policy(const struct training *training, struct policy *policy, struct fault *fault)

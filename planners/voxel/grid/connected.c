@@ -1,5 +1,5 @@
 /* Legal moves join two cells exactly when steps across faces do. So a flood fill decides it, 64 cells at a
- * time. Two floods take turns and head for each other: they soon meet, or the smaller pocket runs dry. */
+ * time. Two floods take turns and head for each other: they soon meet, or the smaller region is exhausted. */
 #include "models/base/memory.h"
 #include "planners/voxel/grid/grid.h"
 

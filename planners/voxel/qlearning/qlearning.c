@@ -1,5 +1,6 @@
-/* The learner knows which moves are legal where it stands, and learns only from moves that it makes. Its
- * answer is the shortest route that its greedy policy has flown. */
+/* The learner knows which moves are legal from the cells that it has entered, and nothing of other cells. It
+ * learns from the moves that it makes, and with `share` also updates each known move into a cell that it
+ * enters, made or not. Its answer is the shortest route that its greedy policy has flown. */
 #include "planners/voxel/qlearning/qlearning.h"
 
 #include "models/base/memory.h"
@@ -13,8 +14,8 @@ enum {
     MOST_STATES = 2000000,
     STATE_BYTES = sizeof(struct q_row) + 9 * sizeof(struct q_slot),
     STEPS_BETWEEN_WATCHES = 1 << 14,
-    RECALLS_PER_STEP = 30,
-    RECALLS_PER_STATE = 3,
+    REPLAYS_PER_STEP = 30,
+    REPLAYS_PER_STATE = 3,
     STALE_STEPS_PER_STATE = 30, /* with no new cell and no arrival: the kept cells hold no route */
 };
 
@@ -41,7 +42,7 @@ struct learner {
         size_t count, capacity;
     } episode;
     size_t steps, last_discovery; /* over all episodes */
-    size_t recalled;              /* the row that was last replayed */
+    size_t replayed;              /* the row that was last replayed */
     uint32_t walk;
 };
 
@@ -103,15 +104,16 @@ static void update(const struct learner *learner, struct q_row *from, int move, 
     from->q[move] += (float)learner->settings.alpha * (target - from->q[move]);
 }
 
-/* Hope in cells never entered fades as episodes arrive without them, which ends the search for shortcuts. */
-static void fade(const struct learner *learner, struct q_row *row)
+/* Moves into cells that were never entered start with optimistic values. Each episode that reaches the goal
+ * lowers those, so that the learner stops trying them and converges. */
+static void penalise_unexplored(const struct learner *learner, struct q_row *row)
 {
-    float doubt = (float)(learner->settings.fading * learner->arrivals * learner->arrivals);
-    if (row == learner->goal || row->doubt == doubt)
+    float penalty = (float)(learner->settings.fading * learner->arrivals * learner->arrivals);
+    if (row == learner->goal || row->penalty == penalty)
         return;
     for (uint32_t moves = row->moves & ~row->linked; moves; moves &= moves - 1)
-        row->q[__builtin_ctz(moves)] -= doubt - row->doubt;
-    row->doubt = doubt;
+        row->q[__builtin_ctz(moves)] -= penalty - row->penalty;
+    row->penalty = penalty;
 }
 
 static struct q_row *add_row(struct learner *learner, struct cell cell)
@@ -132,7 +134,7 @@ static struct q_row *add_row(struct learner *learner, struct cell cell)
     }
     for (int move = 0; move < Q_WIDTH; move++)
         row->q[move] = row->moves >> move & 1 ? first_value(learner, row, cell, move) : -INFINITY;
-    fade(learner, row);
+    penalise_unexplored(learner, row);
     for (uint32_t moves = settings->share ? row->linked : 0; moves; moves &= moves - 1) {
         const struct q_row *to = q_table_row(&learner->table, row->next[__builtin_ctz(moves)]);
         if (!isnan(to->shared))
@@ -212,20 +214,20 @@ static bool may_go_on(const struct learner *learner)
     return learner->table.row_count < MOST_STATES && !watch_stopped(learner->query->watch);
 }
 
-/* The episode backwards, which carries news from its end to its start; then older cells in turn, so that the
- * next episode is not spent on finding that their values were stale. */
+/* The episode backwards, which carries values from its end to its start; then older cells in turn, so that
+ * the next episode is not spent on finding that their values were stale. */
 static void replay(struct learner *learner, struct q_row *end)
 {
     for (size_t i = learner->episode.count; i-- > 0; end = learner->episode.items[i].from)
         learn(learner, learner->episode.items[i], end);
     size_t count = learner->table.row_count;
     size_t recalls =
-        (size_t)lesser(RECALLS_PER_STEP * lesser((double)learner->episode.count, STEPS_BETWEEN_WATCHES / 4.0),
-                       RECALLS_PER_STATE * (double)count);
+        (size_t)lesser(REPLAYS_PER_STEP * lesser((double)learner->episode.count, STEPS_BETWEEN_WATCHES / 4.0),
+                       REPLAYS_PER_STATE * (double)count);
     for (size_t i = 0; learner->settings.share && i < recalls; i++) {
-        learner->recalled = (learner->recalled && learner->recalled <= count ? learner->recalled : count) - 1;
-        struct q_row *row = q_table_row(&learner->table, (uint32_t)learner->recalled);
-        fade(learner, row);
+        learner->replayed = (learner->replayed && learner->replayed <= count ? learner->replayed : count) - 1;
+        struct q_row *row = q_table_row(&learner->table, (uint32_t)learner->replayed);
+        penalise_unexplored(learner, row);
         share(learner, row, q_best_value(row));
     }
 }

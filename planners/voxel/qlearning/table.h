@@ -12,7 +12,7 @@ struct q_row {
     float arrival;             /* the part of a move's reward that depends on where it ends */
     float potential;           /* the part that depends on where it begins */
     float shared;              /* the value that its neighbours last learned from */
-    float doubt;               /* taken off the moves that end on no row */
+    float penalty;             /* taken off the moves that end on no row */
     uint32_t walk;             /* the last greedy walk that came by */
 };
 

@@ -22,8 +22,8 @@
 #include "planners/voxel/search/visited.h"
 
 enum {
-    MIDDLE = 13,        /* of a neighbourhood */
-    LAGGARD_SHARE = 16, /* the search that is behind gets one turn in this many */
+    MIDDLE = 13,         /* of a neighbourhood */
+    TRAILING_SHARE = 16, /* the search that is behind gets one turn in this many */
     WATCH_TURNS = 1024,
     COLUMNS_PER_TURN = 10, /* of the floor plan, in the time of one turn */
     MOST_COLUMNS = 1 << 24,
@@ -306,7 +306,7 @@ static const struct side *race(struct search *search, const struct watch *watch,
             return NULL;
         uint64_t forward = sides[0].frontier.least, backward = sides[1].frontier.least;
         struct side *side =
-            &sides[forward == backward ? turn % 2 : (backward > forward) == (turn % LAGGARD_SHARE != 0)];
+            &sides[forward == backward ? turn % 2 : (backward > forward) == (turn % TRAILING_SHARE != 0)];
         if (advance(search, side))
             return side;
         if (!frontier_settle(&side->frontier)) {
