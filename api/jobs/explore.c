@@ -72,7 +72,7 @@ static bool open_exploration(const struct job_context *context, json_t *request,
     if (!flight_vehicle_from_json(request, &plan->vehicle, fault) ||
         !read_end(plan->world, request, "start", &plan->start, fault) ||
         !read_end(plan->world, request, "goal", &plan->goal, fault) ||
-        !flight_conditions_from_json(request, &plan->conditions, fault))
+        !flight_conditions_from_json(request, plan->vehicle.radius_m, &plan->conditions, fault))
         return false;
     read_sensor(request, plan);
     return explore_plan_check(plan, fault) && read_planner(context, request, opened, fault) &&

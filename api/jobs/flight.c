@@ -87,6 +87,12 @@ static bool open_route(const struct job_context *context, const char *id, struct
     return true;
 }
 
+static void cap_leg_speeds(struct route *route, double most_mps)
+{
+    for (size_t i = 0; i < route->legs.count; i++)
+        route->legs.items[i].speed_mps = lesser(route->legs.items[i].speed_mps, most_mps);
+}
+
 static bool open_flight(const struct job_context *context, json_t *request, struct opened_flight *flight,
                         struct fault *fault)
 {
@@ -99,8 +105,10 @@ static bool open_flight(const struct job_context *context, json_t *request, stru
     plan->waypoints = &flight->waypoints;
     plan->seed = (uint64_t)json_get_number(request, "seed", 1);
     if (!flight_vehicle_from_json(request, &plan->vehicle, fault) ||
-        !flight_conditions_from_json(request, &plan->conditions, fault))
+        !flight_conditions_from_json(request, plan->vehicle.radius_m, &plan->conditions, fault))
         return false;
+    if (route_id && plan->vehicle.speed_mps != plan->mission->vehicle.speed_mps)
+        cap_leg_speeds(&flight->source.route, plan->vehicle.speed_mps);
     if (!flight_plan_check(plan, fault)) {
         fault_nest(fault, route_id ? "/route" : "/waypoints");
         return false;
@@ -145,7 +153,7 @@ static json_t *explain(const struct opened_flight *flight, const struct flight_l
     if (plan->mission && plan->world->voxels && plan->mission->vehicle.radius_m < body_m)
         snprintf(cause.words, sizeof cause.words,
                  " This one was planned for a radius of only %g m. Plan with a larger vehicle.radius, or "
-                 "give your aircraft's quadrotor.body_radius.",
+                 "fly a smaller quadrotor.",
                  plan->mission->vehicle.radius_m);
     return json_sprintf(
         "After %.2f s the body, of radius %g m, touched %s, with its centre %.3f m from the route. "

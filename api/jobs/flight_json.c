@@ -11,6 +11,7 @@
     }
 
 static const double least_thrust_to_weight = 1.1;
+static const double least_size_share = 0.15; /* of the default aircraft: 15 g, near the least mass allowed */
 
 json_t *flight_member_object(json_t *parent, const char *name)
 {
@@ -19,7 +20,25 @@ json_t *flight_member_object(json_t *parent, const char *name)
     return json_object_get(parent, name);
 }
 
-bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fault *fault)
+/* The default aircraft, shrunk where its body would take more of this radius than it does of the default one.
+ * Thrust, torque, drag and inertia shrink so that it answers its motors as before, which a learned controller
+ * relies on. */
+static struct quadrotor quadrotor_within(double radius_m)
+{
+    struct quadrotor small = quadrotor_defaults();
+    double share = lesser(radius_m / mission_defaults(WORLD_VOXELS).vehicle.radius_m, 1);
+    double size = greater(share, least_size_share), mass = size * size;
+    small.body_radius_m *= share;
+    small.arm_m *= size;
+    small.mass_kg *= mass;
+    small.thrust_coefficient *= mass;
+    small.drag_kgps *= mass;
+    small.torque_coefficient *= mass * size;
+    small.inertia_kgm2 = vec3_scale(small.inertia_kgm2, mass * size);
+    return small;
+}
+
+bool quadrotor_from_json(json_t *request, double radius_m, struct quadrotor *quadrotor, struct fault *fault)
 {
     static const struct field fields[] = {QUADROTOR_FIELD("mass", mass_kg),
                                           QUADROTOR_FIELD("arm", arm_m),
@@ -31,8 +50,8 @@ bool quadrotor_from_json(json_t *request, struct quadrotor *quadrotor, struct fa
                                           QUADROTOR_FIELD("drag", drag_kgps),
                                           {0}};
     json_t *object = flight_member_object(request, "quadrotor");
-    *quadrotor = quadrotor_defaults();
-    quadrotor->body_radius_m = json_get_number(object, "arm", quadrotor->arm_m);
+    *quadrotor = quadrotor_within(json_object_size(object) ? INFINITY : radius_m);
+    quadrotor->body_radius_m = json_get_number(object, "arm", quadrotor->body_radius_m);
     fields_bind(object, fields, quadrotor);
     if (!json_object_get(object, "inertia"))
         json_object_set_new(object, "inertia", json_of_vec3(quadrotor->inertia_kgm2));
@@ -96,7 +115,8 @@ static struct wind wind_from_json(const json_t *value)
     return wind;
 }
 
-bool flight_conditions_from_json(json_t *request, struct flight_conditions *conditions, struct fault *fault)
+bool flight_conditions_from_json(json_t *request, double radius_m, struct flight_conditions *conditions,
+                                 struct fault *fault)
 {
     const json_t *errors = json_object_get(request, "navigation");
     *conditions = flight_conditions_calm();
@@ -107,7 +127,7 @@ bool flight_conditions_from_json(json_t *request, struct flight_conditions *cond
                             .attitude_noise_rad = radians(json_get_number(errors, "attitude_noise", 0)),
                             .rate_noise_radps = radians(json_get_number(errors, "rate_noise", 0)),
                             .latency_s = json_get_number(errors, "latency", 0)};
-    return quadrotor_from_json(request, &conditions->quadrotor, fault);
+    return quadrotor_from_json(request, radius_m, &conditions->quadrotor, fault);
 }
 
 bool pilot_from_json(const struct job_context *context, json_t *request, const struct quadrotor *quadrotor,

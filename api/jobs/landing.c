@@ -67,7 +67,7 @@ static bool read_conditions(json_t *request, struct landing_conditions *conditio
                                                                                       : LANDING_MEDIUM);
     json_t *given = json_object_get(request, "conditions");
     return (!json_is_object(given) || read_own_conditions(given, conditions, fault)) &&
-           quadrotor_from_json(request, &conditions->quadrotor, fault);
+           quadrotor_from_json(request, INFINITY, &conditions->quadrotor, fault);
 }
 
 static void read_gains(json_t *request, struct opened_landing *landing)

@@ -21,7 +21,7 @@ void flight_plan_guide(const struct flight_plan *plan, struct guidance *guidance
     /* A voxel route may pass a corner at just its radius. Most of what the body leaves is kept for gusts. */
     if (plan->world && plan->world->kind == WORLD_VOXELS)
         cut_m = clamp((plan->vehicle.radius_m - quadrotor->body_radius_m) / 5, 0.005, widest_cut_m);
-    guidance_init(guidance, plan->waypoints, &plan->vehicle, quadrotor, cut_m);
+    guidance_init(guidance, plan->waypoints, plan->route, &plan->vehicle, quadrotor, cut_m);
 }
 
 bool flight_plan_check(const struct flight_plan *plan, struct fault *fault)

@@ -14,7 +14,8 @@ struct flight_plan {
     struct vehicle vehicle;       /* its speeds and its radius */
     struct flight_conditions conditions;
     uint64_t seed;
-    /* Optional: the rules by which the track is judged, and the route, for its take-offs and landings. */
+    /* Optional: the rules by which the track is judged, and the route, for its holds, speeds, take-offs and
+     * landings. */
     const struct mission *mission;
     const struct route *route;
 };

@@ -6,23 +6,36 @@
 /* For the default aircraft. A slower one has them longer. */
 static const double wide_average_s = 0.28, narrow_average_s = 0.2;
 
-static void add_legs(struct guidance *guidance, const struct path *waypoints, const struct vehicle *vehicle,
-                     double top_speed)
+static const double least_leg_m = 1e-6;
+
+/* A hold becomes a leg of almost no length, flown so slowly that it takes that time. */
+static void add_leg(struct guidance *guidance, const struct leg *leg, struct vehicle vehicle,
+                    double top_speed)
 {
-    guidance->legs = NEW(struct guided_leg, waypoints->count);
-    struct vec3 from = waypoints->items[0];
-    for (size_t i = 1; i < waypoints->count; i++) {
-        struct vec3 to = waypoints->items[i];
-        double length_m = vec3_distance(from, to);
-        if (length_m < 1e-6)
-            continue;
-        double speed_mps =
-            lesser(length_m / leg_duration_s(vehicle, from, to), lesser(vehicle->speed_mps, top_speed));
-        guidance->legs[guidance->leg_count++] = (struct guided_leg){from, to, length_m, 0, speed_mps, 0};
-        from = to;
+    double length_m = vec3_distance(leg->from, leg->to);
+    vehicle.speed_mps = leg->speed_mps ? leg->speed_mps : vehicle.speed_mps;
+    if (leg->kind == LEG_HOLD) {
+        guidance->legs[guidance->leg_count++] =
+            (struct guided_leg){leg->from, leg->to, least_leg_m, 0, least_leg_m / leg->hold_s, 0};
+        guidance->legs_to_last_hold = guidance->leg_count;
+    } else if (length_m >= least_leg_m) {
+        double speed_mps = lesser(length_m / leg_duration_s(&vehicle, leg->from, leg->to), top_speed);
+        guidance->legs[guidance->leg_count++] =
+            (struct guided_leg){leg->from, leg->to, length_m, 0, speed_mps, 0};
     }
+}
+
+static void add_legs(struct guidance *guidance, const struct path *waypoints, const struct route *route,
+                     const struct vehicle *vehicle, double top_speed)
+{
+    const struct vec3 *at = waypoints->items;
+    size_t count = route ? route->legs.count : waypoints->count - 1;
+    guidance->legs = NEW(struct guided_leg, count + 1);
+    for (size_t i = 0; i < count; i++)
+        add_leg(guidance, route ? &route->legs.items[i] : &(struct leg){LEG_LINE, at[i], at[i + 1]}, *vehicle,
+                top_speed);
     if (!guidance->leg_count)
-        guidance->legs[guidance->leg_count++] = (struct guided_leg){from, from, 1e-6, 0, 1, 0};
+        guidance->legs[guidance->leg_count++] = (struct guided_leg){at[0], at[0], least_leg_m, 0, 1, 0};
 }
 
 /* A corner changes the velocity by no more than jump_mps, and a run of them, as on a finely drawn curve, by
@@ -60,8 +73,8 @@ static void plan_speeds(struct guidance *guidance, double jump_mps)
     }
 }
 
-void guidance_init(struct guidance *guidance, const struct path *waypoints, const struct vehicle *vehicle,
-                   const struct quadrotor *quadrotor, double corner_cut_m)
+void guidance_init(struct guidance *guidance, const struct path *waypoints, const struct route *route,
+                   const struct vehicle *vehicle, const struct quadrotor *quadrotor, double corner_cut_m)
 {
     double agility = quadrotor_agility(quadrotor);
     double wide_s = wide_average_s / agility, narrow_s = narrow_average_s / agility;
@@ -71,7 +84,7 @@ void guidance_init(struct guidance *guidance, const struct path *waypoints, cons
                                   .narrow_steps = (int)lround(narrow_s / CONTROL_STEP_S)};
     for (int i = 0; i < GUIDANCE_RING; i++)
         guidance->past[i].point = waypoints->items[0];
-    add_legs(guidance, waypoints, vehicle, quadrotor_top_speed_mps(quadrotor));
+    add_legs(guidance, waypoints, route, vehicle, quadrotor_top_speed_mps(quadrotor));
 
     /* An average that spreads time with deviation s cuts a curve by a s^2 / 2, and a corner by 0.42 s dv. */
     double spread_s = sqrt((wide_s * wide_s + narrow_s * narrow_s) / 12);
@@ -152,6 +165,7 @@ double guidance_distance_m(const struct guidance *guidance, struct vec3 position
 bool guidance_ends_within(const struct guidance *guidance, struct vec3 position, double radius_m)
 {
     const struct guided_leg *leg = &guidance->legs[guidance->leg];
-    return leg->beyond_m + leg->length_m - guidance->along_m <= radius_m &&
+    bool has_held = guidance->leg + (guidance->along_m == leg->length_m) >= guidance->legs_to_last_hold;
+    return has_held && leg->beyond_m + leg->length_m - guidance->along_m <= radius_m &&
            vec3_distance(position, guidance->legs[guidance->leg_count - 1].to) <= radius_m;
 }

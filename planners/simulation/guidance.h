@@ -22,6 +22,7 @@ struct guidance {
 
     struct guided_leg *legs;
     size_t leg_count, leg;
+    size_t legs_to_last_hold; /* that one included; 0 with no hold */
     double along_m, speed_mps, acceleration_mps2;
     int wide_steps, narrow_steps; /* of the two averages */
     long steps;
@@ -31,9 +32,10 @@ struct guidance {
     } past[GUIDANCE_RING];
 };
 
-/* There is at least one waypoint. Corners are cut by about corner_cut_m at most. */
-void guidance_init(struct guidance *guidance, const struct path *waypoints, const struct vehicle *vehicle,
-                   const struct quadrotor *quadrotor, double corner_cut_m);
+/* There is at least one waypoint. route, if not NULL, is the one through them, and gives holds and speeds.
+ * Corners are cut by about corner_cut_m at most. */
+void guidance_init(struct guidance *guidance, const struct path *waypoints, const struct route *route,
+                   const struct vehicle *vehicle, const struct quadrotor *quadrotor, double corner_cut_m);
 void guidance_close(struct guidance *guidance);
 
 /* Moves the setpoint on by a control step, or by less while an aircraft at this position lags far behind. */

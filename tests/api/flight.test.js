@@ -249,7 +249,7 @@ test("a paced training shows its state and takes posted advice", async () => {
 test("a route planned for less than the body's radius is named as the cause of a collision", async () => {
   const map = { kind: "voxels", size: [9, 9, 4], boxes: [[4, 0, 0, 4, 6, 3]] };
   const mission = await daemon.run({ map, start: { voxel: [1, 1, 1] }, goal: { voxel: [7, 1, 1] }, vehicle: { radius: 0.1 } });
-  const { result } = await daemon.run({ kind: "flight", route: mission.result.routes[0].id });
+  const { result } = await daemon.run({ kind: "flight", route: mission.result.routes[0].id, quadrotor: { arm: 0.23 } });
   assert.equal(result.outcome, "collided");
   assert.match(result.detail, /planned for a radius of only 0\.1 m/);
 });
