@@ -12,7 +12,7 @@
     2.0               /* in wanted distances: some 2 m, which is what a corner costs an autopilot indoors */
 #define SHORT_LEG 0.5 /* in wanted distances; a shorter leg costs up to a further corner */
 
-enum { ROUNDS = 12, TRIES = 8, MOST_POINTS = 16, LONGEST_MERGE = 4 };
+enum { ROUNDS = 8, TRIES = 8, MOST_POINTS = 16, LONGEST_MERGE = 4 };
 
 struct centring {
     const struct scene *scene;
@@ -49,15 +49,18 @@ static bool select_legs(struct centring *work, size_t first, size_t legs)
     return true;
 }
 
-static bool keeps_totals(const struct scene *scene, const struct marks *course)
+/* Timing a route as an autopilot flies it is slow, so the duration is judged only after each round. */
+static bool keeps_totals(const struct scene *scene, const struct marks *course, bool with_duration)
 {
-    const struct mission *mission = &scene->mission;
-    if (isinf(mission->limits.max_length_m) && isinf(mission->limits.max_duration_s))
+    struct scene judged = *scene;
+    struct limits *limits = &judged.mission.limits;
+    limits->max_duration_s = with_duration ? limits->max_duration_s : INFINITY;
+    if (isinf(limits->max_length_m) && isinf(limits->max_duration_s))
         return true;
     struct path path = {0};
     for (size_t i = 0; i < course->count; i++)
         PUSH(&path, course->items[i].at);
-    bool keeps = limits_hold(scene, &path, NULL);
+    bool keeps = limits_hold(&judged, &path, NULL);
     free(path.items);
     return keeps;
 }
@@ -71,7 +74,7 @@ static bool splice(struct centring *work, const struct vec3 *points, size_t coun
         PUSH(&changed, (struct mark){points[i], false});
     for (size_t i = work->last; i < course->count; i++)
         PUSH(&changed, course->items[i]);
-    bool fits = changed.count <= work->most_marks && keeps_totals(work->scene, &changed);
+    bool fits = changed.count <= work->most_marks && keeps_totals(work->scene, &changed, false);
     free(fits ? course->items : changed.items);
     if (fits)
         *course = changed;
@@ -174,19 +177,31 @@ static void improve_from(struct centring *work, size_t first)
         try_shifts(work);
 }
 
+static struct marks marks_copy(const struct marks *course)
+{
+    return (struct marks){memory_copy(course->items, course->count, sizeof *course->items), course->count,
+                          course->count};
+}
+
 void centre(const struct scene *scene, size_t most_marks, struct marks *course)
 {
     static const double price_shares[] = {0.15, 0.5, 1};
+    struct marks trial = marks_copy(course);
     struct centring work = {scene,
-                            course,
+                            &trial,
                             most_marks,
                             clearance_field_new(scene),
                             greater(clearance_wanted_m(scene), scene_cell_m(scene) / 2),
                             .rng = rng_seeded(1, 0)};
-    for (size_t round = 0; round < ROUNDS * COUNT(price_shares); round++) {
+    for (size_t round = 0; round < ROUNDS * COUNT(price_shares) && !watch_stopped(scene->watch); round++) {
         work.corner_m = price_shares[round / ROUNDS] * CORNER_PRICE * work.unit_m;
-        for (size_t first = 0; first + 1 < course->count && !watch_stopped(scene->watch); first++)
+        for (size_t first = 0; first + 1 < trial.count && !watch_stopped(scene->watch); first++)
             improve_from(&work, first);
+        if (keeps_totals(scene, &trial, true)) {
+            free(course->items);
+            *course = marks_copy(&trial);
+        }
     }
+    free(trial.items);
     free(work.field);
 }

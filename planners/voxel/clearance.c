@@ -11,13 +11,12 @@
 
 #define WANTED_RADII 3
 #define NODES_PER_WANTED 4.5 /* along the wanted distance */
-#define SAMPLES_PER_WANTED 6
-#define MOST_SAMPLES 2000 /* of one leg */
+#define MOST_SAMPLES 2000    /* of one leg */
 /* What a metre costs on top of its length, at the least distance that is allowed. */
 #define NEAREST_COST 10.0
 #define AXIS_COST 2.0
 
-enum { CACHED_NODES = 1 << 17 };
+enum { CACHED_NODES = 1 << 17, SAMPLES_PER_PIECE = 12 };
 
 struct clearance_node {
     struct cell place, voxel;
@@ -145,12 +144,19 @@ static double cost_per_metre(struct clearance_field *field, struct vec3 point)
     return cost + NEAREST_COST * nearness(field, sqrt(least_m2));
 }
 
+/* Most of a long leg is in the open, where one exact test is quicker than the nodes of many samples. */
 double clearance_cost_m(struct clearance_field *field, struct vec3 a, struct vec3 b, double most_m)
 {
     double length_m = vec3_distance(a, b), cost_m = length_m;
-    int samples =
-        1 + (int)lesser(length_m / field->spacing_m * (SAMPLES_PER_WANTED / NODES_PER_WANTED), MOST_SAMPLES);
-    for (int i = 0; i < samples && cost_m <= most_m; i++)
-        cost_m += length_m / samples * cost_per_metre(field, vec3_lerp(a, b, (i + 0.5) / samples));
+    int samples = 1 + (int)lesser(length_m / field->spacing_m, MOST_SAMPLES);
+    for (int i = 0; i < samples && cost_m <= most_m; i++) {
+        int end = i + SAMPLES_PER_PIECE;
+        if (i % SAMPLES_PER_PIECE == 0 && end <= samples &&
+            scene_leg_keeps(field->scene, vec3_lerp(a, b, (double)i / samples),
+                            vec3_lerp(a, b, (double)end / samples), field->wanted_m))
+            i = end - 1;
+        else
+            cost_m += length_m / samples * cost_per_metre(field, vec3_lerp(a, b, (i + 0.5) / samples));
+    }
     return cost_m;
 }

@@ -14,7 +14,7 @@ static inline struct path path_copy(const struct path *path)
 /* Changes a clear path through the stops, if need be, so that it keeps the mission's limits. It stays clear,
  * and is left as it is where that fails. */
 void limits_fit(const struct scene *scene, const struct path *stops, struct path *path);
-/* Moves a path that keeps the limits away from obstacles, as far as they allow. */
+/* Moves a flyable path away from obstacles, as far as the limits allow. */
 void limits_centre(const struct scene *scene, const struct path *stops, struct path *path);
 /* Those that the vehicle sets. */
 rule_set shape_rules(const struct vehicle *vehicle);

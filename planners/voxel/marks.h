@@ -1,4 +1,5 @@
-/* A path whose stops are pinned, and the limits on the shape of its legs. */
+/* A course is a path whose waypoints, called marks, say whether they are stops, which may not be moved. These
+ * functions change a course within the limits on the shape of its legs. */
 #pragma once
 
 #include "planners/voxel/scene.h"
@@ -78,8 +79,7 @@ struct polish_aim {
     bool quickest; /* instead of shortest */
 };
 
-/* Moves a clear and flyable course away from obstacles, by changes that keep it so, and that keep the limits
- * on the whole route. */
+/* Moves a clear and flyable course away from obstacles. It is changed only to one that keeps every limit. */
 void centre(const struct scene *scene, size_t most_marks, struct marks *course);
 
 /* Improves a clear and flyable course by small changes, each of which keeps it so. */

@@ -20,7 +20,7 @@ struct work {
     struct watch learner_watch;
     struct path airborne; /* one point for each stop */
     struct path path;     /* through them */
-    bool keeps_limits;
+    bool keeps_limits, is_centred;
     const struct grid *grid;
     size_t stretch; /* the stop that is being joined to the next */
 };
@@ -145,6 +145,21 @@ static bool join_stops(struct work *work, double height_factor, struct fault *fa
     return true;
 }
 
+/* Returns whether the path is now a centred one, which keeps the limits. */
+static bool centre_route(struct work *work)
+{
+    if (work->scene.mission.objective != OBJECTIVE_CLEARANCE || !work->path.count)
+        return false;
+    struct path centred = path_copy(&work->path);
+    limits_centre(&work->scene, &work->airborne, &centred);
+    work->is_centred =
+        limits_hold(&work->scene, &centred, NULL) && path_can_be_exported(&work->scene, &centred);
+    free(work->is_centred ? work->path.items : centred.items);
+    if (work->is_centred)
+        work->path = centred;
+    return work->is_centred;
+}
+
 /* True, whether or not the path keeps the limits, unless the fault is set. */
 static bool try_route(struct work *work, double height_factor, struct shortfall *shortfall,
                       struct fault *fault)
@@ -161,8 +176,11 @@ static bool try_route(struct work *work, double height_factor, struct shortfall 
     struct path shortest = scene->world->frame ? path_copy(&work->path) : (struct path){0};
     limits_fit(scene, &work->airborne, &work->path);
     work->keeps_limits = limits_hold(scene, &work->path, shortfall);
-    bool is_lost_to_rounding =
-        work->keeps_limits && !path_make_exportable(scene, &work->airborne, &shortest, &work->path);
+    /* An autopilot stops at corners that graze a wall, so a centred route may be the quicker one. */
+    if (!work->keeps_limits && shortfall->rules == rule_bit(RULE_MAX_DURATION) && !shortfall->shape_is_broken)
+        work->keeps_limits = centre_route(work);
+    bool is_lost_to_rounding = work->keeps_limits && !work->is_centred &&
+                               !path_make_exportable(scene, &work->airborne, &shortest, &work->path);
     free(shortest.items);
     if (!is_lost_to_rounding)
         return true;
@@ -328,21 +346,11 @@ static bool plans_with_tolerance(const struct scene *scene, size_t stop)
     return planned;
 }
 
-static void centre_route(struct work *work)
-{
-    struct path centred = path_copy(&work->path);
-    limits_centre(&work->scene, &work->airborne, &centred);
-    bool is_sound = limits_hold(&work->scene, &centred, NULL) && path_can_be_exported(&work->scene, &centred);
-    free(is_sound ? work->path.items : centred.items);
-    if (is_sound)
-        work->path = centred;
-}
-
 static bool plan_route(struct work *work, struct fault *fault)
 {
     const struct scene *scene = &work->scene;
     if (find_route(work, fault)) {
-        if (scene->mission.objective == OBJECTIVE_CLEARANCE && work->path.count)
+        if (!work->is_centred)
             centre_route(work);
         return true;
     }

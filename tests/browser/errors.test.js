@@ -1,7 +1,7 @@
 // A mission that fails shows what is to blame, under the number or the name that the page gives it.
 import assert from "node:assert/strict";
-import { mapDrawn } from "./support/browser.js";
-import { browserTests } from "./support/suite.js";
+import { card, mapDrawn, press } from "./support/browser.js";
+import { ACROSS_THE_ROOM, browserTests, ROOM, shownJob } from "./support/suite.js";
 
 const test = browserTests("errors", undefined, ["--disable-3d-apis"]);
 const PLAIN = { kind: "terrain", resolution: 100, heights: Array(21).fill(Array(21).fill(0)) };
@@ -34,4 +34,17 @@ test("the via point, zone or radar that a message names is the one that is highl
     assert.deepEqual(await labels(page, ".place.blamed"), blamed);
     assert.deepEqual(await labels(page, ".markers .blamed"), blamed);
   }
+});
+
+test("a blocked goal shows the free place that a route reaches, and a nearer one that is cut off", async (parts) => {
+  const { page } = parts;
+  // A wall 1.5 m thick with no door, and a goal in its far side.
+  const sealed = { ...ROOM, boxes: [ROOM.boxes[0], [11, 0, 0, 13, 15, 5]] };
+  const failed = await showFailure(parts, sealed, { ...ACROSS_THE_ROOM, goal: { x: 6.9, y: 2, z: 1.75 } });
+  const { nearest_free: reached, nearest_free_unreachable: cutOff } = failed.error;
+  assert.ok(reached.x < 5.5 && cutOff.x > 7);
+  assert.deepEqual((await page.locator(".markers .free").allTextContents()).sort(), ["Cut off", "Reached"]);
+  await press(card(page, "Goal"), "Move to the place that a route reaches");
+  await press(page, "Plan the route");
+  assert.equal((await shownJob(parts, failed)).status, "successful");
 });
