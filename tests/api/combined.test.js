@@ -25,18 +25,20 @@ async function provedMission({ request, waypoints, room }) {
   return { ...request, zones: request.zones.filter((_, i) => !violations.some(({ zone }) => zone === i)) };
 }
 
-/** Two apps fly only so high over take-off and so far between waypoints, and their exports say so. */
-const isPastTheApp = (error) => /(DJI Fly|Litchi) (flies from|takes)/.test(error?.detail);
+/** Why an export may be refused, if it may. */
+function excuseFor(detail, { tolerance }) {
+  // Two apps fly only so high, take legs only so long, and count heights from a climb off the ground.
+  if (/(DJI Fly|Litchi) (flies from|takes)|above take-off need that climb/.test(detail)) return "pastAnApp";
+  return tolerance === 0 && /Plan with a vehicle.tolerance/.test(detail) ? "withoutRoom" : null;
+}
 
 async function faultsOfExports({ map, vehicle, limits, zones }, route, counts) {
   const faults = [];
   for (const format of formats) {
     const { error, file } = await stations.exported(route, format);
-    if (isPastTheApp(error)) {
-      counts.pastAnApp++;
-      continue;
-    }
-    counts.exports++;
+    const excuse = error && excuseFor(error.detail, vehicle);
+    counts[excuse ?? "exports"]++;
+    if (excuse) continue;
     const job = error ? { error } : await stations.check({ map, vehicle, limits, zones, file });
     if (!job.result?.valid) faults.push(`${format}: ${job.error?.detail ?? JSON.stringify(job.result.violations[0])}`);
   }
@@ -45,7 +47,7 @@ async function faultsOfExports({ map, vehicle, limits, zones }, route, counts) {
 
 for (const [kind, generate] of Object.entries({ terrain: onTerrain, voxels: onVoxels })) {
   test(`on ${kind}, no such mission is ruled out, and each export of its route passes a check`, async (context) => {
-    const counts = { missions: 0, planned: 0, exports: 0, pastAnApp: 0 };
+    const counts = { missions: 0, planned: 0, exports: 0, pastAnApp: 0, withoutRoom: 0 };
     const [faults, undecided] = [[], []];
     for (let seed = firstSeed; seed <= lastSeed; seed++) {
       const request = await provedMission(generate(seed));
