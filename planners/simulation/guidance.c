@@ -19,7 +19,9 @@ static void add_leg(struct guidance *guidance, const struct leg *leg, struct veh
             (struct guided_leg){leg->from, leg->to, least_leg_m, 0, least_leg_m / leg->hold_s, 0};
         guidance->legs_to_last_hold = guidance->leg_count;
     } else if (length_m >= least_leg_m) {
-        double speed_mps = lesser(length_m / leg_duration_s(&vehicle, leg->from, leg->to), top_speed);
+        /* Here the speed bounds the motion along a slope too, and not only that over the ground. */
+        double speed_mps = lesser(length_m / leg_duration_s(&vehicle, leg->from, leg->to),
+                                  lesser(vehicle.speed_mps, top_speed));
         guidance->legs[guidance->leg_count++] =
             (struct guided_leg){leg->from, leg->to, length_m, 0, speed_mps, 0};
     }
