@@ -162,9 +162,9 @@ static bool clear_block(void *context, const struct ground_block *block)
         return !leg->is_blocked;
     }
     double top_m = block->top_m + leg->room.below_m + 1e-3;
-    double excess_m =
-        top_m + leg->airspace->band_room_m - lesser(hull_at(floor, block->from), hull_at(floor, block->to));
-    if (excess_m > lesser(loose_m, SIDE_TOLERANCE_M) && !is_finest)
+    double excess_m = top_m + greater(room_at(leg, block->from) - hull_at(floor, block->from),
+                                      room_at(leg, block->to) - hull_at(floor, block->to));
+    if (excess_m > clamp(loose_m, HEIGHT_SLACK_M, SIDE_TOLERANCE_M) && !is_finest)
         return true;
     if (excess_m > 0)
         raise_between(leg, floor, block->from, block->to, top_m);

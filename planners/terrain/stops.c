@@ -5,7 +5,7 @@
 enum { BEARINGS = 32, RINGS = 100 };
 #define RING_GROWTH 1.12
 #define SAME_POINT_M 1e-6
-enum { ROOM_BISECTIONS = 24 };
+enum { ROOM_BISECTIONS = 14 };
 #define ROOM_DOUBT_M 0.1
 
 struct inspection {

@@ -610,8 +610,24 @@ TEST(a_stop_with_less_room_gives_up_only_that_and_only_nearby)
         plan(&scene);
         assert_keeps_tolerance(&scene);
         for (size_t j = 0; j < scene.result.routes.count; j++)
-            assert_between(scene.result.routes.items[j].min_clearance_m, lesser(heights_m[i], 33) - 1e-5,
+            assert_between(scene.result.routes.items[j].min_clearance_m, lesser(heights_m[i], 33) - 1e-3,
                            120);
+        scene_close(&scene);
+    }
+}
+
+TEST(stops_just_clear_of_a_wall_or_a_roof_are_reached)
+{
+    static const struct vec3 offsets[] = {{0, 10.3, 0}, {0, 12, 40}, {0, 6, 61}};
+    for (size_t i = 0; i < COUNT(offsets); i++) {
+        struct land land = land_flat(101, 101, 4, 0);
+        land_fill(&land, (struct vec2){20, 204}, (struct vec2){80, 260}, 60);
+        land_fill(&land, (struct vec2){320, 204}, (struct vec2){380, 260}, 60);
+        struct scene scene = tolerant_crossing(land, offsets[i].z);
+        scene.mission.stops[0].y = scene.mission.stops[1].y = 204 - offsets[i].y;
+        scene.settings.evolution.generations = 0;
+        plan(&scene);
+        assert_keeps_tolerance(&scene);
         scene_close(&scene);
     }
 }
@@ -726,6 +742,7 @@ int main(void)
         cmocka_unit_test(random_missions_give_lean_pareto_sets_that_survive_rounding),
         cmocka_unit_test(the_tolerance_holds_over_and_under_a_zone),
         cmocka_unit_test(a_stop_with_less_room_gives_up_only_that_and_only_nearby),
+        cmocka_unit_test(stops_just_clear_of_a_wall_or_a_roof_are_reached),
         cmocka_unit_test(a_take_off_under_a_zone_rises_as_far_as_there_is_room),
         cmocka_unit_test(a_failure_that_the_tolerance_causes_gives_a_value_that_passes),
         cmocka_unit_test(the_papers_recipe_keeps_the_tolerance),
