@@ -130,8 +130,23 @@ static void stay_in_place(const struct return_case *flight, enum autopilot autop
             settings_put(&out->settings, (struct setting){actions[i].name, actions[i].in_place});
 }
 
+/* lower is what was found for an autopilot that returns the same way, but never higher; or NULL. */
+static double safe_height_m(const struct return_case *flight, struct return_rules rules,
+                            const struct failsafe *lower)
+{
+    if (lower && !lower->is_safe && !lower->height_m)
+        return NAN;
+    struct return_rules raised = rules;
+    raised.height_m = lower ? lower->height_m : 0;
+    raised.known_safe_m = INFINITY;
+    if (raised.height_m > rules.height_m &&
+        straight_return_is_safe(flight, raised, &(struct unsafe_return){0}))
+        return raised.height_m;
+    return straight_return_safe_height_m(flight, rules, true);
+}
+
 static bool return_higher(const struct return_case *flight, enum autopilot autopilot,
-                          const struct settings *own, struct failsafe *out)
+                          const struct settings *own, const struct failsafe *lower, struct failsafe *out)
 {
     bool is_in_cm = autopilot == AUTOPILOT_ARDUPILOT;
     const char *name = is_in_cm                     ? "RTL_ALT"
@@ -139,9 +154,10 @@ static bool return_higher(const struct return_case *flight, enum autopilot autop
                                                     : "globalRTHHeight";
     if (own->count && isnan(settings_value(own, name, NAN)))
         return false;
-    double height_m = straight_return_safe_height_m(flight, rules_of(autopilot, own), true);
+    double height_m = safe_height_m(flight, rules_of(autopilot, own), lower);
     if (isnan(height_m))
         return false;
+    out->height_m = height_m;
     out->remedy = "returns high enough";
     settings_put(&out->settings, (struct setting){name, is_in_cm ? 100 * height_m : height_m});
     return true;
@@ -194,18 +210,20 @@ static void blame(const struct return_case *flight, const struct unsafe_return *
     out->cause = unsafe_return_in_words(flight, unsafe);
 }
 
-struct failsafe failsafe_judge(const struct return_case *flight, enum autopilot autopilot,
-                               const struct settings *own)
+static struct failsafe judge(const struct return_case *flight, enum autopilot autopilot,
+                             const struct settings *own, const struct failsafe *lower)
 {
+    struct return_rules rules = rules_of(autopilot, own);
+    if (lower)
+        rules.known_safe_m = lower->is_safe ? INFINITY : lower->along_m;
     struct failsafe out = {.position = flight->route->start};
     struct unsafe_return unsafe;
     bool follows_route = has_way(flight, autopilot, own, WAY_ALONG_ROUTE);
-    if (has_way(flight, autopilot, own, WAY_STRAIGHT) &&
-        !straight_return_is_safe(flight, rules_of(autopilot, own), &unsafe)) {
+    if (has_way(flight, autopilot, own, WAY_STRAIGHT) && !straight_return_is_safe(flight, rules, &unsafe)) {
         blame(flight, &unsafe, &out);
         if (flight->world->voxels)
             stay_in_place(flight, autopilot, own, &out);
-        else if (!return_higher(flight, autopilot, own, &out))
+        else if (!return_higher(flight, autopilot, own, lower, &out))
             return_along_route(flight, autopilot, own, &out);
     } else if (follows_route && flight->world->voxels) {
         out.cause =
@@ -222,6 +240,12 @@ struct failsafe failsafe_judge(const struct return_case *flight, enum autopilot 
         out.is_safe = true;
     }
     return out;
+}
+
+struct failsafe failsafe_judge(const struct return_case *flight, enum autopilot autopilot,
+                               const struct settings *own)
+{
+    return judge(flight, autopilot, own, NULL);
 }
 
 void failsafe_note_vehicle(const struct return_case *flight, enum autopilot autopilot,
@@ -250,19 +274,10 @@ void failsafe_note_vehicle(const struct return_case *flight, enum autopilot auto
                   "The track may outgrow SRTL_POINTS. From then on a failsafe lands where the vehicle is.");
 }
 
-struct failsafe failsafe_of_defaults(const struct return_case *flight, enum autopilot autopilot,
-                                     struct bytes *notes)
+static struct failsafe judge_defaults(const struct return_case *flight, enum autopilot autopilot,
+                                      const struct failsafe *lower, struct bytes *notes)
 {
-    if (autopilot == AUTOPILOT_OTHER) {
-        struct failsafe first = failsafe_of_defaults(flight, AUTOPILOT_ARDUPILOT, notes),
-                        second = failsafe_of_defaults(flight, AUTOPILOT_PX4, notes);
-        struct failsafe both =
-            !second.is_safe && (first.is_safe || second.along_m < first.along_m) ? second : first;
-        both.settings = first.settings;
-        settings_put_all(&both.settings, &second.settings);
-        return both;
-    }
-    struct failsafe failsafe = failsafe_judge(flight, autopilot, &(struct settings){0});
+    struct failsafe failsafe = judge(flight, autopilot, &(struct settings){0}, lower);
     if (!failsafe.is_safe) {
         const char *title = autopilot_traits(autopilot)->title;
         notes_add(notes, "The default return of %s is not safe. %s", title, failsafe.cause.text);
@@ -270,4 +285,19 @@ struct failsafe failsafe_of_defaults(const struct return_case *flight, enum auto
                   failsafe.remedy);
     }
     return failsafe;
+}
+
+struct failsafe failsafe_of_defaults(const struct return_case *flight, enum autopilot autopilot,
+                                     struct bytes *notes)
+{
+    if (autopilot != AUTOPILOT_OTHER)
+        return judge_defaults(flight, autopilot, NULL, notes);
+    bool return_alike = flight->world->terrain && !flight->mission->rally_point_count;
+    struct failsafe first = judge_defaults(flight, AUTOPILOT_ARDUPILOT, NULL, notes),
+                    second = judge_defaults(flight, AUTOPILOT_PX4, return_alike ? &first : NULL, notes);
+    struct failsafe both =
+        !second.is_safe && (first.is_safe || second.along_m < first.along_m) ? second : first;
+    both.settings = first.settings;
+    settings_put_all(&both.settings, &second.settings);
+    return both;
 }

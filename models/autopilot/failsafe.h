@@ -13,6 +13,7 @@ struct failsafe {
     double along_m;
     struct return_words cause;
     struct settings settings;
+    double height_m;    /* of the return, if the settings raise it */
     const char *remedy; /* what the vehicle does with them, as in "lands where it is" */
 };
 

@@ -6,23 +6,27 @@
 #include <stdio.h>
 
 #include "models/base/memory.h"
+#include "models/world/terrain/pyramid.h"
 
-#define CLEARANCE_M 5.0         /* over the ground, or half of min_agl if that is less */
-#define AT_DESTINATION_M 1.0    /* within which a return only descends */
-#define CHOICE_DOUBT_M 2.0      /* PX4 keeps to a destination unless another is this much nearer */
-#define LEAST_PIECE_M 1.0       /* which is called unsafe if it cannot be shown safe */
-#define LEAST_VOXEL_PIECE_M 0.1 /* the same */
-#define RAISING_PIECE_M 30.0    /* for which a height is sought, or the ceiling tried */
+#define CLEARANCE_M 5.0      /* over the ground, or half of min_agl if that is less */
+#define AT_DESTINATION_M 1.0 /* within which a return only descends */
+#define CHOICE_DOUBT_M 2.0   /* PX4 keeps to a destination unless another is this much nearer */
+#define LEAST_PIECE_M 1.0
+#define LEAST_VOXEL_PIECE_M 0.1
+#define RAISING_PIECE_M 30.0 /* for which a height is sought, or the ceiling tried */
+#define WIDE_M 20.0          /* more than any piece is that gets a verdict or a height */
 #define HEIGHT_STEP_M 5.0
 #define MOST_HEIGHT_M 1500.0
 
 /* The parts of a return, as bits: the level sections, each half as long as the one before, and these two. */
-enum { SECTIONS = 5, PART_CLIMB = SECTIONS, PART_DESCENT, PART_COUNT, ALL_PARTS = (1 << PART_COUNT) - 1 };
+enum { SECTIONS = 4, PART_CLIMB = SECTIONS, PART_DESCENT, PART_COUNT, ALL_PARTS = (1 << PART_COUNT) - 1 };
 
 struct return_scan {
     const struct return_case *flight;
     struct return_rules rules;
-    double clearance_m, aside_m;
+    double clearance_m, aside_m, over_zones_m;
+    double least_piece_m; /* which is called unsafe if it cannot be shown safe */
+    bool keeps_ceiling;
     double most_height_m;     /* to which the rules' height may be raised */
     struct path destinations; /* home, and then the rally points */
     size_t destination;
@@ -42,8 +46,12 @@ struct return_case return_case_of(const struct world *world, const struct missio
 static struct return_scan open_scan(const struct return_case *flight, struct return_rules rules)
 {
     const struct mission *mission = flight->mission;
-    struct return_scan scan = {flight, rules, lesser(CLEARANCE_M, mission->limits.min_agl_m / 2),
-                               lesser(mission->vehicle.tolerance_m, mission->limits.margin_m / 2)};
+    struct return_scan scan = {
+        flight, rules, lesser(CLEARANCE_M, mission->limits.min_agl_m / 2),
+        lesser(CLEARANCE_M, lesser(mission->vehicle.tolerance_m, mission->limits.margin_m / 2))};
+    scan.least_piece_m = flight->world->voxels
+                             ? LEAST_VOXEL_PIECE_M
+                             : clamp(mission->limits.margin_m / 2, LEAST_PIECE_M, CLEARANCE_M);
     PUSH(&scan.destinations, flight->home);
     for (size_t i = 0; rules.rally_reach_m > 0 && i < mission->rally_point_count; i++)
         PUSH(&scan.destinations, mission->rally_points[i]);
@@ -91,17 +99,44 @@ static struct vec3 at_z(struct vec3 point, double z)
     return (struct vec3){point.x, point.y, z};
 }
 
+struct ground_bound {
+    double z, finest_m;
+    bool may_be_reached;
+};
+
+static bool bound_block(void *context, const struct ground_block *block)
+{
+    struct ground_bound *bound = context;
+    if (bound->may_be_reached || (!block->has_void && block->top_m < bound->z))
+        return false;
+    bound->may_be_reached = block->radius_m <= bound->finest_m;
+    return !bound->may_be_reached;
+}
+
 /* The margin rule finds ground beside a leg exactly, where a tolerance would only bound it by its slope. */
 static bool clears_ground(const struct return_scan *scan, struct vec3 a, struct vec3 b, double aside_m)
 {
     const struct world *world = scan->flight->world;
     if (lesser(a.z, b.z) > world->high.z && !world->terrain->void_count)
         return true;
+    /* A wide piece that is in doubt is halved anyway, so the highest ground of whole blocks will do for it.
+     */
+    if (aside_m > WIDE_M && terrain_contains(world->terrain, vec3_xy(a)) &&
+        terrain_contains(world->terrain, vec3_xy(b))) {
+        struct ground_bound bound = {lesser(a.z, b.z), aside_m / 2};
+        terrain_visit_beside(world->terrain, vec3_xy(a), vec3_xy(b), aside_m, bound_block, &bound);
+        return !bound.may_be_reached;
+    }
     struct mission bare = {.limits.margin_m = aside_m};
     struct verifier verifier = {world, &bare,
                                 rule_bit(RULE_OUTSIDE_MAP) | rule_bit(RULE_NO_TERRAIN_DATA) |
                                     rule_bit(RULE_OBSTACLE) | rule_bit(RULE_MARGIN)};
     return leg_verify(&verifier, LEG_LINE, a, b, scan->violations);
+}
+
+static bool has_airspace(const struct return_case *flight)
+{
+    return flight->mission->zone_count || flight->mission->radar_count;
 }
 
 /* Of all but a terrain's ground. */
@@ -111,7 +146,7 @@ static bool is_clear(const struct return_scan *scan, enum leg_kind kind, struct 
     const struct return_case *flight = scan->flight;
     rule_set rules =
         flight->world->voxels ? rules_in(RULES_OF_POSITION) : rule_bit(RULE_ZONE) | rule_bit(RULE_RADAR);
-    if (flight->world->terrain && !flight->mission->zone_count && !flight->mission->radar_count)
+    if (flight->world->terrain && !has_airspace(flight))
         return true;
     return leg_verify(&(struct verifier){flight->world, flight->mission, rules, tolerance}, kind, a, b,
                       scan->violations);
@@ -150,7 +185,8 @@ static unsigned failing_parts(const struct return_scan *scan, struct vec3 a, str
                         to = vec3_lerp(end, middle, part + 1 < SECTIONS ? left / 2 : 0);
             passes =
                 (world->voxels || clears_ground(scan, at_z(from, floor_z), at_z(to, floor_z), width_m)) &&
-                is_clear(scan, LEG_LINE, at_z(from, z), at_z(to, z), (struct tolerance){width_m, vertical_m});
+                is_clear(scan, LEG_LINE, at_z(from, z), at_z(to, z),
+                         (struct tolerance){width_m, vertical_m + scan->over_zones_m});
         }
         if (passes)
             parts &= ~(1U << part);
@@ -185,7 +221,7 @@ static bool piece_is_safe(struct return_scan *scan, struct vec3 a, struct vec3 b
         !(parts = failing_parts(scan, a, b, parts)) ||
         (length_m <= RAISING_PIECE_M && raise_height(scan, a, b, parts)))
         return true;
-    if (length_m > (scan->flight->world->voxels ? LEAST_VOXEL_PIECE_M : LEAST_PIECE_M))
+    if (length_m > scan->least_piece_m)
         return piece_is_safe(scan, a, middle, parts) && piece_is_safe(scan, middle, b, parts);
     scan->from = a;
     scan->to = b;
@@ -212,16 +248,28 @@ static void describe(struct return_scan *scan, struct unsafe_return *unsafe)
     free(found.items);
 }
 
+/* Over the ground alone, higher is safer. Among zones only the very same return is known. */
+static struct vec3 first_unknown(const struct return_scan *scan, const struct leg *leg, double along_m)
+{
+    struct vec3 home = scan->flight->home;
+    double known_m = scan->rules.known_safe_m - along_m, length_m = vec3_distance(leg->from, leg->to);
+    if (known_m <= 0 ||
+        segment_distance(at_z(leg->from, home.z), at_z(leg->to, home.z), home) < scan->rules.cone_reach_m ||
+        (has_airspace(scan->flight) && lesser(leg->from.z, leg->to.z) < home.z + scan->rules.height_m))
+        return leg->from;
+    return known_m < length_m ? vec3_lerp(leg->from, leg->to, known_m / length_m) : leg->to;
+}
+
 static bool route_is_safe(struct return_scan *scan, struct unsafe_return *unsafe)
 {
     const struct legs *legs = &scan->flight->route->legs;
     double along_m = 0;
     for (const struct leg *leg = legs->items; leg < legs->items + legs->count; leg++) {
-        struct vec3 safe_to = leg->to;
+        struct vec3 from = first_unknown(scan, leg, along_m), safe_to = leg->to;
         bool is_safe = true;
-        for (size_t i = 0; leg->kind != LEG_HOLD && i < scan->destinations.count; i++) {
+        for (size_t i = 0; vec3_distance(from, leg->to) > 0 && i < scan->destinations.count; i++) {
             choose(scan, i);
-            if (piece_is_safe(scan, leg->from, safe_to, ALL_PARTS))
+            if (piece_is_safe(scan, from, safe_to, ALL_PARTS))
                 continue;
             is_safe = false;
             safe_to = scan->from;
@@ -244,26 +292,43 @@ bool straight_return_is_safe(const struct return_case *flight, struct return_rul
     return is_safe;
 }
 
-/* A ceiling is a limit and no obstacle, so it is tried from points a short way apart. A return that does not
- * climb is as high as it would be with any setting. */
-static bool stays_under_ceiling(struct return_scan *scan)
+/* A return that does not climb is as high as it would be with any setting. */
+static bool is_under_ceiling(const struct return_scan *scan, struct vec3 point)
 {
     const struct return_case *flight = scan->flight;
-    const struct legs *legs = &flight->route->legs;
     struct verifier verifier = {flight->world, flight->mission,
                                 rule_bit(RULE_MAX_AGL) | rule_bit(RULE_MAX_AMSL)};
+    double z = level_z(scan, point.z, distance_to_m(scan, scan->destination, point));
+    return !scan->keeps_ceiling || z <= point.z || !may_be_chosen(scan, point, 0) ||
+           leg_verify(&verifier, LEG_LINE, at_z(point, z),
+                      at_z(scan->destinations.items[scan->destination], z), NULL);
+}
+
+/* A ceiling is a limit and no obstacle, so it is tried only from waypoints and points between. */
+static bool stays_under_ceiling(struct return_scan *scan, double spacing_m)
+{
+    const struct legs *legs = &scan->flight->route->legs;
     for (const struct leg *leg = legs->items; leg < legs->items + legs->count; leg++) {
-        int steps = (int)ceil(leg_length_m(leg) / RAISING_PIECE_M);
-        for (int step = 1; step <= steps && !watch_cancelled(flight->watch); step++) {
-            struct vec3 point = vec3_lerp(leg->from, leg->to, (double)step / steps);
-            for (size_t i = 0; i < scan->destinations.count; i++) {
-                scan->destination = i;
-                double z = level_z(scan, point.z, distance_to_m(scan, i, point));
-                if (z > point.z && may_be_chosen(scan, point, 0) &&
-                    !leg_verify(&verifier, LEG_LINE, at_z(point, z), at_z(scan->destinations.items[i], z),
-                                NULL))
+        int steps = (int)(leg_length_m(leg) / spacing_m) + 1;
+        for (int step = 1; step <= steps && !watch_cancelled(scan->flight->watch); step++)
+            for (scan->destination = 0; scan->destination < scan->destinations.count; scan->destination++)
+                if (!is_under_ceiling(scan, vec3_lerp(leg->from, leg->to, (double)step / steps)))
                     return false;
-            }
+    }
+    return true;
+}
+
+/* Most searches end here, at a fraction of the cost. The last waypoints are as a rule the farthest. */
+static bool raise_for_waypoints(struct return_scan *scan)
+{
+    const struct legs *legs = &scan->flight->route->legs;
+    for (size_t leg = legs->count; leg-- > 0 && !watch_cancelled(scan->flight->watch);) {
+        struct vec3 point = legs->items[leg].to;
+        for (size_t i = 0; i < scan->destinations.count; i++) {
+            choose(scan, i);
+            unsigned parts = may_be_chosen(scan, point, 0) ? failing_parts(scan, point, point, ALL_PARTS) : 0;
+            if (parts && !(raise_height(scan, point, point, parts) && is_under_ceiling(scan, point)))
+                return false;
         }
     }
     return true;
@@ -275,16 +340,21 @@ double straight_return_safe_height_m(const struct return_case *flight, struct re
     if (flight->world->voxels)
         return NAN;
     const struct limits *limits = &flight->mission->limits;
+    rules.known_safe_m = 0;
     struct return_scan scan = open_scan(flight, rules);
     struct unsafe_return unsafe;
+    scan.keeps_ceiling = keeps_ceiling;
     scan.clearance_m = limits->min_agl_m;
+    scan.over_zones_m = flight->mission->vehicle.tolerance_m;
     scan.most_height_m = rules.top_m ? rules.top_m : MOST_HEIGHT_M;
     if (keeps_ceiling)
         scan.most_height_m =
             lesser(scan.most_height_m, lesser(limits->max_agl_m, limits->max_amsl_m - flight->home.z));
+    bool is_found = raise_for_waypoints(&scan) && stays_under_ceiling(&scan, INFINITY) &&
+                    route_is_safe(&scan, &unsafe) && stays_under_ceiling(&scan, RAISING_PIECE_M);
     /* What passed before the last raise may now meet the floor of a zone. */
-    bool is_found = route_is_safe(&scan, &unsafe) && (!keeps_ceiling || stays_under_ceiling(&scan)) &&
-                    straight_return_is_safe(flight, scan.rules, &unsafe);
+    if (is_found && has_airspace(flight))
+        is_found = straight_return_is_safe(flight, scan.rules, &unsafe);
     free(scan.destinations.items);
     return is_found ? scan.rules.height_m : NAN;
 }

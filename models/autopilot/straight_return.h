@@ -27,6 +27,9 @@ struct return_rules {
     bool counts_from_destination;    /* the height and the cone do, and not from home */
     bool takes_landing;              /* the route's landing counts as a rally point */
     bool may_follow_ground;          /* and so be at any height over a zone */
+    /* To save work: how far along the route a return home is known to be safe that is, beyond the cone's
+     * reach, no higher than this one. */
+    double known_safe_m;
 };
 
 struct unsafe_return {

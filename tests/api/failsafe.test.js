@@ -102,7 +102,7 @@ test("on random hills, the verdict, its place and its height agree with returns 
 test("a mast that only a metre of the route would return through is found", async () => {
   const zones = [{ name: "Mât d’Ürikon 5%25", center: at(400, 110), radius: 0.2 }];
   const route = await stations.routeOf({ map: ridge(0), waypoints, zones, vehicle: { tolerance: 0 } });
-  assertNear(route.failsafe.position.lat, at(520, 143).lat, 3e-5);
+  assertNear(route.failsafe.position.lat, at(520, 146).lat, 3e-5);
   const { notes } = await stations.exported(route, "waypoints");
   assert.match(notes, /^[ -~]*$/);
   assert.match(decodeURIComponent(notes), /would enter zone "Mât d’Ürikon 5%25".*Set FS_THR_ENABLE = 5/);

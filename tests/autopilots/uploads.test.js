@@ -71,13 +71,13 @@ for (const autopilot of autopilots)
       assert.ok(corners.every((corner) => track.some((position) => distance(position, corner) < 12)));
       assert.doesNotMatch(simulator.texts.join(), /breach|violat/i);
 
-      // The pilot sends it to a place behind each shape. Their edges are 70 m from home.
+      // The pilot sends it to a place behind each shape. They reach from 70 m to 230 m, and PX4 brakes only once inside.
       for (const behind of [at(-300, 0), at(0, -300)]) {
         succeeded(await upload(route));
         await simulator.fly(({ amsl }) => amsl > home.amsl + 33);
         simulator.flyTo({ ...behind, amsl: home.amsl + 35 });
         const way = await simulator.follow(({ t }, [first]) => t > first.t + 45);
-        assertNear(Math.max(...way.map((position) => distance(inMetres(position), [0, 0]))), 80, 25);
+        assertNear(Math.max(...way.map((position) => distance(inMetres(position), [0, 0]))), 100, 45);
         simulator.returnHome();
         await simulator.follow();
       }
