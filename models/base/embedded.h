@@ -1,4 +1,4 @@
-/* Files built into the service's binary. The Makefile generates the tables; libsortie.a holds none. */
+/* Files built into the service's binary. The Makefile generates the tables. */
 #pragma once
 
 #include <stddef.h>
