@@ -132,6 +132,7 @@ static bool prepare(struct export_source *source, const struct mission_format *f
                      ? FRAME_RELATIVE
                      : height_frame_named(json_get_text(query, "frame")),
         .max_items = (size_t)json_get_number(query, "max_items", 0),
+        .most_leg_m = format->wayline ? format->wayline->most_leg_m : 0,
         .wants_fence = format->holds_fence,
         .wants_geoid = format->needs_geoid,
         .leaves_speed = source->leaves_speed};

@@ -12,6 +12,7 @@
 #include "models/route/timing.h"
 
 #define STOP_HOLD_S 1.0 /* that a format with no holds loses nothing by */
+#define LEG_ROUNDING_M 0.1
 #define LEAST_TAKE_OFF_M 0.05
 
 struct exporter {
@@ -396,10 +397,29 @@ static bool fly_on_paper(struct exporter *exporter, struct fault *fault)
     return ok;
 }
 
+static void divide_long_lines(struct exporter *exporter)
+{
+    struct route whole = exporter->route;
+    exporter->route.legs = (struct legs){0};
+    for (const struct leg *leg = whole.legs.items; leg < whole.legs.items + whole.legs.count; leg++) {
+        double pieces = leg->kind == LEG_LINE
+                            ? ceil(leg_length_m(leg) / (exporter->options.most_leg_m - LEG_ROUNDING_M))
+                            : 1;
+        for (int i = 1; i < pieces; i++)
+            route_add(&exporter->route,
+                      (struct leg){LEG_LINE, .to = vec3_lerp(leg->from, leg->to, i / pieces),
+                                   .speed_mps = leg->speed_mps});
+        route_add(&exporter->route, *leg);
+    }
+    route_clear(&whole);
+}
+
 static bool build(struct exporter *exporter, struct fault *fault)
 {
     size_t waypoints = route_waypoint_count(&exporter->route);
     settle_frame(exporter);
+    if (exporter->options.most_leg_m > 0)
+        divide_long_lines(exporter);
     if ((exporter->options.content != CONTENT_LINE && !reach_the_ground(exporter, fault)) ||
         (exporter->options.wants_fence && !add_fence(exporter, fault)) || !round_points(exporter, fault))
         return false;

@@ -8,7 +8,8 @@ struct export_options {
     enum format_content content;
     enum autopilot autopilot;
     enum height_frame frame;
-    size_t max_items; /* 0 for the autopilot's usual number */
+    size_t max_items;  /* 0 for the autopilot's usual number */
+    double most_leg_m; /* a longer line gets waypoints on the way; 0 for no limit */
     bool wants_fence, wants_geoid;
     bool leaves_speed; /* to the vehicle */
     bool visits_start; /* the vehicle takes off a little way from it */

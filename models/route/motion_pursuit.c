@@ -5,7 +5,7 @@
 #include "models/route/motion.h"
 
 #define STEP_S 0.2
-#define EXACT_RADIUS_M 0.3   /* where no radius is given, or nothing follows */
+#define EXACT_RADIUS_M 0.3   /* where no radius is given */
 #define LONGEST_SETTLING_S 8 /* of a wait */
 #define LOOKAHEAD_M 5.0      /* along the leg, while it is still turning onto it */
 #define TURNING_COSINE 0.98

@@ -63,7 +63,7 @@ static const struct autopilot_traits autopilots[] = {
                              .leg_delay_s = 0.2,
                              .residual_m = 0.02,
                              .error = {0.12, 0.1},
-                             .error_s = 0.05,
+                             .error_s = 0.075,
                              .indoor_tolerance_m = 0.2},
     [AUTOPILOT_DJI] = {"dji", "DJI", .code = -2, .max_items = 65535, .return_height_m = 20,
                        .error = {0.8, 0.4}, .indoor_tolerance_m = 0.8, UNFITTED_MOTION},

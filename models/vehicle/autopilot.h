@@ -31,7 +31,7 @@ struct autopilot_traits {
     /* Fitted to flights in its simulator. */
     double slowness, leg_delay_s; /* the time taken over that of its setpoints, and more for each leg */
     double residual_m;            /* how far from a waypoint it still is when a stop ends */
-    struct tolerance error;       /* how far it gets from the modelled track, when slow */
+    struct tolerance error;       /* how far it usually gets from the modelled track, when slow */
     double error_s;               /* and how much further for each metre a second */
     double indoor_tolerance_m;    /* the room that it needs on a voxel map */
 };
