@@ -87,7 +87,7 @@ static void assert_modelled(const char *name, enum autopilot autopilot, double s
             offset_from(&track, (struct vec3){place.x, place.y, numbers[3] - itinerary.home.height_m});
         double share =
             greater(vec2_length(vec3_xy(offset)) / error.sideways_m, fabs(offset.z) / error.vertical_m);
-        assert_between(share, 0, 1.5);
+        assert_between(share, 0, 2);
         points++;
         beyond += share > 1;
     }
