@@ -54,7 +54,7 @@ static double in_cm(double length_m)
 static double least_radius_m(const struct choosing *choosing, const struct leg *leg)
 {
     struct tolerance error = autopilot_error(&choosing->flying.traits, cruise_mps(choosing, leg));
-    return in_cm(choosing->stray_m + 1.5 * error.sideways_m);
+    return in_cm(2 * choosing->stray_m + 1.5 * error.sideways_m);
 }
 
 static void stop_at(const struct choosing *choosing, size_t index)
@@ -76,10 +76,8 @@ static void stop_at(const struct choosing *choosing, size_t index)
         leg->pause_s = greater(needed_s - leg_wait_s(choosing->legs, index), 0);
 }
 
-static bool flight_holds(struct choosing *choosing, size_t leg, struct leg_entry *motion, double *stray_m)
+static bool track_holds(struct choosing *choosing, size_t leg, double *stray_m)
 {
-    choosing->track.count = 0;
-    motion_fly(&choosing->flying, leg, motion, &choosing->track);
     *stray_m = track_stray_m(choosing->legs, leg, &choosing->track);
     return *stray_m <= MOST_STRAY_S * greater(choosing->flying.vehicle.speed_mps, 2) &&
            track_verify(&choosing->verifier, choosing->legs, leg, &choosing->track,
@@ -90,7 +88,7 @@ static bool flight_holds(struct choosing *choosing, size_t leg, struct leg_entry
 static bool try_turn(struct choosing *choosing, size_t index, double radius_m)
 {
     struct leg *leg = &choosing->legs->items[index];
-    struct leg_entry turning = choosing->motion, beyond;
+    struct leg_entry turning = choosing->motion;
     double stray_m;
     leg->cut_m = radius_m;
     leg->pause_s = 0;
@@ -99,14 +97,14 @@ static bool try_turn(struct choosing *choosing, size_t index, double radius_m)
     if (may_cut_anywhere(&choosing->flying, index) &&
         !corner_verify(&exact, choosing->legs, index, radius_m, NULL))
         return false;
-    if (choosing->motion.is_moving && leg_length_m(leg) < SHORT_LEG_S * cruise_mps(choosing, leg)) {
-        if (!flight_holds(choosing, index, &turning, &stray_m))
-            return false;
-    } else {
-        motion_fly(&choosing->flying, index, &turning, NULL);
-    }
-    beyond = turning;
-    if (!flight_holds(choosing, index + 1, &beyond, &stray_m))
+    bool is_short = turning.is_moving && leg_length_m(leg) < SHORT_LEG_S * cruise_mps(choosing, leg);
+    choosing->track.count = 0;
+    leg->duration_s = motion_fly(&choosing->flying, index, &turning, is_short ? &choosing->track : NULL);
+    if (is_short && !track_holds(choosing, index, &stray_m))
+        return false;
+    choosing->track.count = 0;
+    motion_trace(&choosing->flying, index + 1, turning, &choosing->track);
+    if (!track_holds(choosing, index + 1, &stray_m))
         return false;
     choosing->motion = turning;
     choosing->stray_m = stray_m;
@@ -128,8 +126,10 @@ static bool turn_at(struct choosing *choosing, size_t index)
     if (leg->kind == LEG_FOLLOW_GROUND || next->kind == LEG_FOLLOW_GROUND) {
         leg->cut_m = traits->acceptance_radius_m;
         leg->pause_s = 0;
-        choosing->motion = motion_at_rest(leg->to);
-        return corner_verify(&choosing->verifier, choosing->legs, index, leg->cut_m, NULL);
+        if (!corner_verify(&choosing->verifier, choosing->legs, index, leg->cut_m, NULL))
+            return false;
+        leg->duration_s = motion_fly(&choosing->flying, index, &choosing->motion, NULL);
+        return true;
     }
     if (traits->turning != TURNS_BY_PURSUIT || leg->kind == LEG_TAKE_OFF)
         return try_turn(choosing, index, traits->acceptance_radius_m);
@@ -155,10 +155,12 @@ void route_choose_corners(const struct world *world, const struct mission *missi
             stop_at(&choosing, i);
     }
     for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
-        if (route->legs.items[i].kind == LEG_HOLD || turn_at(&choosing, i))
+        struct leg *leg = &route->legs.items[i];
+        leg->duration_s = leg->hold_s;
+        if (leg->kind == LEG_HOLD || turn_at(&choosing, i))
             continue;
         stop_at(&choosing, i);
-        choosing.motion = motion_at_rest(route->legs.items[i].to);
+        leg->duration_s = motion_fly(&choosing.flying, i, &choosing.motion, NULL) + leg->pause_s;
         choosing.stray_m = 0;
     }
     free(choosing.track.items);

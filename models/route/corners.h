@@ -4,6 +4,7 @@
 #include "models/route/verify.h"
 
 /* Passes a corner where the track that the autopilot then flies keeps the mission's true limits, with room
- * for its usual errors, and stops there otherwise. It changes no point, and adds no leg. */
+ * for its usual errors, and stops there otherwise. It changes no point and adds no leg, and sets each leg's
+ * duration_s. */
 void route_choose_corners(const struct world *world, const struct mission *mission, enum autopilot autopilot,
                           const struct watch *watch, struct route *route);

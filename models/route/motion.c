@@ -2,7 +2,7 @@
 
 struct flying flying_of(const struct world *world, const struct mission *mission, const struct route *route)
 {
-    double home_z = ground_below(world, route->start);
+    double home_z = route_takes_off(route) || route_lands(route) ? ground_below(world, route->start) : NAN;
     struct flying flying = {vehicle_traits(&mission->vehicle, route->autopilot), mission->vehicle,
                             &route->legs, isnan(home_z) ? route->start.z : home_z};
     if (isinf(flying.vehicle.climb_rate_mps))
@@ -99,4 +99,10 @@ double motion_fly(const struct flying *flying, size_t index, struct leg_entry *m
     }
     return traits->slowness *
            (leg_touches_ground(leg) ? take_off_or_landing_s(flying, leg) : curve_s(flying, leg));
+}
+
+void motion_trace(const struct flying *flying, size_t leg, struct leg_entry entry, struct path *track)
+{
+    entry.wants_track_only = true;
+    motion_fly(flying, leg, &entry, track);
 }

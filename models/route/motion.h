@@ -19,6 +19,7 @@ struct leg_entry {
     struct vec3 at, velocity, acceleration;
     double overlap_s; /* for which the leg before it is still being flown */
     bool is_moving;
+    bool wants_track_only;
 };
 
 static inline struct leg_entry motion_at_rest(struct vec3 at)
@@ -29,6 +30,9 @@ static inline struct leg_entry motion_at_rest(struct vec3 at)
 /* Flies a leg that moves, and any wait at its end, until the turn onto the next. Returns the seconds, without
  * that wait. The track, which may be NULL, gets the points flown, unless they all lie on the leg. */
 double motion_fly(const struct flying *flying, size_t leg, struct leg_entry *motion, struct path *track);
+
+/* The track alone, which is quicker. */
+void motion_trace(const struct flying *flying, size_t leg, struct leg_entry entry, struct path *track);
 
 /* Whether the turn at a leg's end may also be anywhere within its radius, whatever track the model gives. An
  * aircraft that pursues cuts more of the corner the nimbler it is. */

@@ -4,7 +4,7 @@
 #include "models/base/memory.h"
 #include "models/route/motion.h"
 
-enum { BISECTIONS = 7, TRACK_STEPS = 8 };
+enum { BISECTIONS = 6, TRACK_STEPS = 4 };
 
 struct s_curve {
     struct vec3 direction;

@@ -12,7 +12,7 @@
 #define CORNER_SHARE 0.5   /* of its acceleration, that it plans to use in a turn */
 #define SETTLED_SHARE 0.02 /* of the wanted velocity */
 
-enum { MOST_STEPS = 5000, STEPS_PER_POINT = 3 };
+enum { MOST_STEPS = 5000, STEPS_PER_POINT = 4 };
 
 struct pursuit {
     const struct autopilot_traits *traits;
@@ -191,13 +191,16 @@ double motion_pursue(const struct flying *flying, size_t index, const struct leg
         *motion = motion_at_rest(leg->to);
         return stop_to_stop_s(&pursuit);
     }
-    bool accepted = is_accepted(&pursuit, motion->at, motion->at);
+    bool wants_track_only = motion->wants_track_only,
+         accepted = is_accepted(&pursuit, motion->at, motion->at);
     double waited_s = 0, most_wait_s = settles ? 0 : lesser(wait_s, LONGEST_SETTLING_S);
     for (int step = 0; step < MOST_STEPS && !(accepted && waited_s >= most_wait_s); step++) {
         struct vec3 wanted = wanted_velocity(&pursuit, motion), from = motion->at;
         if (track && step % STEPS_PER_POINT == 0)
             PUSH(track, from);
         double cruise_s = accepted ? 0 : cruise(&pursuit, wanted, motion, track);
+        if (cruise_s > 0 && wants_track_only) /* The rest is straight. */
+            break;
         steer(&flying->traits, wanted, motion);
         *(accepted ? &waited_s : &flown_s) += cruise_s + STEP_S;
         accepted |= is_accepted(&pursuit, from, motion->at);

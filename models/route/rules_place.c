@@ -15,6 +15,19 @@ static double steepest_beside(const struct leg_check *check, double reach_m)
                                  reach_m);
 }
 
+/* The steepest ground of the whole map will do, where the leg has room even for that. */
+static double slope_bound(const struct leg_check *check)
+{
+    const struct limits *limits = &check->mission->limits;
+    double anywhere = terrain_steepest(check->world->terrain);
+    double room_m =
+        lesser(check->heights.least_m - limits->min_agl_m, limits->max_agl_m - check->heights.most_m);
+    return !check->mission->zone_count &&
+                   anywhere * check->tolerance.sideways_m + check->tolerance.vertical_m < room_m
+               ? anywhere
+               : steepest_beside(check, check->tolerance.sideways_m);
+}
+
 const struct leg_heights *check_heights(struct leg_check *check)
 {
     if (!check->has_ground) {
@@ -24,7 +37,7 @@ const struct leg_heights *check_heights(struct leg_check *check)
             terrain_leg_heights(check->world->terrain, check->leg->from, check->leg->to, &check->heights);
         check->height_doubt_m = check->tolerance.vertical_m;
         if (sideways_m > 0 && check->is_ground_known)
-            check->height_doubt_m += sideways_m * steepest_beside(check, sideways_m);
+            check->height_doubt_m += sideways_m * slope_bound(check);
     }
     return check->is_ground_known ? &check->heights : NULL;
 }
@@ -229,7 +242,9 @@ static void check_ground_beside(struct leg_check *check)
     struct vec3 down = {0, 0, check->tolerance.vertical_m};
     struct vec3 a = vec3_sub(check->leg->from, down), b = vec3_sub(check->leg->to, down);
     double margin_m = check->mission->limits.margin_m + check->tolerance.sideways_m;
-    if (steepest_beside(check, margin_m) * margin_m < check->heights.least_m - down.z)
+    double clearance_m = check->heights.least_m - down.z;
+    if (terrain_steepest(terrain) * margin_m < clearance_m ||
+        steepest_beside(check, margin_m) * margin_m < clearance_m)
         return;
     struct side_hit hit = terrain_side_hit(terrain, a, b, margin_m);
     if (!hit.found)

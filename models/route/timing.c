@@ -19,18 +19,24 @@ void route_measure(struct route *route)
     }
 }
 
-static void time_with_its_corners(const struct world *world, const struct mission *mission,
-                                  const struct watch *watch, struct route *route)
+static void time_own_corners(const struct world *world, const struct mission *mission,
+                             const struct watch *watch, struct route *route)
 {
     struct flying flying = flying_of(world, mission, route);
-    struct leg_entry motion = motion_at_rest(route->start);
-    route->duration_s = 0;
+    struct leg_entry entry = motion_at_rest(route->start);
     for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
         struct leg *leg = &route->legs.items[i];
-        leg->start_s = route->duration_s;
         leg->duration_s =
-            leg->kind == LEG_HOLD ? leg->hold_s : motion_fly(&flying, i, &motion, NULL) + leg->pause_s;
-        route->duration_s += leg->duration_s;
+            leg->kind == LEG_HOLD ? leg->hold_s : motion_fly(&flying, i, &entry, NULL) + leg->pause_s;
+    }
+}
+
+static void add_up_times(struct route *route)
+{
+    route->duration_s = 0;
+    for (size_t i = 0; i < route->legs.count; i++) {
+        route->legs.items[i].start_s = route->duration_s;
+        route->duration_s += route->legs.items[i].duration_s;
     }
 }
 
@@ -39,12 +45,12 @@ static void keep_if_slower(const struct world *world, const struct mission *miss
 {
     struct route flown = route_copy(route);
     route_choose_corners(world, mission, autopilot, watch, &flown);
-    time_with_its_corners(world, mission, watch, &flown);
-    for (size_t i = 0; flown.duration_s >= route->duration_s && i < route->legs.count; i++) {
-        route->legs.items[i].start_s = flown.legs.items[i].start_s;
-        route->legs.items[i].duration_s = flown.legs.items[i].duration_s;
+    add_up_times(&flown);
+    if (flown.duration_s >= route->duration_s) {
+        for (size_t i = 0; i < route->legs.count; i++)
+            route->legs.items[i].duration_s = flown.legs.items[i].duration_s;
+        add_up_times(route);
     }
-    route->duration_s = greater(route->duration_s, flown.duration_s);
     route_clear(&flown);
 }
 
@@ -54,7 +60,8 @@ void route_time(const struct world *world, const struct mission *mission, const 
     route_measure(route);
     route->duration_s = 0;
     if (route->has_own_corners) {
-        time_with_its_corners(world, mission, watch, route);
+        time_own_corners(world, mission, watch, route);
+        add_up_times(route);
     } else if (mission->vehicle.autopilot != AUTOPILOT_OTHER) {
         keep_if_slower(world, mission, watch, mission->vehicle.autopilot, route);
     } else {

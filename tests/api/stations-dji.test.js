@@ -248,9 +248,8 @@ test("an app's limits are refused or noted", async () => {
   const close = await through([at(0, 0, 50), at(0.3, 0, 50)]);
   assertFails(await exported(close, "litchi"), "invalid_request", /0\.30 m apart.*min_leg/);
   assert.match((await exported(close, "wpml")).notes, /less than 0\.5 m apart/);
-  const far = await exported(await through([at(-1100, 0, 50), at(1100, 0, 50)]), "litchi");
-  assert.equal(far.text.trim().split("
-").length, 4, "a heading, and a waypoint halfway");
+  const divided = await exported(await through([at(-1100, 0, 50), at(1100, 0, 50)]), "litchi");
+  assert.equal(divided.text.trim().split("\n").length, 4, "a heading, and a waypoint halfway");
   const fast = await through([at(0, 0, 50), at(900, 0, 50)], { vehicle: { speed: 16 } });
   for (const format of apps) assertFails(await exported(fast, format), "invalid_request", /15 m\/s at most/);
 });

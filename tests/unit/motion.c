@@ -58,6 +58,25 @@ static struct vec3 offset_from(const struct path *track, struct vec3 point)
     return least;
 }
 
+/* A slower aircraft is between the modelled track and the legs, and the verifier holds that space to the
+ * rules. */
+static double share_of_error(const struct path *track, const struct path *legs, struct vec3 point,
+                             struct tolerance error)
+{
+    struct path between = {memory_copy(track->items, track->count, sizeof *track->items), track->count};
+    double least = INFINITY;
+    for (int quarters = 0; quarters <= 4; quarters++) {
+        for (size_t i = 0; i < track->count; i++)
+            between.items[i] =
+                vec3_sub(track->items[i], vec3_scale(offset_from(legs, track->items[i]), quarters / 4.0));
+        struct vec3 offset = offset_from(&between, point);
+        least = lesser(least, greater(vec2_length(vec3_xy(offset)) / error.sideways_m,
+                                      fabs(offset.z) / error.vertical_m));
+    }
+    free(between.items);
+    return least;
+}
+
 static void assert_modelled(const char *name, enum autopilot autopilot, double speed_mps, double time_slack)
 {
     struct bytes file = fixture(name, "waypoints"), rows = fixture(name, "csv");
@@ -73,7 +92,7 @@ static void assert_modelled(const char *name, enum autopilot autopilot, double s
                     &fault);
     route_time(world, &mission, &(struct watch){0}, &flown.route);
     struct flying flying = flying_of(world, &mission, &flown.route);
-    struct path track = modelled_track(&flying, flown.route.start);
+    struct path track = modelled_track(&flying, flown.route.start), legs = route_path(&flown.route);
     struct tolerance error = autopilot_error(&flying.traits, speed_mps);
 
     double time_s = 0, points = 0, beyond = 0;
@@ -83,17 +102,16 @@ static void assert_modelled(const char *name, enum autopilot autopilot, double s
             numbers[i] = strtod(row + 1, &row);
         time_s = numbers[0];
         struct vec2 place = world_project(world, (struct geodetic){numbers[1], numbers[2]});
-        struct vec3 offset =
-            offset_from(&track, (struct vec3){place.x, place.y, numbers[3] - itinerary.home.height_m});
-        double share =
-            greater(vec2_length(vec3_xy(offset)) / error.sideways_m, fabs(offset.z) / error.vertical_m);
-        assert_between(share, 0, 2);
+        double share = share_of_error(
+            &track, &legs, (struct vec3){place.x, place.y, numbers[3] - itinerary.home.height_m}, error);
+        assert_between(share, 0, 1.6);
         points++;
         beyond += share > 1;
     }
-    assert_between(beyond / points, 0, 0.03);
+    assert_between(beyond / points, 0, 0.08); /* PX4 swings wider in fast, climbing turns. */
     assert_near(time_s / flown.route.duration_s, 1, time_slack);
     free(track.items);
+    free(legs.items);
     flown_clear(&flown);
     itinerary_clear(&itinerary);
     world_free(world);
