@@ -122,9 +122,7 @@ static bool write_lists(struct upload *upload, struct fault *fault)
     }
     transfer->progress_to = 1;
     if (ok) {
-        bool rewinds = itinerary->autopilot == AUTOPILOT_PX4 && !upload->preflight.vehicle.is_armed;
-        ok = transfer_write(transfer, LIST_MISSION, &itinerary->items, fault) &&
-             (!rewinds || transfer_rewind(transfer, fault));
+        ok = transfer_write(transfer, LIST_MISSION, &itinerary->items, fault);
         state = sends_fence ? "It has the new fence, and may hold the old mission, the new or a mix"
                             : "It may hold the old mission, the new or a mix";
     }

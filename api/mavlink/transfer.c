@@ -19,7 +19,7 @@ enum {
     ACK_WRONG_SEQUENCE = 13,
     ACK_CANCELLED = 15
 };
-enum { READ_ATTEMPTS = 7, REQUESTS_PER_ITEM_MAX = 20 };
+enum { READ_ATTEMPTS = 7, WRITE_ATTEMPTS = 3, REQUESTS_PER_ITEM_MAX = 20 };
 
 /* The last message sent, which is repeated until the next one takes its place. */
 struct pending_message {
@@ -312,22 +312,8 @@ static bool compare(enum autopilot autopilot, enum item_list list, const struct 
     return true;
 }
 
-bool transfer_write(struct transfer *transfer, enum item_list list, const struct items *items,
-                    struct fault *fault)
-{
-    struct items held = {0};
-    double end = transfer->progress_to, middle = (transfer->progress_from + end) / 2;
-    transfer->progress_to = middle;
-    bool ok = send_list(transfer, list, items, fault);
-    transfer->progress_from = middle;
-    transfer->progress_to = end;
-    ok = ok && transfer_read(transfer, list, &held, fault) &&
-         compare(transfer->vehicle.status.autopilot, list, items, &held, fault);
-    free(held.items);
-    return ok;
-}
-
-bool transfer_rewind(struct transfer *transfer, struct fault *fault)
+/* PX4 keeps its place in a mission that it is sent again, and would fly straight to that item. */
+static bool rewind_mission(struct transfer *transfer, struct fault *fault)
 {
     struct pending_message exchange = {transfer, LIST_MISSION};
     struct message answer;
@@ -339,4 +325,34 @@ bool transfer_rewind(struct transfer *transfer, struct fault *fault)
             return true;
     return watch_check(transfer->watch, fault) &&
            fault_set(fault, FAULT_LINK_FAILED, "The vehicle does not go back to the mission's first item.");
+}
+
+/* Now and then PX4 goes back to the mission that it had just after it has taken a new one. So there the
+ * mission is read back last, and sent again if it has not stayed. */
+bool transfer_write(struct transfer *transfer, enum item_list list, const struct items *items,
+                    struct fault *fault)
+{
+    const struct vehicle_status *status = &transfer->vehicle.status;
+    bool is_px4_mission = status->autopilot == AUTOPILOT_PX4 && list == LIST_MISSION, ok = false;
+    double end = transfer->progress_to, middle = (transfer->progress_from + end) / 2;
+    for (int attempt = 0;
+         !ok && attempt < (is_px4_mission ? WRITE_ATTEMPTS : 1) && !watch_cancelled(transfer->watch);
+         attempt++) {
+        transfer->progress_to = middle;
+        if (!send_list(transfer, list, items, fault))
+            return false;
+        if (is_px4_mission && !status->is_armed && !rewind_mission(transfer, fault))
+            continue;
+        struct items held = {0};
+        transfer->progress_from = middle;
+        transfer->progress_to = end;
+        bool was_read = transfer_read(transfer, list, &held, fault);
+        ok = was_read && compare(status->autopilot, list, items, &held, fault);
+        free(held.items);
+        if (!was_read)
+            return false;
+    }
+    if (!ok)
+        watch_check(transfer->watch, fault); /* A cancel is the cause, if there was one. */
+    return ok;
 }

@@ -21,8 +21,7 @@ struct transfer {
 };
 
 bool transfer_read(struct transfer *transfer, enum item_list list, struct items *items, struct fault *fault);
-/* Sends the list, reads it back and compares. For ArduPilot a mission's first item is its home. */
+/* Sends the list, reads it back and compares. For ArduPilot a mission's first item is its home. A disarmed
+ * PX4 is set back to the first item. */
 bool transfer_write(struct transfer *transfer, enum item_list list, const struct items *items,
                     struct fault *fault);
-/* PX4 keeps its place in a mission that it is sent again, and would fly straight to that item. */
-bool transfer_rewind(struct transfer *transfer, struct fault *fault);

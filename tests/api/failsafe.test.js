@@ -26,7 +26,9 @@ before(async () => {
     args: Object.entries(vehicles).flatMap(([name, { address }]) => ["--link", `${name}=${address}`]),
   });
   stations = stationsOf(daemon);
-  [flat, low, high] = await Promise.all([0, 70, 160].map((height) => stations.routeOf({ map: ridge(height), waypoints })));
+  [flat, low, high] = await Promise.all(
+    [0, 70, 160].map((height) => stations.routeOf({ map: ridge(height), waypoints })),
+  );
 });
 
 after(async () => {
@@ -139,7 +141,10 @@ test("rally points are verified, judged, exported, read from files and uploaded"
 });
 
 test("the vehicle's own rally points count, as far as it would go for them", async () => {
-  const route = await stations.routeOf({ map: ridge(160), waypoints: [at(0, 0, 45), at(100, -300, 45), at(100, -700, 45)] });
+  const route = await stations.routeOf({
+    map: ridge(160),
+    waypoints: [at(0, 0, 45), at(100, -300, 45), at(100, -700, 45)],
+  });
   const { lat, lon } = at(550, -700);
   const rally = [{ command: 5100, frame: 3, x: Math.round(lat * 1e7), y: Math.round(lon * 1e7), z: 20 }];
   assertFails(await upload("px4", route, { rally }), "vehicle_not_ready", /return to rally point 1 would not clear/);
@@ -177,7 +182,12 @@ test("the verdict is that of the vehicle's own parameters", async () => {
     ["ardupilot", high, { ...byTrack, BATT_FS_LOW_ACT: 2, BATT_FS_CRT_ACT: 1 }, { BATT_FS_LOW_ACT: 4 }],
     ["ardupilot", high, { ...byTrack, SRTL_ACCURACY: 10 }, { SRTL_ACCURACY: 2 }],
     ["ardupilot", high, { FS_THR_ENABLE: 4, FS_DR_ENABLE: null }, {}],
-    ["ardupilot", high, { FS_THR_ENABLE: 4, FS_DR_ENABLE: null, SRTL_POINTS: 0 }, { FS_THR_ENABLE: 5, SRTL_POINTS: 500 }],
+    [
+      "ardupilot",
+      high,
+      { FS_THR_ENABLE: 4, FS_DR_ENABLE: null, SRTL_POINTS: 0 },
+      { FS_THR_ENABLE: 5, SRTL_POINTS: 500 },
+    ],
     ["ardupilot", high, { RTL_ALT: 20000, ...fenced }, { ...byTrack, FENCE_ACTION: 5 }],
     ["ardupilot", low, { RTL_ALT: null }, byTrack],
     ["ardupilot", flat, { FENCE_ENABLE: 1 }, { FENCE_RADIUS: 614 }],
@@ -199,8 +209,14 @@ test("PX4 may hold before it follows its mission only where the nearest waypoint
 test("a fence that is sent is turned on for its shapes alone, and speeds are set", async () => {
   const zones = [{ center: at(-300, 0), radius: 50 }];
   const route = await stations.routeOf({ map: ridge(0), waypoints, zones, vehicle: { speed: 14 } });
-  assert.match(succeeded(await upload("ardupilot", route)).notes.join(), /no effect unless.*FENCE_TYPE = 4, FENCE_ENABLE = 1/);
-  assert.deepEqual(changed(await upload("ardupilot", route, {}, { configure: true })), { FENCE_TYPE: 4, FENCE_ENABLE: 1 });
+  assert.match(
+    succeeded(await upload("ardupilot", route)).notes.join(),
+    /no effect unless.*FENCE_TYPE = 4, FENCE_ENABLE = 1/,
+  );
+  assert.deepEqual(changed(await upload("ardupilot", route, {}, { configure: true })), {
+    FENCE_TYPE: 4,
+    FENCE_ENABLE: 1,
+  });
   assert.match(succeeded(await upload("px4", route)).notes.join(), /speeds are not reached.*MPC_XY_VEL_MAX = 14/);
   assert.deepEqual(changed(await upload("px4", route, {}, { configure: true })), { MPC_XY_VEL_MAX: 14 });
   assertFails(await upload("px4", route, { capacity: 0 }), "link_failed", /no space.*zones make 1 items/);
@@ -212,7 +228,10 @@ test("parameters get through a bad link, and one that does not take is a failure
   const intercept = (message) => void (message.paramId === "FS_DR_ENABLE" && (message.paramValue = 2));
   const failed = await upload("ardupilot", high, { intercept }, { configure: true });
   assertFails(failed, "link_failed", /FS_DR_ENABLE reads back as 2, not the 4/);
-  assert.deepEqual([failed.error.changes, vehicles.ardupilot.mission], [[{ name: "FS_THR_ENABLE", from: 1, to: 5 }], []]);
+  assert.deepEqual(
+    [failed.error.changes, vehicles.ardupilot.mission],
+    [[{ name: "FS_THR_ENABLE", from: 1, to: 5 }], []],
+  );
 });
 
 test("a vehicle that shows no parameters is taken to have the defaults", async () => {
@@ -224,6 +243,12 @@ test("a vehicle that shows no parameters is taken to have the defaults", async (
 test("PX4 is sent back to its first item", async () => {
   succeeded(await upload("px4", flat, { current: 4 }));
   assert.equal(vehicles.px4.current, 0);
+});
+
+test("a mission that PX4 drops at once is sent again", async () => {
+  let rewinds = 0;
+  const intercept = ({ name }) => void (name === "MISSION_SET_CURRENT" && !rewinds++ && (vehicles.px4.mission = []));
+  assert.equal(succeeded(await upload("px4", flat, { intercept })).items, vehicles.px4.mission.length);
 });
 
 test("Sortie is not taken for the pilot's station, and has a heartbeat only while it transfers", async () => {

@@ -20,7 +20,8 @@ const failures = {
   px4: {
     before: { NAV_DLL_ACT: 2, COM_DL_LOSS_T: 5, COM_LOW_BAT_ACT: 3, SIM_BAT_DRAIN: 1 },
     "a lost link": (simulator) => (simulator.isHeard = false),
-    "a low battery": (simulator) => simulator.set({ SIM_BAT_MIN_PCT: 6 }),
+    // The simulator arms only with its checks of the supply off, and those include the battery's.
+    "a low battery": (simulator) => simulator.set({ CBRK_SUPPLY_CHK: 0, SIM_BAT_MIN_PCT: 6 }),
   },
 };
 
@@ -32,7 +33,9 @@ async function flyAndFail(simulator, failure, isThere) {
 }
 
 function assertClear(context, track, ground, end) {
-  const away = track.filter(({ east, north }) => Math.hypot(east, north) > 15 && Math.hypot(east - end.east, north - end.north) > 15);
+  const away = track.filter(
+    ({ east, north }) => Math.hypot(east, north) > 15 && Math.hypot(east - end.east, north - end.north) > 15,
+  );
   const least = Math.min(...away.map(({ east, north, amsl }) => amsl - ground(east, north)));
   context.diagnostic(`${least.toFixed(1)} m over the ground, ${(track.at(-1).t - track[0].t).toFixed(0)} s`);
   assert.ok(least > 25, `${least} m over the ground`);
@@ -60,7 +63,14 @@ for (const autopilot of autopilots)
         test(`${failure} ${place} brings it home along the route`, async (context) => {
           const ground = ridgeOf(160);
           const { simulator, upload, route } = await prepare(context, ground, {
-            waypoints: [at(0, 0, 0), at(0, 0, 45), at(30, 300, 45), at(300, 300, 45), at(520, 300, 60), at(520, -150, 45)],
+            waypoints: [
+              at(0, 0, 0),
+              at(0, 0, 45),
+              at(30, 300, 45),
+              at(300, 300, 45),
+              at(520, 300, 60),
+              at(520, -150, 45),
+            ],
             zones: [{ center: at(zone.east, zone.north), radius: zone.radius }],
           });
           assert.equal(route.failsafe.safe, false);
@@ -69,10 +79,20 @@ for (const autopilot of autopilots)
           const track = await flyAndFail(simulator, failure, isThere);
           assertClear(context, track, ground, { east: 0, north: 0 });
           assert.ok(track.every(({ east, north }) => Math.hypot(east - zone.east, north - zone.north) > zone.radius));
-          assert.ok(track.every(({ north }) => north > -140), "it went on to the goal, which is the nearest waypoint");
+          assert.ok(
+            track.every(({ north }) => north > -140),
+            "it went on to the goal, which is the nearest waypoint",
+          );
         });
 
-    const overLowRidge = [at(0, 0, 0), at(0, 0, 35), at(30, 300, 35), at(300, 300, 35), at(520, 300, 40), at(520, 0, 35)];
+    const overLowRidge = [
+      at(0, 0, 0),
+      at(0, 0, 35),
+      at(30, 300, 35),
+      at(300, 300, 35),
+      at(520, 300, 40),
+      at(520, 0, 35),
+    ];
     const isBehind = ({ east, north }) => east > 400 && north < 100;
 
     test("over a low ridge it returns straight, at the height that was set", async (context) => {
@@ -100,7 +120,15 @@ for (const autopilot of autopilots)
 
     test("a route that lands is left by a safe way too", async (context) => {
       const ground = ridgeOf(160);
-      const waypoints = [at(0, 0, 0), at(0, 0, 45), at(30, 300, 45), at(300, 300, 45), at(520, 300, 60), at(520, 0, 45), at(520, 0, 0)];
+      const waypoints = [
+        at(0, 0, 0),
+        at(0, 0, 45),
+        at(30, 300, 45),
+        at(300, 300, 45),
+        at(520, 300, 60),
+        at(520, 0, 45),
+        at(520, 0, 0),
+      ];
       const { simulator, upload, route } = await prepare(context, ground, { waypoints });
       const { notes } = succeeded(await upload(route, { configure: true }));
       const fliesOn = /flies on along the route to its landing/.test(notes.join());

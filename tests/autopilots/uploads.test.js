@@ -59,7 +59,12 @@ for (const autopilot of autopilots)
       const { simulator, daemon, upload } = await startFlight(context, autopilot);
       const zones = [
         { center: at(-150, 0), radius: 80 },
-        polygon([[-100, -70], [100, -70], [100, -230], [-100, -230]]),
+        polygon([
+          [-100, -70],
+          [100, -70],
+          [100, -230],
+          [-100, -230],
+        ]),
         { center: at(0, 0), radius: 600, keep: "in" },
       ];
       const waypoints = [...square.slice(0, -1), at(0, 0, 35), at(0, 0, 0)];

@@ -41,7 +41,11 @@ const unsafeReturn = ({ failsafe }) =>
       "details",
       {},
       h("summary", {}, "The default return is not safe"),
-      h("div", { class: "stack" }, failsafe.notes.map((note) => h("p", {}, note))),
+      h(
+        "div",
+        { class: "stack" },
+        failsafe.notes.map((note) => h("p", {}, note)),
+      ),
     ),
   );
 

@@ -13,7 +13,11 @@ const TITLE = "Upload to a vehicle";
 
 /** @param {{name: string, from: number, to: number}[]} changes */
 const changeList = (changes = []) =>
-  noteList("info", changes.map(({ name, from, to }) => `${name}: from ${from} to ${to}`), "Parameters that were changed");
+  noteList(
+    "info",
+    changes.map(({ name, from, to }) => `${name}: from ${from} to ${to}`),
+    "Parameters that were changed",
+  );
 
 /** In the past tense, since the vehicle may hold another mission by now. @param {Job} upload one that has ended */
 export function uploadOutcome({ request, result, error, started }) {

@@ -96,7 +96,15 @@ function refusalOf(autopilot, item) {
 const PARAMETERS = {
   px4: {
     ...{ RTL_TYPE: 0, RTL_RETURN_ALT: 30, RTL_CONE_ANG: 45, RTL_MIN_DIST: 10, MPC_XY_VEL_MAX: 12 },
-    ...{ COM_FAIL_ACT_T: 5, NAV_RCL_ACT: 2, NAV_DLL_ACT: 0, COM_LOW_BAT_ACT: 0, GF_ACTION: 2, GF_MAX_HOR_DIST: 0, GF_MAX_VER_DIST: 0 },
+    ...{
+      COM_FAIL_ACT_T: 5,
+      NAV_RCL_ACT: 2,
+      NAV_DLL_ACT: 0,
+      COM_LOW_BAT_ACT: 0,
+      GF_ACTION: 2,
+      GF_MAX_HOR_DIST: 0,
+      GF_MAX_VER_DIST: 0,
+    },
   },
   ardupilot: {
     ...{ RTL_ALT: 1500, RTL_ALT_TYPE: 0, RTL_CLIMB_MIN: 0, RTL_CONE_SLOPE: 3, RALLY_LIMIT_KM: 0.3, RALLY_INCL_HOME: 1 },
@@ -222,7 +230,10 @@ export async function startVehicle({ transport = "udp", ...settings } = {}) {
     },
     PARAM_REQUEST_READ: ({ paramId }) => showParameter(paramId),
     PARAM_SET({ paramId, paramValue, paramType }) {
-      vehicle.parameters = { ...vehicle.parameters, [paramId]: paramType === 6 ? asIntegerBits(paramValue) : paramValue };
+      vehicle.parameters = {
+        ...vehicle.parameters,
+        [paramId]: paramType === 6 ? asIntegerBits(paramValue) : paramValue,
+      };
       showParameter(paramId);
     },
     COMMAND_LONG({ command }) {

@@ -18,10 +18,6 @@ export async function startFlight(context, { name, link }) {
   const simulator = await startSimulator(context, name, home);
   const daemon = await startDaemon({ args: ["--link", `drone=${link}`] });
   context.after(() => daemon.stop());
-  async function upload(route, more) {
-    const job = await daemon.run({ kind: "upload", route: route.id, link: "drone", ...more });
-    if (job.error?.code === "link_failed") context.diagnostic(JSON.stringify([simulator.position, simulator.child.signalCode, simulator.texts]));
-    return job;
-  }
+  const upload = (route, more) => daemon.run({ kind: "upload", route: route.id, link: "drone", ...more });
   return { simulator, daemon, upload };
 }
