@@ -55,7 +55,11 @@ static void report(const struct job_context *context, const struct opened_check 
                   violations_to_json(check->world, found), "violation_count", (json_int_t)found->count,
                   "file", check->file.format ? checked_file_describe(&check->file) : NULL, "routes",
                   route_to_json(check->world, route, id));
-    routes_add_failsafes(check->world, &check->mission, route, &context->watch,
+    /* A file returns as the autopilot that flies it. Of a MAVLink file that may be a guess, so both count. */
+    struct mission mission = check->mission;
+    if (route->autopilot == AUTOPILOT_DJI || (route->autopilot && mission.vehicle.autopilot))
+        mission.vehicle.autopilot = route->autopilot;
+    routes_add_failsafes(check->world, &mission, route, &context->watch,
                          json_object_get(output->result, "routes"));
     output->summary = json_pack("{sb sI so}", "valid", route->valid, "violation_count",
                                 (json_int_t)found->count, "length", json_of_rounded(route->length_m, 2));

@@ -11,6 +11,14 @@
 
 enum { MOST_NAME_BYTES = 200 };
 
+static bool holds_or_changes_speed(const struct route *route, double speed_mps)
+{
+    for (const struct leg *leg = route->legs.items; leg < route->legs.items + route->legs.count; leg++)
+        if (leg->hold_s > STOP_HOLD_S || (leg->speed_mps && leg->speed_mps != speed_mps))
+            return true;
+    return false;
+}
+
 /* A checked file is read again for what the route does not carry: its fence, its speed and its commands. */
 static bool recall_file(struct export_source *source, const json_t *json, struct fault *fault)
 {
@@ -34,6 +42,11 @@ static bool recall_file(struct export_source *source, const json_t *json, struct
             names.size ? names.data : "an action");
         bytes_clear(&names);
     }
+    if (ok && holds_or_changes_speed(&file.flown.route, itinerary->speed_mps) &&
+        !holds_or_changes_speed(&source->stored.route, itinerary->speed_mps))
+        ok = fault_set(fault, FAULT_CONFLICT,
+                       "An earlier version stored this route without its file's holds and changes of speed. "
+                       "Check the file again, and export that route.");
     checked_file_clear(&file);
     return ok;
 }

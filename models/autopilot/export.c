@@ -2,6 +2,8 @@
  * radius or a stop at each corner, turned into items, and flown on paper like any file from elsewhere. */
 #include "models/autopilot/export.h"
 
+#include <stdio.h>
+
 #include "models/autopilot/fence.h"
 #include "models/autopilot/flight_settings.h"
 #include "models/autopilot/flown.h"
@@ -11,7 +13,6 @@
 #include "models/route/corners.h"
 #include "models/route/timing.h"
 
-#define STOP_HOLD_S 1.0 /* that a format with no holds loses nothing by */
 #define LEG_ROUNDING_M 0.1
 #define LEAST_TAKE_OFF_M 0.05
 
@@ -88,8 +89,8 @@ static bool can_be_written(const struct exporter *exporter, struct fault *fault)
         else if (leg->kind == LEG_LANDING && leg != last)
             lost = "a landing on the way";
         else if (leg->kind == LEG_HOLD && leg->hold_s > STOP_HOLD_S &&
-                 (leg < first || (leg > last && last->kind == LEG_LANDING)))
-            lost = "a hold";
+                 ((leg < first && first->kind == LEG_TAKE_OFF) || (leg > last && last->kind == LEG_LANDING)))
+            lost = "a hold on the ground";
         if (lost)
             return fault_set(
                 fault, FAULT_CONFLICT,
@@ -123,6 +124,38 @@ static bool extend(struct exporter *exporter, struct route longer, struct legs a
     return !breaks;
 }
 
+/* An autopilot climbs so far whatever it is asked, and then comes down to a lower top. */
+static bool least_climb_is_clear(struct exporter *exporter, struct vec3 ground, struct vec3 top)
+{
+    bool is_wayline = exporter->options.content == CONTENT_WAYLINE;
+    const struct autopilot_traits *traits =
+        autopilot_traits(is_wayline ? AUTOPILOT_DJI : exporter->options.autopilot);
+    double least_m = is_wayline ? exporter->out->wayline.take_off_m : traits->least_take_off_m;
+    struct vec3 high = {top.x, top.y, ground.z + least_m};
+    struct leg climb[] = {{LEG_TAKE_OFF, ground, high}, {LEG_LINE, high, top}};
+    struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_LEGS);
+    struct violation broken;
+    if (top.z > high.z - VERIFY_SLACK || !legs_break(&verifier, &(struct legs){climb, 2}, &broken))
+        return true;
+    notes_add(
+        &exporter->out->notes,
+        "No take-off is written: %s climbs at least %g m, and here that breaks %s. Take off by hand, and "
+        "begin the mission %.2f m above the start's ground.",
+        traits->title, least_m, violation_in_words(exporter->mission, &broken).text, top.z - ground.z);
+    return false;
+}
+
+/* A mission that is begun in the air must not lead back down to the ground. */
+static void begin_after(struct exporter *exporter, const struct leg *take_off)
+{
+    struct route whole = exporter->route;
+    exporter->route.start = take_off->to;
+    exporter->route.legs = (struct legs){0};
+    for (const struct leg *leg = take_off + 1; leg < whole.legs.items + whole.legs.count; leg++)
+        route_add(&exporter->route, *leg);
+    route_clear(&whole);
+}
+
 static bool add_take_off(struct exporter *exporter)
 {
     static const char left_out[] =
@@ -138,18 +171,19 @@ static bool add_take_off(struct exporter *exporter)
                                         : "the route sets off along the ground");
         return false;
     }
-    /* An autopilot climbs so far whatever it is asked. */
+    if (!least_climb_is_clear(exporter, longer.start, top)) {
+        if (has_one && moving_leg(legs, first - legs->items + 1, 1))
+            begin_after(exporter, first);
+        return false;
+    }
     double least_z = longer.start.z + autopilot_traits(exporter->options.autopilot)->least_take_off_m;
     route_add(&longer, (struct leg){LEG_TAKE_OFF, .to = {top.x, top.y, greater(top.z, least_z)}});
-    if (top.z < least_z)
+    if (top.z < least_z - VERIFY_SLACK)
         route_add(&longer, (struct leg){LEG_LINE, .to = top});
-    size_t added = longer.legs.count;
-    for (const struct leg *leg = first + has_one; leg < legs->items + legs->count; leg++)
+    for (const struct leg *leg = has_one ? first + 1 : legs->items; leg < legs->items + legs->count; leg++)
         route_add(&longer, *leg);
-    struct leg climb[] = {longer.legs.items[0], longer.legs.items[added - 1]};
-    climb->to.z = greater(climb->to.z, climb->from.z + exporter->out->wayline.take_off_m);
     return extend(
-        exporter, longer, (struct legs){climb, added},
+        exporter, longer, (struct legs){longer.legs.items, 1},
         "No take-off is written: the climb from the ground to the start breaks %s. Fly to the start "
         "before beginning the mission.");
 }
@@ -361,15 +395,33 @@ static bool fits(const struct exporter *exporter, size_t waypoints, struct fault
         count, traits->title, most, greater((double)(most + waypoints) - (double)count, 2));
 }
 
+/* NULL where it is room that the route lacks. */
 static const char *cure_of(const struct exporter *exporter, const struct violation *broken)
 {
     if (broken->rule == RULE_MAX_DURATION)
         return "Plan again with this autopilot as vehicle.autopilot, or raise the limit.";
     if (exporter->options.frame == FRAME_TERRAIN)
         return "Following the ground changes the legs: use the frame amsl.";
-    return exporter->options.frame == FRAME_RELATIVE && !exporter->takes_off
-               ? "Heights above take-off need that climb: use a format with the frame amsl."
-               : "Plan again with a little more room.";
+    if (exporter->options.frame == FRAME_RELATIVE && !exporter->takes_off)
+        return "Heights above take-off need that climb: use a format with the frame amsl.";
+    return rule_bit(broken->rule) & rules_in(RULES_OF_SHAPE) ? "Plan again with that limit a little tighter."
+                                                             : NULL;
+}
+
+static void refuse_as_flown(const struct exporter *exporter, const struct violation *broken,
+                            struct fault *fault)
+{
+    const char *cure = cure_of(exporter, broken);
+    char more_room[100];
+    snprintf(
+        more_room, sizeof more_room, "Plan with a vehicle.tolerance of %g m.",
+        tolerance_to_plan_with_m(exporter->world, exporter->mission, exporter->route.autopilot,
+                                 exporter->mission->vehicle.tolerance_m + greater(broken->stray_m, 0.1)));
+    fault_fill(fault, FAULT_INVALID_ROUTE, "", "As it would be flown, the leg to item %d breaks %s. %s",
+               broken->item, violation_in_words(exporter->mission, broken).text, cure ? cure : more_room);
+    if (!cure)
+        fault_set_cause(fault, "tolerance");
+    violation_blame(broken, fault);
 }
 
 static bool fly_on_paper(struct exporter *exporter, struct fault *fault)
@@ -385,12 +437,8 @@ static bool fly_on_paper(struct exporter *exporter, struct fault *fault)
     bool ok = flown_trace(exporter->world, exporter->mission, &copy, &habits, &flown, fault) &&
               (route_holds(&verifier, &flown.route, exporter->watch, &found) ||
                (watch_check(exporter->watch, fault) && !found.count));
-    if (found.count) {
-        fault_fill(fault, FAULT_INVALID_ROUTE, "", "As it would be flown, the leg to item %d breaks %s. %s",
-                   found.items->item, violation_in_words(exporter->mission, found.items).text,
-                   cure_of(exporter, found.items));
-        violation_blame(found.items, fault);
-    }
+    if (found.count)
+        refuse_as_flown(exporter, found.items, fault);
     free(found.items);
     bytes_clear(&copy.notes);
     flown_clear(&flown);

@@ -4,6 +4,8 @@
 #include "models/autopilot/itinerary.h"
 #include "models/route/verify.h"
 
+#define STOP_HOLD_S 1.0 /* a hold that only makes a stop, so that nothing is lost without it */
+
 struct export_options {
     enum format_content content;
     enum autopilot autopilot;

@@ -166,6 +166,8 @@ static void approach(struct paper_flight *flight, struct vec3 first)
         top_z = flight->placing.home.z + greater(settings->take_off_m, DJI_LEAST_TAKE_OFF_M);
         if (!settings->slopes_to_first || leg_is_vertical(from, first))
             top_z = greater(top_z, first.z);
+        if (fabs(top_z - first.z) < SAME_PLACE_M) /* They differ by the file's rounding. */
+            top_z = first.z;
     }
     move_to(flight, at_height(from, top_z));
     if (top_z > first.z)
@@ -208,6 +210,24 @@ static bool fly_to(struct paper_flight *flight)
     return true;
 }
 
+/* How far the vehicle climbs when a take-off asks for this much. */
+static double take_off_height_m(const struct paper_flight *flight, double asked_m)
+{
+    struct itinerary *itinerary = flight->placing.itinerary;
+    const struct autopilot_traits *traits = &flight->traits;
+    if (itinerary->is_fixed_wing || asked_m > traits->least_take_off_m - SAME_PLACE_M)
+        return asked_m;
+    if (itinerary->autopilot == AUTOPILOT_ARDUPILOT) {
+        notes_add(&itinerary->notes, "Item %d takes off to %.2f m, but %s climbs at least %g m.",
+                  flight->item->number, asked_m, traits->title, traits->least_take_off_m);
+        return traits->least_take_off_m;
+    }
+    if (asked_m < traits->height_acceptance_m)
+        notes_add(&itinerary->notes, "Item %d takes off to %.2f m, and %s may not lift for less than %g m.",
+                  flight->item->number, asked_m, traits->title, traits->height_acceptance_m);
+    return asked_m;
+}
+
 /* Both autopilots climb where they stand. PX4 then goes to the item's place, which ArduPilot ignores. */
 static bool take_off(struct paper_flight *flight)
 {
@@ -224,6 +244,8 @@ static bool take_off(struct paper_flight *flight)
     top = last_point(flight);
     if (!placing_z(&flight->placing, flight->item, &top))
         return false;
+    double asked_m = top.z - last_point(flight).z;
+    top.z += take_off_height_m(flight, asked_m) - asked_m;
     move_to(flight, top);
     flight->is_airborne = true;
     if (flight->placing.itinerary->autopilot == AUTOPILOT_ARDUPILOT)

@@ -6,17 +6,24 @@
  * fix, which a vehicle that flies indoors does without. */
 #define LEAST_VOXEL_ROOM_M 0.1
 
+double tolerance_to_plan_with_m(const struct world *world, const struct mission *mission,
+                                enum autopilot autopilot, double least_m)
+{
+    struct mission named = *mission;
+    named.vehicle.autopilot = autopilot;
+    return greater(mission_default_tolerance_m(&named, world->kind), ceil(least_m * 10) / 10);
+}
+
 bool route_has_room(const struct world *world, const struct mission *mission, const struct route *route,
                     struct bytes *notes, struct fault *fault)
 {
     const struct autopilot_traits *traits = autopilot_traits(route->autopilot);
     struct mission bare = *mission;
     bare.vehicle.radius_m = 0;
-    bare.vehicle.autopilot = route->autopilot;
     struct verifier of_limits = {world, mission, rules_in(RULES_OF_POSITION), traits->error},
                     of_contact = {world, &bare, rule_bit(RULE_OBSTACLE) | rule_bit(RULE_ZONE),
                                   world->voxels ? (struct tolerance){LEAST_VOXEL_ROOM_M} : traits->error};
-    double tolerance_m = mission_default_tolerance_m(&bare, world->kind),
+    double tolerance_m = tolerance_to_plan_with_m(world, mission, route->autopilot, traits->error.sideways_m),
            error_m = of_contact.tolerance.sideways_m;
     if (world->voxels)
         of_limits.tolerance = (struct tolerance){traits->error.sideways_m};
@@ -32,8 +39,7 @@ bool route_has_room(const struct world *world, const struct mission *mission, co
                    contact.is_at_zone ? ""
                    : world->terrain   ? "the ground"
                                       : "an obstacle",
-                   contact.is_at_zone ? violation_in_words(mission, &contact).text : "",
-                   greater(tolerance_m, error_m));
+                   contact.is_at_zone ? violation_in_words(mission, &contact).text : "", tolerance_m);
         fault_set_cause(fault, "tolerance");
         violation_blame(&contact, fault);
         return false;

@@ -67,7 +67,7 @@ void route_follow_ground(struct route *route, const struct terrain *terrain, str
     double run_m = isnan(from_agl_m + to_agl_m) ? 0 : vec2_distance(vec3_xy(from), vec3_xy(leg.to));
     size_t count = (size_t)ceil(run_m / spacing_m), anchor = 0;
     double least_slope = -INFINITY, most_slope = INFINITY;
-    leg.kind = LEG_FOLLOW_GROUND;
+    leg.kind = leg_is_vertical(from, leg.to) ? LEG_LINE : LEG_FOLLOW_GROUND; /* It may be a landing. */
     route->ground_samples += count;
     for (size_t i = 1; i <= count; i++) {
         double share = (double)i / (double)count;

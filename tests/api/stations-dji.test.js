@@ -218,6 +218,23 @@ test("a file's own return is judged", async () => {
   assert.match(await notesAt(1036), /1036 m, is over the ceiling/);
 });
 
+test("the failsafe of a checked wayline is DJI's", async () => {
+  const file = wpmlFile([[0, 0, 50], [300, 0, 50], [300, 300, 50]]);
+  const zones = [{ center: at(150, 100), radius: 20, ceiling: { agl: 70 } }];
+  for (const vehicle of [{}, { autopilot: "px4" }]) {
+    const { failsafe } = await routeOf({ map: flat, zones, vehicle, file });
+    assert.deepEqual(Object.keys(failsafe.settings), ["globalRTHHeight"]);
+  }
+});
+
+test("a least climb that ends in too steep a descent is left out", async () => {
+  const context = { map: flat, vehicle: { max_descent: 30 }, limits: { min_agl: 2, margin: 0 } };
+  const route = await routeOf({ ...context, waypoints: [at(0, 0, 5), at(100, 0, 5)] });
+  const { file, notes } = await exported(route, "wpml", { drone: "m3d" });
+  assert.match(notes, /DJI climbs at least 8 m.*max_descent/);
+  assertSamePoints((await routeOf({ ...context, file })).waypoints, route.waypoints);
+});
+
 test("under a roof, heights count from the floor that the route starts on", async () => {
   const boxes = [[0, 0, 0, 11, 5, 0], [0, 0, 5, 5, 5, 5]];
   const { id: map } = await daemon.addMap({ kind: "voxels", size: [12, 6, 12], boxes }, { anchor: "47.4,8.55,450" });

@@ -326,6 +326,30 @@ test("a take-off that is not clear is not written", async () => {
   assert.match(file.notes, /No take-off.*zone 1/);
 });
 
+test("a take-off under a low ceiling is left to the pilot, and the mission begins in the air", async () => {
+  const boxes = [[0, 0, 0, 7, 7, 0], [0, 0, 3, 7, 7, 3]];
+  const map = { kind: "voxels", size: [8, 8, 4], resolution: 0.5, boxes, anchor: { ...zurich, amsl: 450 } };
+  const context = { map, vehicle: { radius: 0.2 } };
+  const waypoints = [{ x: 1, y: 1, z: 0.5 }, { x: 1, y: 1, z: 1 }, { x: 3, y: 3, z: 1 }];
+  const route = await routeOf({ ...context, waypoints });
+  for (const [format, words] of Object.entries({ plan: /PX4 climbs at least 1 m/, waypoints: /ArduPilot climbs at least 1 m/, wpml: /DJI climbs at least 1.2 m/ })) {
+    const { file, notes } = await exported(route, format);
+    assert.match(notes, words);
+    assertSamePoints((await routeOf({ ...context, file })).waypoints, route.waypoints.slice(1));
+  }
+});
+
+test("a hold at a start in the air follows the take-off, and one on the ground is refused", async () => {
+  const ahead = [at(0, 0, 50), at(200, 0, 50)];
+  const route = await routeOf({ map: flat, waypoints: [{ ...ahead[0], hold: 12 }, ahead[1]] });
+  for (const format of ["plan", "waypoints", "wpml"]) {
+    const { waypoints } = await routeOf({ map: flat, file: (await exported(route, format)).file });
+    assert.deepEqual([waypoints[0].hold, waypoints[1].hold], [undefined, 12]);
+  }
+  const waiting = await routeOf({ map: flat, waypoints: [{ ...at(0, 0, 0), hold: 12 }, ...ahead] });
+  assertFails(await exported(waiting, "plan"), "conflict", /a hold on the ground/);
+});
+
 test("unseen space is not a floor that heights may count from", async () => {
   // An OctoMap of 8 m cubes: a free one, a free one 16 m lower, and nothing known between them.
   const inner = (child) => 3 << (2 * child);

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { needsRealData, realData, startDaemon, temporaryFolder } from "./support/daemon.js";
+import { sqlite } from "./support/sqlite.js";
 import {
   assertFails,
   assertNear,
@@ -539,4 +540,39 @@ test("real ArduPilot, KML and DJI files are read", needsRealData, async () => {
     3,
   );
   assert.ok(dji.file.other_commands.includes("takePhoto"));
+});
+
+test("ArduCopter's take-off climbs 1 m at least, and PX4 may not lift for a low one", async () => {
+  const limits = { min_agl: 0.3, max_agl: 0.8, margin: 0 };
+  const rows = [[3, 22, zurich, 0.5], [3, 16, at(20, 0), 0.5]];
+  const copter = await checkRows(rows, { limits }, { autopilot: "ardupilot" });
+  assert.equal(rulesOf(copter)[0], "max_agl");
+  assertNear(copter.routes[0].waypoints[1].agl, 1, 1e-3);
+  assert.match(copter.file.notes.join(), /climbs at least 1 m/);
+  assert.match((await checkRows(rows, { limits }, { autopilot: "px4" })).file.notes.join(), /may not lift/);
+});
+
+test("a descent at the end is a landing in the terrain frame as in any other", async () => {
+  for (const frame of [3, 10]) {
+    const { routes } = await checkRows([takeOff, [frame, 16, at(200, 0), 50], [frame, 16, at(200, 0), 10]]);
+    assert.deepEqual([routes[0].valid, routes[0].lands], [true, true]);
+  }
+});
+
+test("a route that was stored without its file's holds or speeds is not exported without them", async () => {
+  const [near, far] = [[3, 16, at(200, 0), 50], [3, 16, at(200, 200), 50]];
+  const files = [
+    [takeOff, [...near, 20], far],
+    [takeOff, near, far, [2, 178, null, 0, 1, 3, -1], near],
+  ];
+  const folder = temporaryFolder();
+  const own = await startDaemon({ store: ["--data", folder] });
+  const stations = stationsOf(own);
+  for (const rows of files) {
+    const route = await stations.routeOf({ map: terrainAround(zurich, () => 450), file: waypointsFile(home, rows) });
+    assert.ok((await stations.exported(route, "waypoints")).file);
+    sqlite(folder, `UPDATE job_outcome SET outcome = replace(replace(outcome, '"hold"', '"____"'), '"speed"', '"_____"')`);
+    assertFails(await stations.exported(route, "waypoints"), "conflict", /Check the file again/);
+  }
+  await own.stop();
 });
