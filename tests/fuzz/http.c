@@ -16,11 +16,11 @@ static struct server *server;
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
 static socklen_t address_size = sizeof address;
 
-static void require_no_fault_of_ours(const struct answered *answered)
+static void require_no_fault_of_ours(const struct request_log *request)
 {
-    if (answered->status < 500)
+    if (request->status < 500)
         return;
-    fprintf(stderr, "%s\n", answered->fault->detail);
+    fprintf(stderr, "%s\n", request->fault->detail);
     abort();
 }
 
