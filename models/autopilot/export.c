@@ -453,6 +453,8 @@ static void divide_long_lines(struct exporter *exporter)
         double pieces = leg->kind == LEG_LINE
                             ? ceil(leg_length_m(leg) / (exporter->options.most_leg_m - LEG_ROUNDING_M))
                             : 1;
+        if (leg_length_m(leg) / pieces < exporter->mission->vehicle.min_leg_m)
+            pieces = 1; /* The format then refuses the leg by its own limit. */
         for (int i = 1; i < pieces; i++)
             route_add(&exporter->route,
                       (struct leg){LEG_LINE, .to = vec3_lerp(leg->from, leg->to, i / pieces),

@@ -75,7 +75,8 @@ static bool point_fits(const struct wayline_limits *limits, const struct wayline
             fault, FAULT_INVALID_REQUEST,
             "Waypoints %zu and %zu are %.2f m apart, and %s takes %g to %g m. Plan again with %s.", index,
             index + 1, leg_m, limits->app, limits->least_leg_m, limits->most_leg_m,
-            leg_m < limits->least_leg_m ? "a vehicle.min_leg of 1" : "a via point between them");
+            leg_m < limits->least_leg_m ? "a vehicle.min_leg of 1"
+                                        : "a smaller vehicle.min_leg, so that the leg can be divided");
     if (leg_m < CLOSE_POINTS_M)
         notes_add(notes, "Some waypoints are less than %g m apart, which %s may refuse.", CLOSE_POINTS_M,
                   limits->app);
