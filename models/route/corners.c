@@ -97,7 +97,7 @@ static bool try_turn(struct choosing *choosing, size_t index, double radius_m)
     if (may_cut_anywhere(&choosing->flying, index) &&
         !corner_verify(&exact, choosing->legs, index, radius_m, NULL))
         return false;
-    bool is_short = turning.is_moving && leg_length_m(leg) < SHORT_LEG_S * cruise_mps(choosing, leg);
+    bool is_short = leg->kind == LEG_LINE && leg_length_m(leg) < SHORT_LEG_S * cruise_mps(choosing, leg);
     choosing->track.count = 0;
     leg->duration_s = motion_fly(&choosing->flying, index, &turning, is_short ? &choosing->track : NULL);
     if (is_short && !track_holds(choosing, index, &stray_m))
@@ -126,7 +126,8 @@ static bool turn_at(struct choosing *choosing, size_t index)
     if (leg->kind == LEG_FOLLOW_GROUND || next->kind == LEG_FOLLOW_GROUND) {
         leg->cut_m = traits->acceptance_radius_m;
         leg->pause_s = 0;
-        if (!corner_verify(&choosing->verifier, choosing->legs, index, leg->cut_m, NULL))
+        if (!corner_verify(&choosing->verifier, choosing->legs, index, leg->cut_m, NULL) ||
+            !following_turn_verify(&choosing->verifier, &choosing->flying, index, NULL))
             return false;
         leg->duration_s = motion_fly(&choosing->flying, index, &choosing->motion, NULL);
         return true;

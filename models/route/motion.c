@@ -68,16 +68,51 @@ static double take_off_or_landing_s(const struct flying *flying, const struct le
            ramp_s(peak_mps, traits->vertical_acceleration_mps2, traits->jerk_mps3) / 2;
 }
 
-/* Curves are flown at their cruising speed, with one start and one stop for all their pieces. */
-static double curve_s(const struct flying *flying, const struct leg *leg)
+static bool is_piece_before(const struct leg *leg)
 {
+    return leg->is_implied && leg->kind == leg[1].kind &&
+           (leg->kind == LEG_FOLLOW_GROUND || leg->kind == LEG_ARC);
+}
+
+struct leg leg_as_line(const struct legs *legs, size_t index, int side)
+{
+    const struct leg *piece = &legs->items[index], *first = piece, *last = piece;
+    while (first > legs->items && is_piece_before(first - 1))
+        first--;
+    while (last + 1 < legs->items + legs->count && is_piece_before(last))
+        last++;
+    double length_m = 0, own_m = greater(vec3_distance(piece->from, piece->to), 1e-9);
+    for (const struct leg *leg = first; leg <= last; leg++)
+        length_m += leg_length_m(leg);
+    struct leg line = *piece;
+    line.kind = LEG_LINE;
+    line.turn_deg = 0;
+    if (side > 0)
+        line.to = vec3_lerp(piece->from, piece->to, length_m / own_m);
+    else
+        line.from = vec3_lerp(piece->to, piece->from, length_m / own_m);
+    return line;
+}
+
+/* Curves are flown at their cruising speed. The last piece of each takes what a line as long loses by its
+ * start and its end. */
+static double curve_s(const struct flying *flying, size_t index, bool turns)
+{
+    const struct leg *leg = &flying->legs->items[index];
     double chord_m = vec3_distance(leg->from, leg->to);
     if (chord_m == 0)
         return 0;
     double cruise_mps =
         leg_cruise_mps(&flying->vehicle, leg, vec3_scale(vec3_sub(leg->to, leg->from), 1 / chord_m));
-    double stop_s = ramp_s(cruise_mps, flying->traits.acceleration_mps2, flying->traits.jerk_mps3);
-    return leg_length_m(leg) / cruise_mps + (leg->is_implied ? 0 : leg->cut_m > 0 ? stop_s / 2 : stop_s);
+    if (index + 1 < flying->legs->count && is_piece_before(leg))
+        return leg_length_m(leg) / cruise_mps;
+    struct leg lines[] = {leg_as_line(flying->legs, index, -1),
+                          turns ? leg_as_line(flying->legs, index + 1, 1) : *leg};
+    struct flying straight = *flying;
+    straight.legs = &(struct legs){lines, 2};
+    struct leg_entry entry = motion_at_rest(lines[0].from);
+    double whole_s = motion_blend(&straight, 0, turns ? &lines[1] : NULL, &entry, NULL) - entry.overlap_s / 2;
+    return whole_s - (leg_length_m(lines) - leg_length_m(leg)) / cruise_mps;
 }
 
 double motion_fly(const struct flying *flying, size_t index, struct leg_entry *motion, struct path *track)
@@ -85,6 +120,7 @@ double motion_fly(const struct flying *flying, size_t index, struct leg_entry *m
     const struct autopilot_traits *traits = &flying->traits;
     const struct leg *leg = &flying->legs->items[index],
                      *next = moving_leg(flying->legs, (ptrdiff_t)index + 1, 1);
+    bool turns = next && leg->cut_m > 0 && !leg_touches_ground(next) && leg_wait_s(flying->legs, index) == 0;
     if (next && (next->kind != LEG_LINE || leg_wait_s(flying->legs, index) > 0))
         next = NULL;
     if (leg->kind == LEG_LINE)
@@ -98,7 +134,7 @@ double motion_fly(const struct flying *flying, size_t index, struct leg_entry *m
             (struct leg_entry){{leg->to.x, leg->to.y, leg->to.z - left_m}, {0, 0, left_m}, .is_moving = true};
     }
     return traits->slowness *
-           (leg_touches_ground(leg) ? take_off_or_landing_s(flying, leg) : curve_s(flying, leg));
+           (leg_touches_ground(leg) ? take_off_or_landing_s(flying, leg) : curve_s(flying, index, turns));
 }
 
 void motion_trace(const struct flying *flying, size_t leg, struct leg_entry entry, struct path *track)

@@ -38,6 +38,9 @@ void motion_trace(const struct flying *flying, size_t leg, struct leg_entry entr
  * aircraft that pursues cuts more of the corner the nimbler it is. */
 bool may_cut_anywhere(const struct flying *flying, size_t leg);
 
+/* The whole leg that a piece belongs to, as a line that runs on from its beginning (side 1) or into its end
+ * (-1). */
+struct leg leg_as_line(const struct legs *legs, size_t piece, int side);
 double leg_wait_s(const struct legs *legs, size_t leg); /* at its end: its pause, and the holds after it */
 /* The speed along a direction at which the leg's speed over the ground, or its climb or descent rate, binds.
  */

@@ -132,6 +132,28 @@ bool track_verify(const struct verifier *verifier, const struct legs *legs, size
     return holds;
 }
 
+bool following_turn_verify(const struct verifier *verifier, const struct flying *flying, size_t leg,
+                           struct violations *found)
+{
+    const struct legs *legs = flying->legs;
+    if (flying->traits.turning != TURNS_BY_BLENDING || leg + 1 == legs->count ||
+        legs->items[leg].cut_m == 0 ||
+        (1 << legs->items[leg].kind | 1 << legs->items[leg + 1].kind | 1 << LEG_LINE) != STRAIGHT_LEGS)
+        return true;
+    struct leg lines[] = {leg_as_line(legs, leg, -1), leg_as_line(legs, leg + 1, 1)};
+    struct flying straight = *flying;
+    straight.legs = &(struct legs){lines, 2};
+    struct leg_entry entry = motion_at_rest(lines[0].from);
+    struct path track = {0};
+    motion_fly(&straight, 0, &entry, NULL);
+    motion_trace(&straight, 1, entry, &track);
+    struct verifier beside = *verifier;
+    beside.rules &= ~(rule_bit(RULE_MIN_AGL) | rule_bit(RULE_MAX_AGL));
+    bool holds = track_verify(&beside, straight.legs, 1, &track, flying->traits.residual_m, found);
+    free(track.items);
+    return holds;
+}
+
 static void find_worst(const struct verifier *verifier, struct leg piece, struct violations *scratch,
                        struct violation *worst)
 {

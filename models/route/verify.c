@@ -109,6 +109,7 @@ static bool verify_turns(const struct verifier *verifier, const struct route *ro
         size_t corner = (size_t)(before - route->legs.items);
         holds &= (!may_cut_anywhere(&flying, corner) ||
                   corner_verify(verifier, &route->legs, corner, before->cut_m, found)) &&
+                 following_turn_verify(verifier, &flying, corner, found) &&
                  (flying.traits.turning == TURNS_AS_STATED ||
                   track_verify(verifier, &route->legs, i, &track, flying.traits.residual_m, found));
     }

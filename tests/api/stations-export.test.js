@@ -269,6 +269,19 @@ test("a route is verified again as it will follow the ground", async () => {
   assertFails(await exported(route, "waypoints", { frame: "terrain" }), "invalid_route", /zone 1.*frame amsl/);
 });
 
+test("following level ground, ArduCopter takes as long and turns as early as it does otherwise", async () => {
+  const waypoints = [at(0, 0, 0), at(0, 0, 60), at(200, 0, 60), at(400, 40, 60), at(400, 240, 60)];
+  for (const speed of [10, 25]) {
+    const context = { map: flat, vehicle: { speed, autopilot: "ardupilot" }, limits: { margin: 0 } };
+    const route = await routeOf({ ...context, waypoints });
+    const { file } = await exported(route, "waypoints", { frame: "terrain" });
+    assertNear((await routeOf({ ...context, file })).duration, route.duration, 1);
+    const zones = [{ center: offset(zurich, 196, 0.6), radius: 0.3 }];
+    const { violations } = succeeded(await daemon.run({ kind: "check", ...context, file, zones }));
+    assert.deepEqual(violations.map(({ rule }) => rule), ["zone"]);
+  }
+});
+
 test("KML heights are absolute, also of a mission above home", async () => {
   const map = terrainAround(zurich, (east) => (east > 100 ? 530 : 500), { cells: 17 });
   const waypoints = [at(0, 0, 50), { ...offset(zurich, 300, 0), amsl: 550 }];
