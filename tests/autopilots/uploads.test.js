@@ -35,10 +35,13 @@ for (const autopilot of autopilots)
       const { routeOf } = stationsOf(daemon);
       const waypoints = Array.from({ length: 200 }, (_, i) => at(0, 4 * i, 50));
       const [long, route] = [await routeOf({ map, waypoints }), await routeOf({ map, waypoints: square })];
-      const job = await submit(daemon, { kind: "upload", route: long.id, link: "drone" });
-      await until(async () => (await read(daemon, job)).progress > 0);
-      await daemon.call("POST", `/v1/jobs/${job.id}/cancel`);
-      assert.equal((await daemon.wait(job)).status, "dismissed");
+      // Over loopback a transfer may be over before the cancel comes.
+      await until(async () => {
+        let job = await submit(daemon, { kind: "upload", route: long.id, link: "drone" });
+        while (!job.progress && !job.error) job = await read(daemon, job);
+        await daemon.call("POST", `/v1/jobs/${job.id}/cancel`);
+        return (await daemon.wait(job)).status === "dismissed";
+      });
       succeeded(await upload(route));
       assertFliesSquare(await simulator.fly());
     });
