@@ -98,10 +98,9 @@ static bool verify_turns(const struct verifier *verifier, const struct route *ro
     struct path track = {0};
     bool holds = true;
     for (size_t i = 0; i < route->legs.count && !watch_cancelled(watch); i++) {
-        const struct leg *leg = &route->legs.items[i],
-                         *before = moving_leg(&route->legs, (ptrdiff_t)i - 1, -1);
-        if (leg->kind == LEG_HOLD)
+        if (route->legs.items[i].kind == LEG_HOLD)
             continue;
+        const struct leg *before = moving_leg(&route->legs, (ptrdiff_t)i - 1, -1);
         track.count = 0;
         motion_fly(&flying, i, &motion, &track);
         if (!before || is_broken[i] || is_broken[before - route->legs.items])

@@ -576,3 +576,12 @@ test("a route that was stored without its file's holds or speeds is not exported
   }
   await own.stop();
 });
+
+test("ArduCopter cuts a gentle corner early in the terrain frame too", async () => {
+  const rulesAt = async (frame, east) => {
+    const rows = [takeOff, [frame, 16, at(0, 300), 50], [frame, 16, at(150, 560), 50]];
+    const more = { limits: { margin: 0 }, zones: [{ center: at(east, 300), radius: 0.5 }] };
+    return rulesOf(await checkRows(rows, more, { autopilot: "ardupilot" }));
+  };
+  for (const frame of [3, 10]) assert.deepEqual([await rulesAt(frame, 1.5), await rulesAt(frame, 4)], [["zone"], []]);
+});
