@@ -81,7 +81,9 @@ static void take_stock(struct itinerary *itinerary, const struct vehicle *vehicl
         waypoints += item->command == COMMAND_WAYPOINT;
         char name[32];
         snprintf(name, sizeof name, "command %d", item->command);
-        if (!is_exported(item, vehicle))
+        bool holds_at_end = item->command == COMMAND_LOITER_FOREVER && i + 1 == itinerary->items.count &&
+                            !(fabs(item->params[2]) > 1);
+        if (!is_exported(item, vehicle) && !holds_at_end)
             itinerary_add_other(itinerary, name);
         if (item->command == COMMAND_WAYPOINT && fabs(item->params[3]) > 0)
             itinerary_add_other(itinerary, "yaw");

@@ -377,6 +377,10 @@ static void make_items(struct exporter *exporter)
                      points[leg->item], leg);
         }
     }
+    /* After a last waypoint PX4 holds wherever it happens to be, which between walls is too far from the
+     * goal. */
+    if (has_commands && !exporter->lands && exporter->world->voxels && traits->turning == TURNS_BY_PURSUIT)
+        add_item(exporter, COMMAND_LOITER_FOREVER, points[exporter->points.count - 1], NULL);
 }
 
 static bool fits(const struct exporter *exporter, size_t waypoints, struct fault *fault)

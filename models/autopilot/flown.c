@@ -193,8 +193,8 @@ static bool fly_to(struct paper_flight *flight)
     leg.is_implied = is_first; /* The route's start counts in its place. */
     struct leg *last = route->legs.count ? &route->legs.items[route->legs.count - 1] : NULL;
     if (vec3_distance(last_point(flight), point) <= VERIFY_SLACK &&
-        (!flight->is_airborne || (last && last->is_implied))) {
-        if (last) /* It is there already, as at the top of its take-off. */
+        (!flight->is_airborne || (last && last->is_implied) || item->command == COMMAND_LOITER_FOREVER)) {
+        if (last && last->is_implied) /* It is there already, as at the top of its take-off. */
             last->cut_m = leg.cut_m;
     } else if (flight->is_airborne && item->frame == FRAME_TERRAIN &&
                flight->habits->content == CONTENT_COMMANDS) {

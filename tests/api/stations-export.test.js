@@ -378,7 +378,7 @@ test("unseen space is not a floor that heights may count from", async () => {
   ];
   const route = await routeOf({ map, waypoints });
   const file = await exported(route, "plan");
-  assert.deepEqual(commandsOf(file), [178, 16, 16]);
+  assert.deepEqual(commandsOf(file), [178, 16, 16, 17]);
   assert.match(file.notes, /No take-off.*not seen/);
   assertFails(await exported(route, "plan", { frame: "relative" }), "invalid_request", /not seen/);
 });
