@@ -51,7 +51,7 @@ static void report(const struct job_context *context, const struct opened_check 
     char id[ID_SIZE];
     job_route_id(context->job_id, 0, id);
     output->result =
-        json_pack("{sb so sI sO* s[o]}", "valid", route->valid, "violations",
+        json_pack("{sb so sI so* s[o]}", "valid", route->valid, "violations",
                   violations_to_json(check->world, found), "violation_count", (json_int_t)found->count,
                   "file", check->file.format ? checked_file_describe(&check->file) : NULL, "routes",
                   route_to_json(check->world, route, id));
