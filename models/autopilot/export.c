@@ -351,21 +351,22 @@ static void set_speeds(struct exporter *exporter, const struct leg *leg, double 
 static void make_items(struct exporter *exporter)
 {
     const struct item *points = exporter->points.items;
-    const struct leg *leg = exporter->route.legs.items, *end = leg + exporter->route.legs.count;
-    const struct leg *take_off = exporter->takes_off ? leg++ : NULL;
+    bool takes_off = exporter->takes_off;
+    const struct leg *first = exporter->route.legs.items, *leg = first + takes_off,
+                     *end = first + exporter->route.legs.count;
     const struct vehicle *vehicle = &exporter->mission->vehicle;
     const struct autopilot_traits *traits =
         vehicle->own_traits ? vehicle->own_traits : autopilot_traits(exporter->options.autopilot);
     struct items *items = &exporter->out->items;
     bool has_commands = exporter->options.content == CONTENT_COMMANDS;
     double present_mps[] = {[SPEED_OF_CLIMB] = traits->climb_mps, [SPEED_OF_DESCENT] = traits->descent_mps};
-    if (has_commands && take_off)
+    if (has_commands && takes_off)
         add_item(exporter, COMMAND_TAKE_OFF, points[1], NULL);
     if (leg < end)
         set_speeds(exporter, leg, present_mps);
-    if (!has_commands || !take_off || take_off->pause_s > 0 || exporter->options.visits_start ||
+    if (!has_commands || !takes_off || first->pause_s > 0 || exporter->options.visits_start ||
         (leg < end && leg->kind == LEG_HOLD))
-        add_item(exporter, COMMAND_WAYPOINT, points[exporter->takes_off], take_off);
+        add_item(exporter, COMMAND_WAYPOINT, points[takes_off], takes_off ? first : NULL);
     if (exporter->options.visits_start)
         items->items[items->count - 1].params[0] = STOP_HOLD_S;
     for (; leg < end; leg++) {
