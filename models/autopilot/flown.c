@@ -350,6 +350,12 @@ static void change_speed(struct paper_flight *flight)
     else if (params[1] > 0 && flight->traits.sets_rates_by_item)
         *(params[0] == SPEED_OF_CLIMB ? &flight->climb_mps : &flight->descent_mps) =
             clamp(params[1], LEAST_SPEED_MPS, MOST_SPEED_MPS);
+    if (flight->speed_mps > flight->traits.most_speed_mps && !flight->placing.itinerary->is_fixed_wing) {
+        flight->speed_mps = flight->traits.most_speed_mps;
+        notes_add(&flight->placing.itinerary->notes,
+                  "%s flies %g m/s at most by default. Give vehicle.speed if yours is set to fly faster.",
+                  flight->traits.title, flight->speed_mps);
+    }
 }
 
 static bool perform(struct paper_flight *flight)

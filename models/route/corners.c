@@ -70,7 +70,9 @@ static void stop_at(const struct choosing *choosing, size_t index)
     if (pursues)
         leg->cut_m = least_radius_m(choosing, leg);
     double needed_s =
-        pursues ? SETTLING_STEP_S * ceil(motion_settling_s(traits, leg->cut_m) / SETTLING_STEP_S) : STOP_S;
+        pursues
+            ? SETTLING_STEP_S * ceil(motion_settling_s(&choosing->flying, leg, leg->cut_m) / SETTLING_STEP_S)
+            : STOP_S;
     /* A pursuit that ends at the edge of its last waypoint's radius stays there. */
     if (pursues || (next && next->kind != LEG_LANDING))
         leg->pause_s = greater(needed_s - leg_wait_s(choosing->legs, index), 0);

@@ -47,7 +47,7 @@ double leg_wait_s(const struct legs *legs, size_t leg); /* at its end: its pause
 double leg_cruise_mps(const struct vehicle *vehicle, const struct leg *leg, struct vec3 direction);
 
 /* How long a pursuit takes from the edge of the acceptance radius to the waypoint. */
-double motion_settling_s(const struct autopilot_traits *traits, double radius_m);
+double motion_settling_s(const struct flying *flying, const struct leg *leg, double radius_m);
 
 /* For motion_fly() alone. next is the line onto which the aircraft turns without a stop, or NULL. */
 double motion_pursue(const struct flying *flying, size_t leg, const struct leg *next,

@@ -5,9 +5,8 @@
 #include "models/route/motion.h"
 
 #define STEP_S 0.2
-#define EXACT_RADIUS_M 0.3   /* where no radius is given */
-#define LONGEST_SETTLING_S 8 /* of a wait */
-#define LOOKAHEAD_M 5.0      /* along the leg, while it is still turning onto it */
+#define EXACT_RADIUS_M 0.3 /* where no radius is given */
+#define LOOKAHEAD_M 5.0    /* along the leg, while it is still turning onto it */
 #define TURNING_COSINE 0.98
 #define CORNER_SHARE 0.5   /* of its acceleration, that it plans to use in a turn */
 #define SETTLED_SHARE 0.02 /* of the wanted velocity */
@@ -67,7 +66,8 @@ static struct vec3 lookahead_point(const struct pursuit *pursuit, struct vec3 at
     struct vec3 along = vec3_scale(vec3_sub(leg->to, leg->from), 1 / greater(leg_length_m(leg), 1e-9));
     struct vec3 beside = vec3_add(leg->from, vec3_scale(along, vec3_dot(vec3_sub(at, leg->from), along)));
     double reach_m = greater(pursuit->radius_m, LOOKAHEAD_M), aside_m = vec3_distance(at, beside);
-    return vec3_add(beside, vec3_scale(along, sqrt(greater(reach_m * reach_m - aside_m * aside_m, 0))));
+    double onward_m = sqrt(greater(reach_m * reach_m - aside_m * aside_m, 0));
+    return vec3_add(beside, vec3_scale(along, lesser(onward_m, vec3_dot(vec3_sub(leg->to, beside), along))));
 }
 
 static struct vec3 wanted_velocity(struct pursuit *pursuit, const struct leg_entry *motion)
@@ -133,11 +133,24 @@ static double acceptance_m(const struct pursuit *pursuit, struct vec3 direction)
                        fabs(direction.z) / pursuit->traits->height_acceptance_m);
 }
 
-double motion_settling_s(const struct autopilot_traits *traits, double radius_m)
+/* From that far before a stop, until it is down to final_mps. */
+static double approach_s(const struct autopilot_traits *traits, double distance_m, double cruise_mps,
+                         double final_mps)
 {
-    /* Near the waypoint the wanted speed is in proportion to the distance. */
-    return braking_lag_mps(traits) / (2 * traits->acceleration_mps2) *
-           log(greater(radius_m / traits->residual_m, 1));
+    double first_mps = lesser(cruise_mps, braking_mps(traits, distance_m, 0));
+    final_mps = lesser(final_mps, first_mps);
+    return (distance_m - braking_m(traits, first_mps, 0)) / first_mps +
+           (first_mps - final_mps + braking_lag_mps(traits) / 2 * log(first_mps / final_mps)) /
+               traits->acceleration_mps2;
+}
+
+double motion_settling_s(const struct flying *flying, const struct leg *leg, double radius_m)
+{
+    const struct autopilot_traits *traits = &flying->traits;
+    double speed_mps = leg->speed_mps && leg->kind == LEG_LINE ? leg->speed_mps : flying->vehicle.speed_mps;
+    return radius_m > traits->residual_m
+               ? approach_s(traits, radius_m, speed_mps, braking_mps(traits, traits->residual_m, 0))
+               : 0;
 }
 
 /* From rest to rest the track is the leg, and the time has a closed form. */
@@ -186,14 +199,14 @@ double motion_pursue(const struct flying *flying, size_t index, const struct leg
     double radius_m = leg->cut_m > 0 && (next || wait_s > 0) ? leg->cut_m : EXACT_RADIUS_M;
     struct pursuit pursuit = {
         &flying->traits, &flying->vehicle, leg, next, radius_m, greater(vec3_length(motion->velocity), 1)};
-    bool settles = !next && (wait_s == 0 || wait_s >= motion_settling_s(&flying->traits, radius_m));
+    bool settles = !next && (wait_s == 0 || wait_s >= motion_settling_s(flying, leg, radius_m));
     if (settles && !motion->is_moving) {
         *motion = motion_at_rest(leg->to);
         return stop_to_stop_s(&pursuit);
     }
     bool wants_track_only = motion->wants_track_only,
          accepted = is_accepted(&pursuit, motion->at, motion->at);
-    double waited_s = 0, most_wait_s = settles ? 0 : lesser(wait_s, LONGEST_SETTLING_S);
+    double waited_s = 0, most_wait_s = settles ? 0 : wait_s;
     for (int step = 0; step < MOST_STEPS && !(accepted && waited_s >= most_wait_s); step++) {
         struct vec3 wanted = wanted_velocity(&pursuit, motion), from = motion->at;
         if (track && step % STEPS_PER_POINT == 0)

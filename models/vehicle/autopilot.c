@@ -8,8 +8,9 @@
 
 /* What Sortie has no simulator for is timed like ArduCopter. */
 #define UNFITTED_MOTION                                                                                      \
-    .climb_mps = 3, .descent_mps = 1.5, .take_off_mps = INFINITY, .landing_mps = 0.5, .slow_height_m = 10,   \
-    .acceleration_mps2 = 2.5, .vertical_acceleration_mps2 = 1, .jerk_mps3 = 1, .slowness = 1
+    .most_speed_mps = INFINITY, .climb_mps = 3, .descent_mps = 1.5, .take_off_mps = INFINITY,                \
+    .landing_mps = 0.5, .slow_height_m = 10, .acceleration_mps2 = 2.5, .vertical_acceleration_mps2 = 1,      \
+    .jerk_mps3 = 1, .slowness = 1
 
 static const struct autopilot_traits autopilots[] = {
     [AUTOPILOT_OTHER] = {"other", "The autopilot", .max_items = SIZE_MAX, .max_fence_items = SIZE_MAX,

@@ -398,7 +398,7 @@ test("a corner is cut only as far as is clear", async () => {
   const mast = (gap) => [{ center: offset(zurich, 100 - gap, gap), radius: 0.1 }];
   assert.deepEqual(await cornerWith([], "px4"), [0, 5]);
   assert.deepEqual(await cornerWith(mast(3.9), "px4"), [0, 3.56]);
-  assert.deepEqual(await cornerWith(mast(2.2), "px4"), [4.5, 3.56]);
+  assert.deepEqual(await cornerWith(mast(2.2), "px4"), [5, 3.56]);
   assert.deepEqual(await cornerWith(mast(5), "ardupilot"), [0, 2]);
   assert.deepEqual(await cornerWith(mast(2.2), "ardupilot"), [1, 0]);
 });

@@ -101,6 +101,22 @@ test("a corner that is cut is not reported clear", async () => {
   assert.equal((await judge(25, [], vtol)).valid, false, "a VTOL turns as a wing does");
 });
 
+test("PX4's wide radii, short holds and high speeds are flown as it flies them", async () => {
+  const corner = (...params) => [takeOff, [3, 16, at(400, 0), 50, ...params], [3, 16, at(400, 400), 50]];
+  const judge = async (items, more) => succeeded(await check({ map, file: planFile(items), ...more }));
+  const zones = [{ center: at(360, 40), radius: 20 }];
+  assert.equal((await judge(corner(10, 150), { zones })).valid, false, "the hold ends before the waypoint");
+  assert.equal((await judge(corner(30, 150), { zones })).valid, true);
+  for (const radius of [10, 30]) {
+    const { valid, routes } = await judge([takeOff, [3, 16, at(300, 0), 50, 0, radius], [3, 16, at(280, 8), 60, 0, radius], [2, 20]]);
+    assert.ok(valid && routes[0].duration < 200);
+  }
+  const fast = [takeOff, [2, 178, null, 0, 1, 20], [3, 16, at(900, 0), 50]];
+  const [capped, raised] = [await judge(fast), await judge(fast, { vehicle: { speed: 20 } })];
+  assert.deepEqual([capped, raised].map(({ routes }) => routes[0].waypoints[1].speed), [12, 20]);
+  assert.match(capped.file.notes.join(), /12 m\/s at most/);
+});
+
 test("a return to launch flies straight, through the file's own fence", async () => {
   const centre = at(150, 150);
   const geoFence = {
@@ -318,7 +334,7 @@ test("a speed that is set on the way does not become the whole mission's", async
   const { routes } = await checkRows([takeOff, to(300), to(600), [2, 178, null, 0, 1, 20], to(700)]);
   assert.deepEqual(routes[0].waypoints.map(({ speed }) => speed), [undefined, undefined, undefined, 20, undefined]);
   assertNear(routes[0].waypoints[3].t, 50 / 2.5 + 2 + 600 / 10 + 6, 3);
-  const again = await routeOf({ map, file: (await exported(routes[0], "plan")).file });
+  const again = await routeOf({ map, file: (await exported(routes[0], "waypoints")).file });
   assert.deepEqual(again.waypoints.map(({ speed }) => speed), routes[0].waypoints.map(({ speed }) => speed));
   assert.match((await exported(routes[0], "kml", { max_items: 9 })).notes, /changes of speed are not in.*max_items does not apply/);
   const climbing = await checkRows([takeOff, [2, 178, null, 0, 2, 0.7], to(300)]);
