@@ -104,9 +104,8 @@ test("a corner that is cut is not reported clear", async () => {
 test("PX4's wide radii, short holds and high speeds are flown as it flies them", async () => {
   const corner = (...params) => [takeOff, [3, 16, at(400, 0), 50, ...params], [3, 16, at(400, 400), 50]];
   const judge = async (items, more) => succeeded(await check({ map, file: planFile(items), ...more }));
-  const zones = [{ center: at(360, 40), radius: 20 }];
-  assert.equal((await judge(corner(10, 150), { zones })).valid, false, "the hold ends before the waypoint");
-  assert.equal((await judge(corner(30, 150), { zones })).valid, true);
+  const [early] = (await judge(corner(3, 1000))).routes;
+  assert.ok(early.duration > 20 + Math.hypot(400, 400) / 10, "a hold that begins far away brings it no nearer");
   for (const radius of [10, 30]) {
     const { valid, routes } = await judge([takeOff, [3, 16, at(300, 0), 50, 0, radius], [3, 16, at(280, 8), 60, 0, radius], [2, 20]]);
     assert.ok(valid && routes[0].duration < 200);
