@@ -140,6 +140,7 @@ test("the chosen route downloads as a plan, and reaches a vehicle that is shown 
 
   await page.getByRole("img", { name: "Vehicle drone, 500 m AMSL" }).waitFor();
   await press(page, "Upload to a vehicle");
+  await page.getByLabel("Set the parameters").check(); // The default return would hit the ridge.
   await press(page, "Upload");
   await page.getByText("The mission reached the vehicle").waitFor();
   assert.equal(vehicle.mission.length, exported.mission.items.length);
