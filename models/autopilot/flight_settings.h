@@ -10,5 +10,5 @@ struct settings flight_settings(enum autopilot autopilot, const struct vehicle *
 /* All of them, at their defaults: what to ask a vehicle for. */
 struct settings flight_parameters(enum autopilot autopilot);
 /* Makes the vehicle fly as one with these parameters does. It then points to *traits. */
-void vehicle_take_parameters(struct vehicle *vehicle, enum autopilot autopilot,
-                             const struct settings *parameters, struct autopilot_traits *traits);
+void vehicle_take_parameters(struct vehicle *vehicle, enum autopilot autopilot, const struct settings *held,
+                             struct autopilot_traits *traits);

@@ -29,18 +29,18 @@ static inline struct leg_entry motion_at_rest(struct vec3 at)
 
 /* Flies a leg that moves, and any wait at its end, until the turn onto the next. Returns the seconds, without
  * that wait. The track, which may be NULL, gets the points flown, unless they all lie on the leg. */
-double motion_fly(const struct flying *flying, size_t leg, struct leg_entry *motion, struct path *track);
+double motion_fly(const struct flying *flying, size_t index, struct leg_entry *motion, struct path *track);
 
 /* The track alone, which is quicker. */
 void motion_trace(const struct flying *flying, size_t leg, struct leg_entry entry, struct path *track);
 
 /* Whether the turn at a leg's end may also be anywhere within its radius, whatever track the model gives. An
  * aircraft that pursues cuts more of the corner the nimbler it is. */
-bool may_cut_anywhere(const struct flying *flying, size_t leg);
+bool may_cut_anywhere(const struct flying *flying, size_t index);
 
 /* The whole leg that a piece belongs to, as a line that runs on from its beginning (side 1) or into its end
  * (-1). */
-struct leg leg_as_line(const struct legs *legs, size_t piece, int side);
+struct leg leg_as_line(const struct legs *legs, size_t index, int side);
 double leg_wait_s(const struct legs *legs, size_t leg); /* at its end: its pause, and the holds after it */
 /* The speed along a direction at which the leg's speed over the ground, or its climb or descent rate, binds.
  */
@@ -50,9 +50,9 @@ double leg_cruise_mps(const struct vehicle *vehicle, const struct leg *leg, stru
 double motion_settling_s(const struct flying *flying, const struct leg *leg, double radius_m);
 
 /* For motion_fly() alone. next is the line onto which the aircraft turns without a stop, or NULL. */
-double motion_pursue(const struct flying *flying, size_t leg, const struct leg *next,
+double motion_pursue(const struct flying *flying, size_t index, const struct leg *next,
                      struct leg_entry *motion, struct path *track);
-double motion_blend(const struct flying *flying, size_t leg, const struct leg *next, struct leg_entry *motion,
-                    struct path *track);
+double motion_blend(const struct flying *flying, size_t index, const struct leg *next,
+                    struct leg_entry *motion, struct path *track);
 /* How long a change of speed takes. */
 double ramp_s(double change_mps, double acceleration_mps2, double jerk_mps3);
