@@ -435,13 +435,16 @@ static bool fly_on_paper(struct exporter *exporter, struct fault *fault)
     struct itinerary copy = *exporter->out; /* with notes of its own */
     copy.notes = (struct bytes){0};
     struct verifier verifier = verifier_of(exporter->world, exporter->mission, RULES_OF_LEGS);
-    if (exporter->options.content != CONTENT_LINE)
-        verifier.rules |= rule_bit(RULE_MAX_DURATION);
     struct flying_habits habits = {exporter->options.content, NAN, NAN};
     struct violations found = {0};
-    bool ok = flown_trace(exporter->world, exporter->mission, &copy, &habits, &flown, fault) &&
-              (route_holds(&verifier, &flown.route, exporter->watch, &found) ||
-               (watch_check(exporter->watch, fault) && !found.count));
+    bool ok = flown_trace(exporter->world, exporter->mission, &copy, &habits, &flown, fault);
+    if (ok && habits.content == CONTENT_LINE) {
+        ok = legs_verify(&verifier, &flown.route.legs, &found);
+    } else if (ok) {
+        verifier.rules |= rule_bit(RULE_MAX_DURATION);
+        ok = route_holds(&verifier, &flown.route, exporter->watch, &found);
+        watch_check(exporter->watch, fault);
+    }
     if (found.count)
         refuse_as_flown(exporter, found.items, fault);
     free(found.items);

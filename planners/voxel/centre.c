@@ -95,12 +95,15 @@ static bool try_points(struct centring *work, const struct vec3 *points, size_t 
         if (!leg_flyable(vehicle, &heading, chain[i], chain[i + 1]) ||
             !world_contains(work->scene->world, chain[i]))
             return false;
-        cost_m += corner_cost_m(work, chain[i], chain[i + 1]);
+        cost_m += corner_cost_m(work, chain[i], chain[i + 1]) + vec3_distance(chain[i], chain[i + 1]);
     }
     if (!flies_on(vehicle, work->course, heading, work->last))
         return false;
-    for (size_t i = 0; i <= count; i++)
+    /* With all lengths counted first, most trials are given up after a few samples. */
+    for (size_t i = 0; i <= count && cost_m < work->cost_m; i++) {
+        cost_m -= vec3_distance(chain[i], chain[i + 1]);
         cost_m += clearance_cost_m(work->field, chain[i], chain[i + 1], work->cost_m - cost_m);
+    }
     if (cost_m >= work->cost_m - 1e-9)
         return false;
     for (size_t i = 0; i <= count; i++)
