@@ -44,6 +44,12 @@ static double braking_m(const struct autopilot_traits *traits, double from_mps, 
                                        (2 * traits->acceleration_mps2);
 }
 
+static double braking_s(const struct autopilot_traits *traits, double from_mps, double final_mps)
+{
+    return (from_mps - final_mps + braking_lag_mps(traits) / 2 * log(from_mps / final_mps)) /
+           traits->acceleration_mps2;
+}
+
 /* On the circle that touches both legs at the acceptance radius. */
 static double corner_mps(const struct pursuit *pursuit, struct vec2 ahead, double ahead_m)
 {
@@ -60,10 +66,15 @@ static double corner_mps(const struct pursuit *pursuit, struct vec2 ahead, doubl
         braking_mps(pursuit->traits, onward_m, 0));
 }
 
+static struct vec3 direction_of(struct vec3 vector)
+{
+    return vec3_scale(vector, 1 / greater(vec3_length(vector), 1e-9));
+}
+
 static struct vec3 lookahead_point(const struct pursuit *pursuit, struct vec3 at)
 {
     const struct leg *leg = pursuit->leg;
-    struct vec3 along = vec3_scale(vec3_sub(leg->to, leg->from), 1 / greater(leg_length_m(leg), 1e-9));
+    struct vec3 along = direction_of(vec3_sub(leg->to, leg->from));
     struct vec3 beside = vec3_add(leg->from, vec3_scale(along, vec3_dot(vec3_sub(at, leg->from), along)));
     double reach_m = greater(pursuit->radius_m, LOOKAHEAD_M), aside_m = vec3_distance(at, beside);
     double onward_m = sqrt(greater(reach_m * reach_m - aside_m * aside_m, 0));
@@ -88,7 +99,7 @@ static struct vec3 wanted_velocity(struct pursuit *pursuit, const struct leg_ent
     } else {
         pursuit->straight_mps = level_mps;
     }
-    struct vec3 direction = vec3_scale(ahead, 1 / greater(vec3_length(ahead), 1e-9));
+    struct vec3 direction = direction_of(ahead);
     double run = greater(vec2_length(vec3_xy(direction)), 1e-9), rise = greater(fabs(direction.z), 1e-9);
     double cruise_mps = leg_cruise_mps(pursuit->vehicle, leg, direction);
     pursuit->braking_m =
@@ -140,8 +151,7 @@ static double approach_s(const struct autopilot_traits *traits, double distance_
     double first_mps = lesser(cruise_mps, braking_mps(traits, distance_m, 0));
     final_mps = lesser(final_mps, first_mps);
     return (distance_m - braking_m(traits, first_mps, 0)) / first_mps +
-           (first_mps - final_mps + braking_lag_mps(traits) / 2 * log(first_mps / final_mps)) /
-               traits->acceleration_mps2;
+           braking_s(traits, first_mps, final_mps);
 }
 
 double motion_settling_s(const struct flying *flying, const struct leg *leg, double radius_m)
@@ -157,9 +167,8 @@ double motion_settling_s(const struct flying *flying, const struct leg *leg, dou
 static double stop_to_stop_s(const struct pursuit *pursuit)
 {
     const struct autopilot_traits *traits = pursuit->traits;
-    double length_m = leg_length_m(pursuit->leg), acceleration = traits->acceleration_mps2;
-    struct vec3 direction =
-        vec3_scale(vec3_sub(pursuit->leg->to, pursuit->leg->from), 1 / greater(length_m, 1e-9));
+    double length_m = leg_length_m(pursuit->leg);
+    struct vec3 direction = direction_of(vec3_sub(pursuit->leg->to, pursuit->leg->from));
     double left_m = length_m > 0 ? acceptance_m(pursuit, direction) : 0;
     if (length_m <= left_m)
         return 0;
@@ -167,8 +176,8 @@ static double stop_to_stop_s(const struct pursuit *pursuit)
                              braking_mps(traits, 0.7 * length_m, 0));
     double final_mps = lesser(braking_mps(traits, left_m, 0), peak_mps);
     return (length_m - greater(braking_m(traits, peak_mps, 0), left_m)) / peak_mps +
-           ramp_s(peak_mps, acceleration, traits->jerk_mps3) / 2 +
-           (peak_mps - final_mps + braking_lag_mps(traits) / 2 * log(peak_mps / final_mps)) / acceleration;
+           ramp_s(peak_mps, traits->acceleration_mps2, traits->jerk_mps3) / 2 +
+           braking_s(traits, peak_mps, final_mps);
 }
 
 /* Flies the straight part at once. Returns its seconds. */
