@@ -1,0 +1,18 @@
+/* What the steps of an export share. */
+#pragma once
+
+#include "models/autopilot/export.h"
+
+struct exporter {
+    const struct world *world;
+    struct mission *mission;
+    struct export_options options;
+    const struct watch *watch;
+    struct itinerary *out;
+    struct route route;
+    bool takes_off, lands; /* from the ground, and onto it */
+    struct items points;   /* the route's waypoints, rounded */
+};
+
+/* Adds the take-off and the landing where they break no rule, and a note where they do. */
+bool export_reach_the_ground(struct exporter *exporter, struct fault *fault);
